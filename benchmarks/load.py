@@ -21,7 +21,7 @@ from benchmarks.report import markdown_table, publish
 from benchmarks.visitor import Visitor, outputs
 from dashboard._place import url
 from dashboard._workspace import Workspace
-from dashboard._workspace.shelf import new_id
+from dashboard._workspace.own_files import new_id
 from dashboard._workspace.status import CANCEL, RUNNING
 from ebm_engine._recipe import Recipe, infer_task
 from ebm_engine._training.warm_up import warm_up

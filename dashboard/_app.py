@@ -77,7 +77,7 @@ def _manager(settings: Settings, site: Site, workspace: Workspace) -> Launcher:
         return workspace.runs.folder(run_id)
 
     if not settings.redis_url:
-        return LocalManager(site.queue, find_run, site.root / "cache")
+        return LocalManager(site.queue, find_run, site.root / "cache" / "ebm-workbench")
     with needing_team_extra():
         from dashboard._jobs.team import TeamManager
     return TeamManager(site.queue, find_run, settings.redis_url)

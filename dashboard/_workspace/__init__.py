@@ -4,6 +4,7 @@ from pathlib import Path
 
 from dashboard._workspace.datasets import Datasets
 from dashboard._workspace.models import Models
+from dashboard._workspace.own_files import make_folder
 from dashboard._workspace.queue import Queue
 from dashboard._workspace.runs import Runs
 from dashboard._workspace.shelf import Shelf, WorkspaceError, read_json, write_json
@@ -15,12 +16,13 @@ class Workspace:
     def __init__(self, root: Path, queue: Queue | None = None) -> None:
         """A user's workspace is given the `queue` that all users share."""
         self.root = root.resolve()
-        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.root.chmod(0o700)
+        make_folder(self.root)
+        if not (marker := self.root / "workspace.json").exists():
+            write_json(marker, {"format_version": FORMAT_VERSION})
         try:
-            version = read_json(marker := self.root / "workspace.json").get("format_version")
-        except WorkspaceError:  # a new workspace, or damage that need not lock every item away
-            write_json(marker, {"format_version": (version := FORMAT_VERSION)})
+            version = read_json(marker).get("format_version", FORMAT_VERSION)
+        except WorkspaceError:  # it is damaged or the user's own, which need not lock items away
+            version = FORMAT_VERSION
         if version != FORMAT_VERSION:
             raise WorkspaceError(
                 f"The workspace {self.root} has format_version {version}, and this release reads "

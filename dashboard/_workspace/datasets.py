@@ -1,6 +1,5 @@
 """Data sets: the original file, and each reading of it that is in use."""
 
-import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
@@ -10,14 +9,12 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from dashboard._workspace.own_files import new_id, remove_if_abandoned, staging
 from dashboard._workspace.shelf import (
     Shelf,
     WorkspaceError,
     checked_id,
-    is_abandoned,
-    new_id,
     read_json,
-    staging,
     write_json,
 )
 from ebm_engine._tables.cells import Form
@@ -119,8 +116,8 @@ class Datasets(Shelf):
     def remove_readings_except(self, used: set[str]) -> None:
         for item in self.items():
             for folder in () if item.damage else (self.root / item.id).glob("readings/*"):
-                if folder.name not in {*used, item.facts["reading"]} and is_abandoned(folder):
-                    shutil.rmtree(folder, ignore_errors=True)
+                if folder.name not in {*used, item.facts["reading"]}:
+                    remove_if_abandoned(folder)
 
 
 def _store_reading(dataset: Path, options: ReadOptions) -> str:

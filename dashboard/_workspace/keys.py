@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from dashboard._workspace.own_files import make_folder
 from dashboard._workspace.shelf import WorkspaceError, read_json, write_json
 
 
@@ -40,7 +41,7 @@ class Keys:
     def issue(self, user: User, name: str = "") -> str:
         """The secret, which cannot be had again."""
         secret = f"ebm_{secrets.token_urlsafe(32)}"
-        self._folder.mkdir(exist_ok=True)
+        make_folder(self._folder)
         entry = {"user": asdict(user), "name": name, "created": time.time()}
         write_json(self._folder / f"{digest(secret)}.json", entry)
         return secret
@@ -48,8 +49,9 @@ class Keys:
     def _read(self, key_id: str) -> Key | None:
         with suppress(WorkspaceError, KeyError, TypeError):
             entry = read_json(path := self._folder / f"{key_id}.json")
-            if time.time() - entry["created"] < self._lifetime:
-                return Key(key_id, User(**entry["user"]), entry["name"], entry["created"])
+            key = Key(key_id, User(**entry["user"]), entry["name"], entry["created"])
+            if time.time() - key.created < self._lifetime:
+                return key
             path.unlink(missing_ok=True)
         return None
 
@@ -59,7 +61,7 @@ class Keys:
 
     def held_by(self, user: User) -> list[Key]:
         """Reading them also clears away everyone's expired ones."""
-        keys = (self._read(path.stem) for path in self._folder.glob("*.json"))
+        keys = (self._read(path.stem) for path in self._folder.glob("[0-9a-f]" * 64 + ".json"))
         return sorted(
             (key for key in keys if key and key.user.id == user.id), key=lambda key: -key.created
         )

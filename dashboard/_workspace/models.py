@@ -6,18 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile
 
 from dashboard._wording import subject_name
+from dashboard._workspace.own_files import new_id, scratch_folder, staging
 from dashboard._workspace.shelf import (
     Shelf,
     WorkspaceError,
     checked_id,
-    new_id,
     read_json,
-    staging,
     write_json,
 )
 from dashboard._workspace.verdicts import experiment_verdicts
@@ -89,8 +87,8 @@ class Models(Shelf):
         return model_id
 
     def add_file(self, file_name: str, write: Callable[[Path], object]) -> str:
-        with TemporaryDirectory(prefix=".", dir=self.root) as folder:
-            write(path := Path(folder) / "model.json")
+        with scratch_folder(self.root) as folder:
+            write(path := folder / "model.json")
             model = read_model(path, "This file")
         return self.add(file_name.removesuffix(".json"), {"subject": subject_name(model)}, model)
 

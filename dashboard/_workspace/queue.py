@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from dashboard._workspace.own_files import ID, make_folder
 from dashboard._workspace.shelf import WorkspaceError, read_json, write_json
 from dashboard._workspace.status import DIED, WAITING, Status, read_status
 
@@ -33,7 +34,7 @@ class Ticket:
 class Queue:
     def __init__(self, site: Path) -> None:
         self._site, self._folder = site, site / "queue"
-        self._folder.mkdir(exist_ok=True)
+        make_folder(self._folder)
 
     def locked(self) -> FileLock:
         return FileLock(self._folder / "lock")
@@ -57,6 +58,8 @@ class Queue:
         """Those of runs that have ended, or were deleted, are thrown away."""
         found = []
         for path in self._folder.glob("*.json"):
+            if not ID.fullmatch(path.stem):
+                continue
             with suppress(WorkspaceError, KeyError, FileNotFoundError):
                 entry = read_json(path)
                 status = read_status(folder := self._site / entry["run"])

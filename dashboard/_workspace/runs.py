@@ -12,8 +12,9 @@ from typing import Any
 
 from filelock import FileLock
 
+from dashboard._workspace.own_files import new_id, staging
 from dashboard._workspace.queue import Queue
-from dashboard._workspace.shelf import Item, Shelf, WorkspaceError, new_id, staging, write_json
+from dashboard._workspace.shelf import Item, Shelf, WorkspaceError, write_json
 from dashboard._workspace.status import DIED, WAITING, Status, read_status
 from ebm_engine._recipe import Recipe
 

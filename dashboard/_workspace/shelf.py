@@ -2,37 +2,35 @@
 
 import json
 import os
-import re
-import secrets
 import shutil
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
+from dashboard._workspace.own_files import (
+    ID,
+    is_own_folder,
+    make_folder,
+    new_id,
+    remove_if_abandoned,
+)
 from ebm_engine import EBMError
 from ebm_engine._files import replacing
 
-_ID = re.compile(r"[0-9a-f]{12}")
 _LONGEST_NAME = 120
-_ABANDONED_AFTER_SECONDS = 3600
 
 
 class WorkspaceError(EBMError):
     """An item that is gone or damaged."""
 
 
-def new_id() -> str:
-    return secrets.token_hex(6)
-
-
 def checked_id(given: object, noun: str) -> str:
     """Ids come from the browser, and become folder names."""
-    if not (isinstance(given, str) and _ID.fullmatch(given)):
+    if not (isinstance(given, str) and ID.fullmatch(given)):
         raise WorkspaceError(f"There is no such {noun} in this workspace.")
     return given
 
@@ -47,22 +45,6 @@ def read_json(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         raise WorkspaceError(f"The stored file {path.name} is missing or damaged.") from None
-
-
-@contextmanager
-def staging(final: Path) -> Iterator[Path]:
-    """Give a folder to fill, which becomes `final` if the block succeeds."""
-    draft = final.with_name(f".{new_id()}")
-    draft.mkdir()
-    try:
-        yield draft
-        draft.rename(final)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-
-
-def is_abandoned(path: Path) -> bool:
-    return time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS
 
 
 @dataclass(frozen=True)
@@ -81,7 +63,7 @@ class Shelf:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._listed: dict[tuple[str, int, int, int], Item] = {}
-        root.mkdir(exist_ok=True)
+        make_folder(root)
 
     def folder(self, item_id: object) -> Path:
         folder = self.root / checked_id(item_id, self.noun)
@@ -107,12 +89,14 @@ class Shelf:
         """Newest first. A damaged item is listed, so that it can be deleted."""
         found = {}
         for entry in os.scandir(self.root):
-            if _ID.fullmatch(entry.name) and entry.is_dir():
+            if ID.fullmatch(entry.name) and entry.is_dir():
                 try:
                     record = os.stat(f"{entry.path}/item.json")  # noqa: PTH116 (twice as fast)
                     key = entry.name, record.st_ino, record.st_mtime_ns, record.st_size
                     found[key] = self._listed.get(key) or self.get(entry.name)
                 except (WorkspaceError, OSError):
+                    if not is_own_folder(Path(entry.path)):
+                        continue
                     damage = f"The record of this {self.noun} is missing or damaged."
                     found[entry.name, 0, 0, 0] = Item(
                         entry.name, f"Damaged {self.noun}", 0, damage=damage
@@ -148,9 +132,11 @@ class Shelf:
         self.update(item_id, name=name)
 
     def delete(self, item_id: object) -> None:
-        shutil.rmtree(self.folder(item_id).rename(self.root / f".{new_id()}"), ignore_errors=True)
+        folder = self.folder(item_id)
+        if folder.name not in {item.id for item in self.items()}:
+            raise WorkspaceError(f"There is no such {self.noun} in this workspace.")
+        shutil.rmtree(folder.rename(self.root / f".{new_id()}"), ignore_errors=True)
 
     def remove_abandoned(self) -> None:
         for draft in self.root.glob(".*"):
-            if draft.is_dir() and is_abandoned(draft):
-                shutil.rmtree(draft, ignore_errors=True)
+            remove_if_abandoned(draft)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dashboard._workspace import Workspace
 from dashboard._workspace.keys import Keys, User, digest
+from dashboard._workspace.own_files import make_folder
 from dashboard._workspace.shelf import WorkspaceError, read_json, write_json
 
 SESSION_SECONDS = 12 * 3600
@@ -26,16 +27,19 @@ class Site:
     def secret(self) -> str:
         """For signing cookies, and the same in every process."""
         with self.queue.locked():
-            with suppress(WorkspaceError, KeyError):
-                return str(read_json(self.root / "secret.json")["secret"])
-            write_json(self.root / "secret.json", {"secret": (secret := secrets.token_hex(32))})
+            for path in (self.root / "secret.json", self.root / "ebm-workbench-secret.json"):
+                if not path.exists():
+                    break
+                with suppress(WorkspaceError, KeyError):  # or else it may be the user's own
+                    return str(read_json(path)["secret"])
+            write_json(path, {"secret": (secret := secrets.token_hex(32))})
         return secret
 
     def workspace(self, user: User | None) -> Workspace:
         if user is None:
             return self.common
         if user.id not in self._workspaces:
-            (self.root / "users").mkdir(exist_ok=True)
+            make_folder(self.root / "users")
             self._workspaces[user.id] = Workspace(self.root / "users" / user.id, self.queue)
             self._workspaces[user.id].tidy()
         return self._workspaces[user.id]

@@ -53,7 +53,8 @@ def test_tidying_keeps_the_original_and_every_reading_in_use(workspace, data):
     model = run(workspace, data, Recipe("bought", "classification", ("wave",))).model
     for condition in ("wave > 0", "wave > 1"):
         workspace.datasets.read_again(data, ReadOptions(leave_out=condition))
-    (workspace.datasets.root / ".left-by-a-crash").mkdir()
+    (crashed := workspace.datasets.root / ".0123456789ab").mkdir()
+    (crashed / "original").write_bytes(CSV)
     for path in workspace.root.rglob("*"):
         os.utime(path, (0, 0))
     workspace.tidy()

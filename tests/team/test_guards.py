@@ -63,7 +63,7 @@ def test_pages_allow_only_their_own_scripts(client_for):
 
 
 def test_only_its_owner_can_read_the_workspace(client_for, tmp_path):
-    (root := tmp_path / "workspace").mkdir(0o755)
+    root = tmp_path / "workspace"
     client_for().post("/_upload", **UPLOAD)
     stored = [root, root / "secret.json", *root.glob("datasets/**/*")]
     assert len(stored) > 6

@@ -2,8 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
@@ -19,6 +17,7 @@ from dashboard._report import write_report
 from dashboard._wording import staleness
 from dashboard._workspace import Workspace
 from dashboard._workspace.drafts import StoredDraft
+from dashboard._workspace.own_files import scratch_folder
 from dashboard._workspace.remedies import refit
 from ebm_engine import EBMError
 from ebm_engine._export import FORMATS, export_model
@@ -150,8 +149,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         model, kind = workspace.models.model(ids["model"]), ctx.triggered_id["export"]
         # A name that Python can import.
         stem = re.sub(r"\W+", "_", f"model {workspace.models.get(ids['model']).name}").strip("_")
-        with TemporaryDirectory(prefix=".", dir=workspace.models.root) as folder:
-            path = Path(folder) / "export"
+        with scratch_folder(workspace.models.root) as folder:
+            path = folder / "export"
             try:
                 if kind == "html":
                     write_report(model, path)

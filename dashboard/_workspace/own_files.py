@@ -1,0 +1,63 @@
+"""Telling the app's files from the user's, as a workspace may be any folder, even a project's."""
+
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+ID = re.compile(r"[0-9a-f]{12}")
+PRIVATE_FOLDER = 0o700
+_ABANDONED_AFTER_SECONDS = 3600
+_OWN_NAME = re.compile(
+    r"original|input|readings|export|lock|stop|cancel|unwritable|scored\.csv|bags\.npz"
+    r"|(item|reading|status|model|history|draft)\.json|(table|rows)\.parquet"
+    r"|\.[0-9a-f]{32}\.partial"
+)
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder that only its owner can read. One that exists keeps its mode."""
+    folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+
+
+def is_own_folder(folder: Path) -> bool:
+    """Say whether the app made this folder, by its name and by all that it holds."""
+    return (
+        ID.fullmatch(folder.name.removeprefix(".")) is not None
+        and folder.is_dir()
+        and not folder.is_symlink()
+        and all(_OWN_NAME.fullmatch(entry.name) for entry in folder.iterdir())
+    )
+
+
+def remove_if_abandoned(folder: Path) -> None:
+    """Remove the folder if the app made it, and has not touched it for an hour."""
+    with suppress(OSError):  # another request may have removed it
+        age = time.time() - folder.stat().st_mtime
+        if age > _ABANDONED_AFTER_SECONDS and is_own_folder(folder):
+            shutil.rmtree(folder)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Give a hidden folder that lasts for the block."""
+    (folder := parent / f".{new_id()}").mkdir(PRIVATE_FOLDER)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def staging(final: Path) -> Iterator[Path]:
+    """Give a folder to fill, which becomes `final` if the block succeeds."""
+    with scratch_folder(final.parent) as folder:
+        yield folder
+        folder.rename(final)
