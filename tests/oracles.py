@@ -8,14 +8,17 @@ from itertools import product
 import numpy as np
 
 RIDGE, PAIR_RIDGE = 1.0, 5.0
+VARIANCE_POWERS = {"poisson": 1, "tweedie:variance_power=1.3": 1.3, "gamma": 2}
 
 
 def derivatives(objective, y, score):
     """Residuals and curvatures of shape (rows, classes)."""
     if objective == "squared":
         return y - score, np.ones_like(score)
-    if objective == "poisson":
-        return y - np.exp(score), np.exp(score)
+    if objective in VARIANCE_POWERS:
+        mean = np.exp(score)
+        variance = mean ** VARIANCE_POWERS[objective]
+        return (y - mean) * mean / variance, mean**2 / variance
     if objective == "softmax":
         share = np.exp(score) / np.exp(score).sum(axis=1, keepdims=True)
     else:

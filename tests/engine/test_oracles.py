@@ -24,12 +24,14 @@ def problem(objective, seed):
         "logistic": noisy > 0.5,
         "poisson": (noisy > 0) * 1.0
         + (noisy > 1),  # variance below the mean, so it is not rescaled
+        "tweedie:variance_power=1.3": np.maximum(noisy, 0) ** 2,
+        "gamma": np.exp(noisy / 2),
         "softmax": np.digitize(noisy, [0, 1]),
     }[objective]
     return codes, y, rng.uniform(0.5, 2, 400)
 
 
-@pytest.mark.parametrize("objective", ["squared", "logistic", "softmax", "poisson"])
+@pytest.mark.parametrize("objective", ["squared", "logistic", "softmax", *oracles.VARIANCE_POWERS])
 @pytest.mark.parametrize(
     ("max_leaves", "min_rows", "pairs"), [(2, 1, []), (4, 30, []), (3, 1, [(0, 1)])]
 )
@@ -38,11 +40,11 @@ def test_cyclic_schedule_is_the_textbook_method(objective, max_leaves, min_rows,
     settings = {"schedule": "cyclic", "validation_size": 0, "max_rounds": 12, "learning_rate": 0.2}
     settings |= {"max_leaves": max_leaves, "min_samples_leaf": min_rows, "interactions": pairs}
     X, unit = np.where(codes == 0, np.nan, codes), 1.0
-    if objective in ("squared", "poisson"):
+    if objective not in ("logistic", "softmax"):
         model = ExplainableBoostingRegressor(
             objective=objective.replace("squared", "rmse"), **settings
         )
-        unit = max(y.mean(), y.var() / y.mean()) if objective == "poisson" else 1.0
+        unit = max(y.mean(), y.var() / y.mean()) if objective != "squared" else 1.0
     else:
         model = ExplainableBoostingClassifier(**settings)
     model.set_params(feature_types={2: "nominal"}).fit(X, y, sample_weight=weights)
