@@ -102,7 +102,7 @@ def warm_up(names: list[str]) -> None:
     X = pd.DataFrame({"a": np.arange(60.0), "b": np.arange(60.0) % 7})
     for name in names:
         if name == OURS:
-            from ebm_engine._training.warm_up import warm_up as load_kernels
+            from ebm_engine.training import warm_up as load_kernels
 
             load_kernels()
         elif name in (LIGHTGBM, XGBOOST):

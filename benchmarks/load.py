@@ -23,8 +23,8 @@ from dashboard._place import url
 from dashboard._workspace import Workspace
 from dashboard._workspace.own_files import new_id
 from dashboard._workspace.status import CANCEL, RUNNING
-from ebm_engine._recipe import Recipe, infer_task
-from ebm_engine._training.warm_up import warm_up
+from ebm_engine.data import Recipe, infer_task
+from ebm_engine.training import warm_up
 
 _ANALYSTS, _MODELS = 20, 1000
 _PAGES = {

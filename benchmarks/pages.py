@@ -13,7 +13,7 @@ from selenium import webdriver
 
 from benchmarks.processes import serving
 from benchmarks.report import markdown_table, publish
-from ebm_engine._training.warm_up import warm_up
+from ebm_engine.training import warm_up
 
 _REPEATS = 5
 # Clicks or types, and answers with the seconds until a selector's text is there and has changed.

@@ -12,9 +12,9 @@ from typing import Any
 
 from dashboard._folders import ASSETS
 from ebm_engine import GlobalExplanation, LocalExplanation, ParameterError
-from ebm_engine._explain.keys import term_position
-from ebm_engine._explain.labels import cell_text, class_names
-from ebm_engine._explain.terms import importance_table
+from ebm_engine.explain import importance_table
+from ebm_engine.model import class_names, term_position
+from ebm_engine.text import cell_text
 
 _MOST_ROWS = 1000
 Explanation = GlobalExplanation | LocalExplanation

@@ -16,12 +16,11 @@ from dashboard._figures import default_figure, without_csv
 from dashboard._figures.importance import importance_figure
 from dashboard._figures.theme import CONFIG, Figure
 from dashboard._folders import ASSETS
-from ebm_engine._binning import MISSING
-from ebm_engine._explain.labels import class_names, either, number_text, value_texts
-from ebm_engine._explain.terms import importance_table
-from ebm_engine._files import replacing
-from ebm_engine._metrics import METRIC_NAMES
-from ebm_engine._model import Model
+from ebm_engine.evaluation import METRIC_NAMES
+from ebm_engine.explain import importance_table
+from ebm_engine.files import replacing
+from ebm_engine.model import MISSING, Model, class_names, value_texts
+from ebm_engine.text import either, number_text
 
 _KINDS = {
     "continuous": "Number",

@@ -7,32 +7,42 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from ebm_engine import EBMError, _finding
-from ebm_engine._explain.labels import number_text, outcome_name
-from ebm_engine._explain.rows import RowAccount
-from ebm_engine._metrics import BEFORE_EDITS, BEFORE_REFIT
-from ebm_engine._model import Model
-from ebm_engine._tables.notes import count
-from ebm_engine._training import progress
+from ebm_engine import EBMError
+from ebm_engine.explain import RowAccount
+from ebm_engine.model import (
+    BEFORE_EDITS,
+    BEFORE_REFIT,
+    CAPPED,
+    IDENTIFIER,
+    INFORMATIVE_MISSING,
+    LEAK,
+    REDUNDANT,
+    SUSPICIOUS_VALUE,
+    THIN_DATA,
+    Model,
+    outcome_name,
+)
+from ebm_engine.text import count, number_text
+from ebm_engine.training import BINNING, COMPILING, FINISHING, MAINS, PAIRS, RANKING
 
 STAGE_NAMES = {
-    progress.COMPILING: "Compiling the engine (first run only)",
-    progress.BINNING: "Binning",
-    progress.MAINS: "Boosting features",
-    progress.RANKING: "Ranking pairs",
-    progress.PAIRS: "Boosting pairs",
-    progress.FINISHING: "Finishing",
+    COMPILING: "Compiling the engine (first run only)",
+    BINNING: "Binning",
+    MAINS: "Boosting features",
+    RANKING: "Ranking pairs",
+    PAIRS: "Boosting pairs",
+    FINISHING: "Finishing",
 }
 
 
 FINDING_NAMES = {
-    _finding.LEAK: "Leak",
-    _finding.SUSPICIOUS_VALUE: "Suspicious value",
-    _finding.IDENTIFIER: "Identifier",
-    _finding.THIN_DATA: "Thin data",
-    _finding.REDUNDANT: "Redundant",
-    _finding.INFORMATIVE_MISSING: "Informative gaps",
-    _finding.CAPPED: "Capped",
+    LEAK: "Leak",
+    SUSPICIOUS_VALUE: "Suspicious value",
+    IDENTIFIER: "Identifier",
+    THIN_DATA: "Thin data",
+    REDUNDANT: "Redundant",
+    INFORMATIVE_MISSING: "Informative gaps",
+    CAPPED: "Capped",
 }
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from PIL import Image
 from selenium import webdriver
 
-from ebm_engine._training.warm_up import warm_up
+from ebm_engine.training import warm_up
 from tests.analyst import Analyst
 from tests.serving import serving
 

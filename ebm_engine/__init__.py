@@ -1,30 +1,26 @@
 """Explainable Boosting Machines: models that are sums of readable lookup tables."""
 
-from ebm_engine._errors import DataError, DataWarning, EBMError, ModelFileError, ParameterError
-from ebm_engine._estimators import (
+from ebm_engine.data import Table, read_table
+from ebm_engine.errors import DataError, DataWarning, EBMError, ModelFileError, ParameterError
+from ebm_engine.estimators import (
     ExplainableBoostingClassifier,
     ExplainableBoostingRegressor,
-    load_model,
-)
-from ebm_engine._explain.counterfactuals import Counterfactual
-from ebm_engine._explain.explanations import GlobalExplanation, LocalExplanation
-from ebm_engine._finding import Finding
-from ebm_engine._performance import Performance
-from ebm_engine._questions import (
     check_data,
     compare,
     counterfactuals,
     diagnose,
     evaluate,
+    load_model,
     simplify,
     suggest_cutoff,
     tune,
 )
-from ebm_engine._scoring import DataCheck
-from ebm_engine._studies.comparing import Comparison
-from ebm_engine._studies.tuning import Tuning
-from ebm_engine._tables.reading import Table, read_table
-from ebm_engine._training.progress import Progress
+from ebm_engine.evaluation import DataCheck, Performance
+from ebm_engine.explain import Counterfactual, GlobalExplanation, LocalExplanation
+from ebm_engine.model import Finding
+from ebm_engine.released_pickles import register_released_modules
+from ebm_engine.studies import Comparison, Tuning
+from ebm_engine.training import Progress
 
 __all__ = [
     "Comparison",
@@ -55,3 +51,5 @@ __all__ = [
     "suggest_cutoff",
     "tune",
 ]
+
+register_released_modules()

@@ -7,7 +7,7 @@ import simulated
 from dashboard._jobs.limits import JobLimits
 from dashboard._jobs.running import Job
 from dashboard._workspace.status import process_identity
-from ebm_engine._recipe import Recipe
+from ebm_engine.data import Recipe
 
 CSV = simulated.churn_table().to_csv(index=False).encode()
 RECIPE = Recipe("bought", "classification", ("wave", "step", "slope", "colour"))

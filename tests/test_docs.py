@@ -17,9 +17,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 import dashboard
 import ebm_engine
 from dashboard._cli import main
-from ebm_engine._finding import KINDS
-from ebm_engine._model_file import read_model
-from ebm_engine._scoring import score_records
+from ebm_engine.model import FINDING_KINDS, read_model
+from ebm_engine.scoring import score_records
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
@@ -161,7 +160,7 @@ def test_the_reference_has_every_public_name():
 
 
 def test_every_kind_of_finding_is_described():
-    assert unmentioned(KINDS, DOCS / "findings.md") == set()
+    assert unmentioned(FINDING_KINDS, DOCS / "findings.md") == set()
 
 
 def test_every_key_of_a_model_file_is_described(named_files, tmp_path):

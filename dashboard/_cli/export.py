@@ -6,8 +6,8 @@ from pathlib import Path
 from dashboard._cli.output import printable
 from dashboard._cli.reading import check_destination
 from ebm_engine import ParameterError
-from ebm_engine._export import DIALECTS, FORMATS, export_model
-from ebm_engine._model_file import read_model
+from ebm_engine.export import DIALECTS, FORMATS, export_model
+from ebm_engine.model import read_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,7 @@ import argparse
 
 from dashboard._cli.output import print_table, printable
 from dashboard._cli.reading import add_reading_flags, reading_options
-from ebm_engine._tables.profile import profile_table
-from ebm_engine._tables.reading import read_with
+from ebm_engine.data import profile_table, read_with
 
 add_arguments = add_reading_flags
 _LONGEST_SUMMARY = 60  # long levels, such as addresses, would wrap every line

@@ -9,11 +9,9 @@ from dashboard._cli.output import complain, print_table, printable
 from dashboard._cli.reading import add_reading_flags, check_destination, reading_options
 from dashboard._wording import metric_text
 from ebm_engine import ParameterError
-from ebm_engine._metrics import BEFORE_EDITS, BEFORE_REFIT, METRIC_NAMES
-from ebm_engine._model import Model
-from ebm_engine._model_file import read_model
-from ebm_engine._scoring import ScoredFile, score_file
-from ebm_engine._tables.notes import count
+from ebm_engine.evaluation import METRIC_NAMES, ScoredFile, score_file
+from ebm_engine.model import BEFORE_EDITS, BEFORE_REFIT, Model, read_model
+from ebm_engine.text import count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

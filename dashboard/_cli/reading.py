@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ebm_engine import ParameterError
-from ebm_engine._tables.options import COLUMN_TYPES, DATE_PARTS, ReadOptions
+from ebm_engine.data import COLUMN_TYPES, DATE_PARTS, ReadOptions
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:

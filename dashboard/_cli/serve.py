@@ -19,7 +19,7 @@ def run(given: argparse.Namespace) -> None:
     import waitress
 
     from dashboard._app import create_app
-    from ebm_engine._tables.options import Limits
+    from ebm_engine.data import Limits
 
     most_bytes, app = Limits.from_environment().bytes, create_app(settings)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load queues briefly

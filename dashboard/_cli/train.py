@@ -15,21 +15,22 @@ from dashboard._cli.output import complain, print_table, printable
 from dashboard._cli.reading import add_reading_flags, check_destination, reading_options
 from dashboard._wording import FINDING_NAMES, STAGE_NAMES, metric_text, rows_sentence
 from ebm_engine import Finding, ParameterError, Progress, Table
-from ebm_engine._cuts import METHODS
-from ebm_engine._errors import listing
-from ebm_engine._experiment import run_experiment
-from ebm_engine._explain.labels import outcome_name
-from ebm_engine._explain.terms import importance_table
-from ebm_engine._finding import IDENTIFIER, LEAK, SUSPICIOUS_VALUE
-from ebm_engine._metrics import METRIC_NAMES
-from ebm_engine._model import Model
-from ebm_engine._model_file import write_model
-from ebm_engine._recipe import CLASSIFICATION, REGRESSION, TASKS, Recipe, infer_task
-from ebm_engine._tables.names import find_column
-from ebm_engine._tables.profile import profile_table
-from ebm_engine._tables.reading import read_with
-from ebm_engine._training.progress import STAGES
-from ebm_engine._training.settings import SCHEDULES
+from ebm_engine.data import (
+    CLASSIFICATION,
+    REGRESSION,
+    TASKS,
+    Recipe,
+    find_column,
+    infer_task,
+    profile_table,
+    read_with,
+)
+from ebm_engine.evaluation import METRIC_NAMES
+from ebm_engine.explain import importance_table
+from ebm_engine.model import IDENTIFIER, LEAK, SUSPICIOUS_VALUE, Model, outcome_name, write_model
+from ebm_engine.studies import run_experiment
+from ebm_engine.text import listing
+from ebm_engine.training import METHODS, SCHEDULES, STAGES
 
 _FINDINGS_OF_A_KIND = 5
 _WITH_FLAGS = (LEAK, IDENTIFIER, SUSPICIOUS_VALUE)  # each needs its own remedy, so all are shown

@@ -21,7 +21,7 @@ def run(given: argparse.Namespace) -> None:
     from dashboard._jobs.limits import JobLimits
     from dashboard._jobs.manager import register_job
     from dashboard._workspace.site import Site
-    from ebm_engine._training.warm_up import warm_up
+    from ebm_engine.training import warm_up
 
     with needing_team_extra():
         from dashboard._jobs.team import TeamManager

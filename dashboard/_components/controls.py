@@ -6,8 +6,7 @@ from typing import Any
 from dash import Dash, Input, dcc, html
 
 from dashboard._place import Place
-from ebm_engine._explain.labels import class_names
-from ebm_engine._model import Model
+from ebm_engine.model import Model, class_names
 
 
 def options(choices: Mapping[Any, Any] | Iterable[str]) -> Any:

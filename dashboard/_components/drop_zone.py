@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import html
 
-from ebm_engine._tables.options import Limits
+from ebm_engine.data import Limits
 
 
 def drop_zone(

@@ -11,8 +11,8 @@ from dashboard._workspace import Workspace
 from dashboard._workspace.models import dismissal
 from dashboard._workspace.remedies import apply_remedy, remedy_name, shared_codes, treat_as_missing
 from ebm_engine import Finding
-from ebm_engine._explain.labels import number_text
-from ebm_engine._finding import CAPPED, INFORMATIVE_MISSING
+from ebm_engine.model import CAPPED, INFORMATIVE_MISSING
+from ebm_engine.text import number_text
 
 _SHOWN_AT_FIRST = 4
 

@@ -9,7 +9,7 @@ from dash_ag_grid import AgGrid
 from pandas.api import types
 
 from dashboard._workspace.query import arrange, block, field_name, shown
-from ebm_engine._arrays import Ints
+from ebm_engine.arrays import Ints
 
 GRID_OPTIONS: dict[str, Any] = {
     "rowHeight": 30,

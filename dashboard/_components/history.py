@@ -7,8 +7,7 @@ from dash import html
 from dashboard._components.messages import notice
 from dashboard._components.table import small_table
 from dashboard._wording import moment_text
-from ebm_engine._edit import MONOTONIZE
-from ebm_engine._model import Model, Term
+from ebm_engine.model import MONOTONIZE, Model, Term
 
 
 def history_card(model: Model, *links: Any) -> html.Section:

@@ -9,11 +9,15 @@ from dash import html
 from dashboard._components.messages import notice
 from dashboard._wording import metric_text, weights_remark
 from ebm_engine import Performance
-from ebm_engine._explain.labels import outcome_name
-from ebm_engine._metrics import HIGHER_IS_BETTER, METRIC_NAMES, WHY_UNDEFINED, Metrics
-from ebm_engine._model import Model
-from ebm_engine._performance.intervals import few_rows_remark
-from ebm_engine._tables.notes import count
+from ebm_engine.evaluation import (
+    HIGHER_IS_BETTER,
+    METRIC_NAMES,
+    WHY_UNDEFINED,
+    Metrics,
+    few_rows_remark,
+)
+from ebm_engine.model import Model, outcome_name
+from ebm_engine.text import count
 
 
 def _meanings(model: Model) -> dict[str, str]:

@@ -6,8 +6,7 @@ from typing import Any
 from dash import State, dcc
 
 from dashboard._components.controls import field, menu
-from ebm_engine._tables.cells import Form
-from ebm_engine._tables.options import SEPARATORS, ReadOptions
+from ebm_engine.data import SEPARATORS, Form, ReadOptions
 
 _AUTO = "auto"
 _ENCODINGS = {

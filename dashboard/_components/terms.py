@@ -10,9 +10,9 @@ from dashboard._figures.marks import RowMark
 from dashboard._place import Place, url
 from dashboard._workspace import Workspace
 from dashboard._workspace.scored_rows import ScoredRows
-from ebm_engine._explain.labels import number_text
-from ebm_engine._explain.terms import importance_table
-from ebm_engine._model import Model, Term
+from ebm_engine.explain import importance_table
+from ebm_engine.model import Model, Term
+from ebm_engine.text import number_text
 
 _STEP = """(_, __, options, value) => {
     const step = dash_clientside.callback_context.triggered_id.endsWith("next") ? 1 : -1;

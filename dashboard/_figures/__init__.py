@@ -7,9 +7,9 @@ from dashboard._figures.pairs import heatmap_figure
 from dashboard._figures.rows import contributions_figure
 from dashboard._figures.shapes import shape_figure
 from dashboard._figures.theme import Figure
-from ebm_engine._explain.labels import cell_text
-from ebm_engine._explain.rows import RowAccount
-from ebm_engine._model import Model
+from ebm_engine.explain import RowAccount
+from ebm_engine.model import Model
+from ebm_engine.text import cell_text
 
 
 def default_figure(model: Model, position: int | None, klass: int | None) -> Figure:

@@ -20,7 +20,7 @@ from dashboard._figures.theme import (
     plain,
 )
 from dashboard._wording import percent
-from ebm_engine._tables.notes import count
+from ebm_engine.text import count
 
 _MOST_POINTS = 300
 _SHARE: dict[str, Any] = {"tickformat": ".0%", "range": [-0.02, 1.02]}

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from dashboard._figures.theme import LINE, SOFT, Figure, axis, figure, hover, label_axis, plain
-from ebm_engine._tables.notes import count
-from ebm_engine._tables.profile import ColumnProfile
+from ebm_engine.data import ColumnProfile
+from ebm_engine.text import count
 
 
 def distribution_figure(column: ColumnProfile, rows: int) -> Figure:

@@ -16,9 +16,8 @@ from dashboard._figures.theme import (
     zero_line,
 )
 from dashboard._wording import moved_thing, prediction_text, score_name, signed
-from ebm_engine._explain.labels import outcome_name
-from ebm_engine._explain.rows import RowAccount
-from ebm_engine._model import Model
+from ebm_engine.explain import RowAccount
+from ebm_engine.model import Model, outcome_name
 
 _TOP = 15
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from dashboard._figures.theme import LINE, SOFT, Figure, axis, figure, hover, label_axis, plain
-from ebm_engine._scoring.drift import LARGE, MODERATE
+from ebm_engine.evaluation import LARGE, MODERATE
 
 _SHOWN = 15
 

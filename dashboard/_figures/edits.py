@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from dashboard._figures.theme import LINE
-from ebm_engine._arrays import Flags, Ints
-from ebm_engine._model import Model, Term
+from ebm_engine.arrays import Flags, Ints
+from ebm_engine.model import Model, Term
 
 EDITED_COLOUR, EDITED_NAME, BEFORE_NAME = "#c2408f", "Edited by hand", "Before the edits"
 

@@ -10,9 +10,9 @@ from dashboard._figures.marks import RowMark
 from dashboard._figures.theme import axis, plain, rows_text
 from dashboard._figures.value_axis import AUTO
 from dashboard._wording import percent, score_name, signed
-from ebm_engine._arrays import Flags
-from ebm_engine._explain.labels import number_text, outcome_name
-from ebm_engine._model import Model, Term
+from ebm_engine.arrays import Flags
+from ebm_engine.model import Model, Term, outcome_name
+from ebm_engine.text import number_text
 
 BAND_NAME = "95% uncertainty band"
 _LARGEST_EXPONENT = 50

@@ -17,9 +17,9 @@ from dashboard._figures.theme import (
     rows_text,
 )
 from dashboard._wording import score_name
-from ebm_engine._explain.labels import number_text, outcome_name
-from ebm_engine._explain.terms import feature_importance_table, importance_table
-from ebm_engine._model import Model
+from ebm_engine.explain import feature_importance_table, importance_table
+from ebm_engine.model import Model, outcome_name
+from ebm_engine.text import number_text
 
 TOP = 15
 _PAIR_MARKER = {

@@ -25,9 +25,8 @@ from dashboard._figures.theme import (
     zero_line,
 )
 from dashboard._wording import moved_thing
-from ebm_engine._binning import MISSING, Feature
-from ebm_engine._finding import THIN_ROWS
-from ebm_engine._tables.levels import natural_order
+from ebm_engine.model import MISSING, THIN_ROWS, Feature
+from ebm_engine.text import natural_order
 
 FOLD = 25
 _MOST_LABELS = 300

@@ -7,8 +7,7 @@ import pandas as pd
 
 from dashboard._figures.theme import OBSERVED
 from dashboard._wording import FINDING_NAMES
-from ebm_engine._finding import INFORMATIVE_MISSING, THIN_DATA
-from ebm_engine._model import Model
+from ebm_engine.model import INFORMATIVE_MISSING, THIN_DATA, Model
 
 _FINDING_COLOUR = "#b7791f"
 WARNING = "⚠"

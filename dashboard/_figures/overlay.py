@@ -23,9 +23,8 @@ from dashboard._figures.theme import (
 )
 from dashboard._figures.value_axis import LINEAR, value_axis
 from dashboard._wording import score_name, signed
-from ebm_engine._binning import MISSING, Feature
-from ebm_engine._explain.terms import shape_table
-from ebm_engine._model import Model
+from ebm_engine.explain import shape_table
+from ebm_engine.model import MISSING, Feature, Model
 
 _Shapes = dict[str, tuple[Feature, pd.DataFrame]]
 

@@ -23,12 +23,9 @@ from dashboard._figures.theme import (
     zero_line,
 )
 from dashboard._wording import moved_thing, score_name, signed
-from ebm_engine._arrays import Flags, Floats, Ints
-from ebm_engine._binning import MISSING, UNSEEN
-from ebm_engine._explain.labels import axis_labels
-from ebm_engine._explain.terms import pair_scores, pair_table
-from ebm_engine._finding import THIN_ROWS
-from ebm_engine._model import Model, Term
+from ebm_engine.arrays import Flags, Floats, Ints
+from ebm_engine.explain import pair_scores, pair_table
+from ebm_engine.model import MISSING, THIN_ROWS, UNSEEN, Model, Term, axis_labels
 
 _GAP = -1  # a blank line that sets the missing values apart
 _SLICE_COLOURS = ("#a8c512", "#2fb36d", "#1596a8", "#5468d4", "#a04fc9")

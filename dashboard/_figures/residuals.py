@@ -20,11 +20,9 @@ from dashboard._figures.theme import (
     zero_line,
 )
 from dashboard._wording import signed
-from ebm_engine._explain.labels import cell_text, number_text, outcome_name
-from ebm_engine._model import Model
-from ebm_engine._performance import intervals
-from ebm_engine._performance.segments import segments
-from ebm_engine._tables.notes import count
+from ebm_engine.evaluation import estimate_columns, mean_estimate, segments
+from ebm_engine.model import Model, outcome_name
+from ebm_engine.text import cell_text, count, number_text
 
 _MOST_POINTS, _LARGEST_MISSES = 2000, 50
 _BANDS = 12
@@ -112,7 +110,7 @@ def residual_figure(table: pd.DataFrame, against: pd.Series, name: str) -> Figur
     means = pd.DataFrame(
         [
             {"at": band if layout else places[part.index].median(), "rows": len(part)}
-            | intervals.flattened({"mean": intervals.mean(part.to_numpy(), np.ones(len(part)))})
+            | estimate_columns({"mean": mean_estimate(part.to_numpy(), np.ones(len(part)))})
             for band, part in table["residual"].groupby(bands)
         ],
         columns=["at", "rows", "mean", "mean_lower", "mean_upper"],

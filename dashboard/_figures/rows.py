@@ -20,10 +20,10 @@ from dashboard._figures.theme import (
     zero_line,
 )
 from dashboard._wording import moved_thing, prediction_text, score_name, signed
-from ebm_engine._arrays import Floats
-from ebm_engine._explain.labels import class_names, number_text, outcome_name
-from ebm_engine._explain.rows import RowAccount
-from ebm_engine._model import Model
+from ebm_engine.arrays import Floats
+from ebm_engine.explain import RowAccount
+from ebm_engine.model import Model, class_names, outcome_name
+from ebm_engine.text import number_text
 
 TOP = 15
 _BAR_HEIGHT, _CURVE_HEIGHT = 24, 130

@@ -30,11 +30,8 @@ from dashboard._figures.theme import (
 )
 from dashboard._figures.value_axis import LINEAR, ValueAxis, value_axis
 from dashboard._wording import moved_thing
-from ebm_engine._binning import MISSING, Feature
-from ebm_engine._explain.labels import axis_labels
-from ebm_engine._explain.terms import shape_table
-from ebm_engine._finding import THIN_ROWS
-from ebm_engine._model import Model, Term
+from ebm_engine.explain import shape_table
+from ebm_engine.model import MISSING, THIN_ROWS, Feature, Model, Term, axis_labels
 
 _HEAP_SHARE, _KEYS_IN_A_LINE = 0.02, 4
 Trace = dict[str, Any]

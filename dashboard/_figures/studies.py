@@ -18,8 +18,8 @@ from dashboard._figures.theme import (
     zero_line,
 )
 from dashboard._wording import settings_text, signed
-from ebm_engine._explain.labels import number_text
-from ebm_engine._metrics import HIGHER_IS_BETTER, METRIC_NAMES
+from ebm_engine.evaluation import HIGHER_IS_BETTER, METRIC_NAMES
+from ebm_engine.text import number_text
 
 Lines = list[dict[str, Any]]
 

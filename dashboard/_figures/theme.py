@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ebm_engine._tables.writing import csv_text
+from ebm_engine.data import csv_text
 
 Figure = dict[str, Any]
 

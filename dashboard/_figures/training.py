@@ -22,11 +22,10 @@ from dashboard._figures.theme import (
 )
 from dashboard._figures.value_axis import value_axis
 from dashboard._wording import score_name, signed
-from ebm_engine._arrays import Floats
-from ebm_engine._binning import MISSING, Feature
-from ebm_engine._explain.labels import axis_labels, number_text
-from ebm_engine._model import Model, Term
-from ebm_engine._training.progress import PAIRS
+from ebm_engine.arrays import Floats
+from ebm_engine.model import MISSING, Feature, Model, Term, axis_labels
+from ebm_engine.text import number_text
+from ebm_engine.training import PAIRS
 
 _COLUMNS, _MOST_LEVELS = 3, 8
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from dashboard._figures.theme import plain
-from ebm_engine._arrays import Floats, Ints
-from ebm_engine._binning import Feature
-from ebm_engine._explain.labels import number_text, value_texts
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.model import Feature, value_texts
+from ebm_engine.text import number_text
 
 AUTO, LINEAR, LOG, QUANTILE = "auto", "linear", "log", "quantile"
 _ENOUGH_OF_THE_AXIS = 0.25  # for the middle 90% of the rows

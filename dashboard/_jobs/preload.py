@@ -3,7 +3,7 @@
 import dash  # noqa: F401
 
 import dashboard._jobs.running  # noqa: F401
-from ebm_engine._training.warm_up import is_compiled, warm_up
+from ebm_engine.training import is_compiled, warm_up
 
 if is_compiled():  # otherwise the first job compiles, where the user can see it
     warm_up()

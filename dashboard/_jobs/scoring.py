@@ -11,11 +11,10 @@ from dashboard._workspace.scored_rows import NEW, SETS
 from dashboard._workspace.shelf import Item
 from dashboard._workspace.verdicts import verdict_table
 from ebm_engine import DataError
-from ebm_engine._model import Model
-from ebm_engine._scoring import check_file, known_outcomes, read_for_scoring, score_file
-from ebm_engine._scoring.predictions import features_of, with_exposure
-from ebm_engine._tables.names import matching_column
-from ebm_engine._tables.options import ReadOptions
+from ebm_engine.data import ReadOptions, matching_column
+from ebm_engine.evaluation import check_file, score_file
+from ebm_engine.model import Model
+from ebm_engine.scoring import features_of, known_outcomes, read_for_scoring, with_exposure
 
 
 class Scoring:

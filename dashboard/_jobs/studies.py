@@ -7,11 +7,8 @@ from dashboard._workspace.runs import COMPARE, TUNE
 from dashboard._workspace.scored_rows import ScoredRows
 from dashboard._workspace.shelf import Item
 from dashboard._workspace.status import STOP
-from ebm_engine._experiment import TEST, TRAINING
-from ebm_engine._studies.comparing import compare_learners
-from ebm_engine._studies.folds import draw_folds
-from ebm_engine._studies.simplifying import simplify_by_steps
-from ebm_engine._studies.tuning import search_settings
+from ebm_engine.data import draw_folds
+from ebm_engine.studies import TEST, TRAINING, compare_learners, search_settings, simplify_by_steps
 
 
 class Study:

@@ -10,12 +10,11 @@ from dashboard._workspace.models import History
 from dashboard._workspace.shelf import Item
 from dashboard._workspace.status import STOP
 from ebm_engine import DataWarning, Progress
-from ebm_engine._arrays import Floats
-from ebm_engine._experiment import refit_on_all_rows, run_experiment
-from ebm_engine._losses import LogLoss, regression_loss
-from ebm_engine._model import Model
-from ebm_engine._recipe import REGRESSION, Recipe
-from ebm_engine._training.progress import MAINS, Shapes
+from ebm_engine.arrays import Floats
+from ebm_engine.data import REGRESSION, Recipe
+from ebm_engine.model import LogLoss, Model, regression_loss
+from ebm_engine.studies import refit_on_all_rows, run_experiment
+from ebm_engine.training import MAINS, Shapes
 
 _MOST_FRAMES, _MOST_POINTS, _REPLAYED_FEATURES = 48, 1500, 6
 

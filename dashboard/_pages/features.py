@@ -35,9 +35,8 @@ from dashboard._figures.value_axis import AUTO, LINEAR, LOG, QUANTILE
 from dashboard._place import Place, url
 from dashboard._wording import unit_name
 from dashboard._workspace import Workspace
-from ebm_engine._explain.terms import importance_table
-from ebm_engine._finding import THIN_ROWS
-from ebm_engine._model import Model, Term
+from ebm_engine.explain import importance_table
+from ebm_engine.model import THIN_ROWS, Model, Term
 
 _MOST_LINKS = 6
 _AXES = {AUTO: "Auto", LINEAR: "Linear", LOG: "Log", QUANTILE: "Quantile"}

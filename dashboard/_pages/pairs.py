@@ -21,7 +21,7 @@ from dashboard._figures.pairs import heatmap_figure, slices_figure
 from dashboard._figures.theme import Figure, message_figure
 from dashboard._place import Place, url
 from dashboard._workspace import Workspace
-from ebm_engine._model import Model, Term
+from ebm_engine.model import Model, Term
 
 _ABOUT = (
     "Each row and column of cells holds a similar share of the training rows where it can, so the "

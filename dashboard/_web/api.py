@@ -10,8 +10,8 @@ from dashboard._wording import explain
 from dashboard._workspace import Workspace
 from dashboard._workspace.shelf import WorkspaceError
 from ebm_engine import ParameterError
-from ebm_engine._explain.labels import class_names
-from ebm_engine._scoring import RecordError, describe_fields, example_row, score_records
+from ebm_engine.model import class_names
+from ebm_engine.scoring import RecordError, describe_fields, example_row, score_records
 
 MOST_ROWS, MOST_BYTES = 10_000, 10_000_000
 _USUAL_REASONS = 3

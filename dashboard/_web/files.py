@@ -14,7 +14,7 @@ from dashboard._place import url
 from dashboard._wording import explain
 from dashboard._workspace import Workspace
 from ebm_engine import EBMError
-from ebm_engine._tables.options import Limits
+from ebm_engine.data import Limits
 
 Writer = Callable[[Path], object]
 

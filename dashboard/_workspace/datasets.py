@@ -17,12 +17,17 @@ from dashboard._workspace.shelf import (
     read_json,
     write_json,
 )
-from ebm_engine._tables.cells import Form
-from ebm_engine._tables.containers import read_cells
-from ebm_engine._tables.delimited import RaggedError
-from ebm_engine._tables.options import Limits, ReadOptions
-from ebm_engine._tables.profile import ColumnProfile, profile_table
-from ebm_engine._tables.reading import Reading, read_with
+from ebm_engine.data import (
+    ColumnProfile,
+    Form,
+    Limits,
+    RaggedError,
+    Reading,
+    ReadOptions,
+    profile_table,
+    read_cells,
+    read_with,
+)
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,10 @@ from functools import lru_cache
 from dashboard._workspace import Workspace
 from dashboard._workspace.scored_rows import ScoredRows
 from dashboard._workspace.shelf import WorkspaceError, read_json, write_json
-from ebm_engine._bag_models import BagModels
-from ebm_engine._edit import Edit
-from ebm_engine._editing import Draft
-from ebm_engine._experiment import Experiment, measured
-from ebm_engine._model import Model
+from ebm_engine.editing import Draft
+from ebm_engine.model import Edit, Model
+from ebm_engine.studies import Experiment, measured
+from ebm_engine.training import BagModels
 
 
 @lru_cache(maxsize=8)

@@ -20,10 +20,9 @@ from dashboard._workspace.shelf import (
 )
 from dashboard._workspace.verdicts import experiment_verdicts
 from ebm_engine import Finding, ModelFileError
-from ebm_engine._bag_models import BagModels
-from ebm_engine._experiment import Experiment
-from ebm_engine._model import Model
-from ebm_engine._model_file import read_model, write_model
+from ebm_engine.model import Model, read_model, write_model
+from ebm_engine.studies import Experiment
+from ebm_engine.training import BagModels
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from ebm_engine._arrays import Flags, Ints
-from ebm_engine._explain.labels import number_text
+from ebm_engine.arrays import Flags, Ints
+from ebm_engine.text import number_text
 
 _COMPARISONS = {
     "equals": operator.eq,

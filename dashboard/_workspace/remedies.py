@@ -6,20 +6,11 @@ from typing import Any
 
 from dashboard._workspace import Workspace
 from dashboard._workspace.shelf import Item
-from ebm_engine._errors import listing
-from ebm_engine._experiment import check_request
-from ebm_engine._explain.labels import number_text
-from ebm_engine._finding import (
-    IDENTIFIER,
-    LEAK,
-    REDUNDANT,
-    SUSPICIOUS_VALUE,
-    THIN_DATA,
-    THIN_ROWS,
-    Finding,
-)
-from ebm_engine._recipe import Recipe
-from ebm_engine._tables.options import ColumnRule
+from ebm_engine import Finding
+from ebm_engine.data import ColumnRule, Recipe
+from ebm_engine.model import IDENTIFIER, LEAK, REDUNDANT, SUSPICIOUS_VALUE, THIN_DATA, THIN_ROWS
+from ebm_engine.studies import check_request
+from ebm_engine.text import listing, number_text
 
 
 def remedy_name(model: Item, finding: Finding) -> str | None:

@@ -16,7 +16,7 @@ from dashboard._workspace.own_files import new_id, staging
 from dashboard._workspace.queue import Queue
 from dashboard._workspace.shelf import Item, Shelf, WorkspaceError, write_json
 from dashboard._workspace.status import DIED, WAITING, Status, read_status
-from ebm_engine._recipe import Recipe
+from ebm_engine.data import Recipe
 
 TRAIN, COMPARE, TUNE, SIMPLIFY, SCORE = "train", "compare", "tune", "simplify", "score"
 ACTIVITIES = {

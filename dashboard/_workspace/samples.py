@@ -8,7 +8,7 @@ from typing import Any
 
 from dashboard._folders import SAMPLES as FOLDER
 from dashboard._workspace.datasets import Datasets
-from ebm_engine._tables.options import ColumnRule, ReadOptions
+from ebm_engine.data import ColumnRule, ReadOptions
 
 
 @dataclass(frozen=True)

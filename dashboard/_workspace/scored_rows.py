@@ -13,16 +13,14 @@ from dashboard._workspace.query import find
 from dashboard._workspace.shelf import WorkspaceError
 from dashboard._workspace.verdicts import read_verdicts
 from ebm_engine import Counterfactual, Performance
-from ebm_engine._arrays import Flags, Floats, Ints
-from ebm_engine._experiment import ROLES, TEST, TRAINING, rows_by_recipe
-from ebm_engine._explain.counterfactuals import changed_row, find_counterfactuals
-from ebm_engine._explain.labels import cell_text, class_names, number_text
-from ebm_engine._explain.rows import RowAccount, account_for_row
-from ebm_engine._model import Model
-from ebm_engine._performance.curves import best_cutoff
-from ebm_engine._recipe import Recipe, exposure_offset
-from ebm_engine._rows import Rows
-from ebm_engine._scoring.predictions import features_of
+from ebm_engine.arrays import Flags, Floats, Ints
+from ebm_engine.data import Recipe, Rows, exposure_offset
+from ebm_engine.evaluation import best_cutoff
+from ebm_engine.explain import RowAccount, account_for_row, changed_row, find_counterfactuals
+from ebm_engine.model import Model, class_names
+from ebm_engine.scoring import features_of
+from ebm_engine.studies import ROLES, TEST, TRAINING, rows_by_recipe
+from ebm_engine.text import cell_text, number_text
 
 ALL, WORST, TOO_HIGH, TOO_LOW = "all", "worst", "too-high", "too-low"
 NEW = "new"

@@ -11,10 +11,10 @@ import numpy as np
 
 from dashboard._workspace.scored_rows import ScoredRows
 from dashboard._workspace.shelf import WorkspaceError
-from ebm_engine._arrays import Flags
-from ebm_engine._experiment import TEST
-from ebm_engine._explain.labels import class_names
-from ebm_engine._performance.segments import segments
+from ebm_engine.arrays import Flags
+from ebm_engine.evaluation import segments
+from ebm_engine.model import class_names
+from ebm_engine.studies import TEST
 
 
 def selected_rows(scored: ScoredRows, selection: str) -> tuple[Flags, str]:

@@ -19,7 +19,7 @@ from dashboard._workspace.own_files import (
     remove_if_abandoned,
 )
 from ebm_engine import EBMError
-from ebm_engine._files import replacing
+from ebm_engine.files import replacing
 
 _LONGEST_NAME = 120
 

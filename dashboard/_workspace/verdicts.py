@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from dashboard._workspace.datasets import read_frame
-from ebm_engine._arrays import Floats, Ints
-from ebm_engine._experiment import ROLES, TRAINING, Experiment
-from ebm_engine._model import Model
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.model import Model
+from ebm_engine.studies import ROLES, TRAINING, Experiment
 
 
 def verdict_table(model: Model, scores: Floats, actual: Floats, roles: Ints | int) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from selenium.webdriver import ChromeOptions
 from serving import serving
 
 from ebm_engine import load_model
-from ebm_engine._training.warm_up import warm_up
+from ebm_engine.training import warm_up
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from stocked import CSV, ENDLESS, add_data, add_run
 
 from dashboard._workspace import Workspace
 from ebm_engine import load_model, read_table
-from ebm_engine._training.warm_up import warm_up
+from ebm_engine.training import warm_up
 
 
 @pytest.fixture(scope="module")

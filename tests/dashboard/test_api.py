@@ -12,8 +12,7 @@ from stocked import run_here
 from dashboard._web import api
 from dashboard._workspace import Workspace
 from ebm_engine import load_model
-from ebm_engine._recipe import Recipe
-from ebm_engine._tables.options import ReadOptions
+from ebm_engine.data import ReadOptions, Recipe
 
 FEATURES = ("wave", "step", "slope", "colour", "day (weekday)", "day (month)")
 ROW = {"wave": 1, "step": 0.5, "slope": None, "colour": "red", "day": "2021-03-01", "years": 2}

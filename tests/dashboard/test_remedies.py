@@ -7,7 +7,7 @@ from stocked import run_here
 
 from dashboard._workspace import Workspace
 from dashboard._workspace.remedies import shared_codes, treat_as_missing
-from ebm_engine._recipe import Recipe
+from ebm_engine.data import Recipe
 
 FORMS = {
     "plain": "{:.1f}".format,

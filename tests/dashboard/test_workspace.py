@@ -17,8 +17,7 @@ from stocked import CSV, add_data, run_here
 from dashboard._web import files
 from dashboard._workspace import Workspace
 from dashboard._workspace.shelf import WorkspaceError
-from ebm_engine._recipe import Recipe
-from ebm_engine._tables.options import ReadOptions
+from ebm_engine.data import ReadOptions, Recipe
 
 
 @pytest.fixture

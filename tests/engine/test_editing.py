@@ -10,11 +10,11 @@ from ebm_engine import (
     ParameterError,
     load_model,
 )
-from ebm_engine._edit import REMOVE, Edit
-from ebm_engine._editing import drafted
-from ebm_engine._experiment import TRAINING, refit_on_all_rows, run_experiment
-from ebm_engine._impact import row_changes, validation_changes
-from ebm_engine._recipe import REGRESSION, Recipe
+from ebm_engine.data import REGRESSION, Recipe
+from ebm_engine.editing import drafted
+from ebm_engine.evaluation import row_changes, validation_changes
+from ebm_engine.model import REMOVE, Edit
+from ebm_engine.studies import TRAINING, refit_on_all_rows, run_experiment
 
 PAIRS = [("wave", "slope"), ("wave", "colour"), ("step", "slope")]
 X, y = regression(pair=1)

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from ebm_engine._kernels import lanes
+from ebm_engine.kernels import lanes
 
 
 def mix(first, second, bits, out):

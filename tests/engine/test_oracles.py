@@ -7,9 +7,8 @@ import oracles
 import pytest
 
 from ebm_engine import ExplainableBoostingClassifier, ExplainableBoostingRegressor
-from ebm_engine._kernels.fast import pair_strengths
-from ebm_engine._kernels.search import find_bins
-from ebm_engine._losses import LogLoss, SoftmaxLoss, SquaredError, TweedieDeviance
+from ebm_engine.kernels import find_bins, pair_strengths
+from ebm_engine.model import LogLoss, SoftmaxLoss, SquaredError, TweedieDeviance
 
 
 def problem(objective, seed):

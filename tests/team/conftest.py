@@ -1,7 +1,7 @@
 import pytest
 from provider import provider as running_provider
 
-from ebm_engine._training.warm_up import warm_up
+from ebm_engine.training import warm_up
 
 
 @pytest.fixture(scope="session")

@@ -27,7 +27,7 @@ from dashboard._settings import Settings
 from dashboard._workspace import Workspace
 from dashboard._workspace.drafts import StoredDraft
 from dashboard._workspace.status import Status, process_identity
-from ebm_engine._edit import Edit, Span
+from ebm_engine.model import Edit, Span
 
 
 @contextmanager

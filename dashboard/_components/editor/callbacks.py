@@ -15,7 +15,8 @@ from dashboard._components.terms import term_named
 from dashboard._place import url
 from dashboard._workspace import Workspace
 from dashboard._workspace.drafts import StoredDraft
-from ebm_engine import EBMError, _edit
+from ebm_engine import EBMError
+from ebm_engine.model import MONOTONIZE
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -46,7 +47,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         is_unordered = model.features[term.features[0]].kind == "nominal"
         return [
             (tool.needs_order and is_unordered)
-            or (tool.action == _edit.MONOTONIZE and model.is_multiclass)
+            or (tool.action == MONOTONIZE and model.is_multiclass)
             for tool in (TOOLS[one["tool"]] for one in tools)
         ]
 

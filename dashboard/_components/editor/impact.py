@@ -9,13 +9,16 @@ from dashboard._components.table import small_table, with_interval
 from dashboard._wording import difference_text, metric_text
 from dashboard._workspace.drafts import StoredDraft
 from dashboard._workspace.scored_rows import ScoredRows
-from ebm_engine._experiment import TEST, TRAINING
-from ebm_engine._explain.labels import class_names, number_text
-from ebm_engine._impact import RowChanges, row_changes, validation_changes
-from ebm_engine._metrics import METRIC_NAMES
-from ebm_engine._model import Model
-from ebm_engine._performance.intervals import flattened
-from ebm_engine._tables.notes import count
+from ebm_engine.evaluation import (
+    METRIC_NAMES,
+    RowChanges,
+    estimate_columns,
+    row_changes,
+    validation_changes,
+)
+from ebm_engine.model import Model, class_names
+from ebm_engine.studies import TEST, TRAINING
+from ebm_engine.text import count, number_text
 
 _MOST_FLIPS = 6
 _ABOUT = (
@@ -33,7 +36,7 @@ def summary(stored: StoredDraft) -> html.Div:
             METRIC_NAMES[name],
             metric_text(name, before),
             metric_text(name, after),
-            with_interval(flattened({name: gap}), name, partial(difference_text, name)),
+            with_interval(estimate_columns({name: gap}), name, partial(difference_text, name)),
         ]
         for name, (before, after, gap) in validation_changes(
             *stored.bags(), scored.known(TRAINING)

@@ -10,8 +10,8 @@ from dashboard._figures.edits import Preview
 from dashboard._workspace import Workspace
 from dashboard._workspace.drafts import StoredDraft
 from ebm_engine import EBMError
-from ebm_engine._editing.spans import chosen_bins
-from ebm_engine._model import Term
+from ebm_engine.editing import chosen_bins
+from ebm_engine.model import Term
 
 
 def redraws() -> dict[str, Any]:

@@ -8,11 +8,9 @@ from dash import dcc, html
 
 from dashboard._components.controls import field, menu, options, ticks
 from dashboard._components.typed import typed_value
-from ebm_engine._binning import MISSING, Feature
-from ebm_engine._edit import ONLY_MISSING, Span
-from ebm_engine._editing.spans import span_of
-from ebm_engine._explain.labels import date_text, number_text
-from ebm_engine._tables.levels import natural_order
+from ebm_engine.editing import span_of
+from ebm_engine.model import MISSING, ONLY_MISSING, Feature, Span
+from ebm_engine.text import date_text, natural_order, number_text
 
 PARTS = ("low", "high", "levels", "missing")
 Typed = Mapping[str, Any]

@@ -5,9 +5,21 @@ from typing import Any
 
 from dashboard._components.editor import spans
 from dashboard._components.typed import typed_number
-from ebm_engine import ParameterError, _edit
-from ebm_engine._edit import Edit, Span
-from ebm_engine._model import Model, Term
+from ebm_engine import ParameterError
+from ebm_engine.model import (
+    FLATTEN,
+    INTERPOLATE,
+    MONOTONIZE,
+    ONLY_MISSING,
+    REMOVE,
+    SET,
+    SHIFT,
+    SMOOTH,
+    Edit,
+    Model,
+    Span,
+    Term,
+)
 
 
 @dataclass(frozen=True)
@@ -23,33 +35,27 @@ class Tool:
 
 
 TOOLS = {
-    "rising": Tool(
-        "Only rising", "The whole prediction never falls here", _edit.MONOTONIZE, 1, True
-    ),
-    "falling": Tool(
-        "Only falling", "The whole prediction never rises here", _edit.MONOTONIZE, -1, True
-    ),
-    "interpolate": Tool(
-        "Interpolate", "A straight line between the ends", _edit.INTERPOLATE, 0, True
-    ),
-    "smooth": Tool("Smooth", "Press again for more", _edit.SMOOTH, 0, True),
-    "flatten": Tool("Flatten", "Give them all their mean", _edit.FLATTEN),
-    "shift": Tool("Shift by", "Add the amount", _edit.SHIFT, None, needs_choice=True),
-    "set": Tool("Set to", "Give them all the amount", _edit.SET, None, needs_choice=True),
-    "missing": Tool("Set missing to", "Give missing values the amount", _edit.SET, None),
-    "zero": Tool("Zero the region", "The pair adds nothing here", _edit.SET, needs_choice=True),
-    "remove": Tool("Remove this term", "Take it out of the model", _edit.REMOVE),
+    "rising": Tool("Only rising", "The whole prediction never falls here", MONOTONIZE, 1, True),
+    "falling": Tool("Only falling", "The whole prediction never rises here", MONOTONIZE, -1, True),
+    "interpolate": Tool("Interpolate", "A straight line between the ends", INTERPOLATE, 0, True),
+    "smooth": Tool("Smooth", "Press again for more", SMOOTH, 0, True),
+    "flatten": Tool("Flatten", "Give them all their mean", FLATTEN),
+    "shift": Tool("Shift by", "Add the amount", SHIFT, None, needs_choice=True),
+    "set": Tool("Set to", "Give them all the amount", SET, None, needs_choice=True),
+    "missing": Tool("Set missing to", "Give missing values the amount", SET, None),
+    "zero": Tool("Zero the region", "The pair adds nothing here", SET, needs_choice=True),
+    "remove": Tool("Remove this term", "Take it out of the model", REMOVE),
 }
 
 
 def wanted_edit(model: Model, term: Term, tool_name: str, form: dict[str, Any]) -> Edit:
     tool, features = TOOLS[tool_name], [model.features[position] for position in term.features]
     names = tuple(feature.name for feature in features)
-    if tool.action == _edit.REMOVE:
-        return Edit(_edit.REMOVE, names)
+    if tool.action == REMOVE:
+        return Edit(REMOVE, names)
     chosen = [spans.typed_span(*side) for side in zip(features, form["typed"], strict=False)]
     if tool_name == "missing":
-        chosen = [_edit.ONLY_MISSING]
+        chosen = [ONLY_MISSING]
     if tool.needs_choice and not any(chosen):
         raise ParameterError("Choose some values first: drag across the chart, or type them.")
     amount = typed_number("The amount", form["amount"]) if tool.amount is None else tool.amount

@@ -13,12 +13,9 @@ from dashboard._wording import difference_text, metric_text, model_settings, sta
 from dashboard._workspace import Workspace
 from dashboard._workspace.scored_rows import ScoredRows
 from dashboard._workspace.shelf import Item, WorkspaceError
-from ebm_engine._experiment import TEST
-from ebm_engine._explain.labels import class_names
-from ebm_engine._finding import LEAK
-from ebm_engine._metrics import METRIC_NAMES, differences
-from ebm_engine._model import Model
-from ebm_engine._performance.intervals import flattened
+from ebm_engine.evaluation import METRIC_NAMES, differences, estimate_columns
+from ebm_engine.model import LEAK, Model, class_names
+from ebm_engine.studies import TEST
 
 _ADVICE = "Choose by the out-of-bag loss, so that the test rows stay a fair check."
 _OTHER_ROWS = (
@@ -46,7 +43,7 @@ def _test_differences(workspace: Workspace, items: tuple[Item, Item]) -> dict[st
         and class_names(old.model) == class_names(new.model)
     )
     contestants = [(old.model, first.scores(old.model)), (new.model, second.scores(new.model))]
-    return flattened(differences(second, contestants)[1][1]) if is_same else None
+    return estimate_columns(differences(second, contestants)[1][1]) if is_same else None
 
 
 def metrics_table(workspace: Workspace, items: tuple[Item, Item], names: list[str]) -> html.Div:

@@ -14,8 +14,8 @@ from dashboard._wording import difference_text, metric_text
 from dashboard._workspace import Workspace
 from dashboard._workspace.runs import COMPARE
 from dashboard._workspace.status import Status
-from ebm_engine._metrics import METRIC_NAMES, loss_metric
-from ebm_engine._model import Model
+from ebm_engine.evaluation import METRIC_NAMES, loss_metric
+from ebm_engine.model import Model
 
 _ABOUT = (
     "Every learner gets the same rows and features. The linear model has gaps filled and flagged, "

@@ -14,7 +14,7 @@ from dashboard._figures.overlay import overlay_figure
 from dashboard._pages.compare.differences import metrics_table, settings_table
 from dashboard._place import Place, url
 from dashboard._workspace import Workspace
-from ebm_engine._explain.labels import class_names
+from ebm_engine.model import class_names
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:

@@ -14,8 +14,8 @@ from dashboard._workspace import Workspace
 from dashboard._workspace.remedies import retrain
 from dashboard._workspace.runs import SIMPLIFY
 from dashboard._workspace.status import Status
-from ebm_engine._model import Model
-from ebm_engine._tables.notes import count
+from ebm_engine.model import Model
+from ebm_engine.text import count
 
 
 def controls() -> list[Any]:

@@ -18,9 +18,8 @@ from dashboard._workspace.remedies import retrain
 from dashboard._workspace.runs import TUNE
 from dashboard._workspace.status import Status
 from ebm_engine import ParameterError
-from ebm_engine._explain.labels import number_text
-from ebm_engine._model import Model
-from ebm_engine._tables.notes import count
+from ebm_engine.model import Model
+from ebm_engine.text import count, number_text
 
 _LISTED, _MOST_SECONDS = 5, 86_400
 

@@ -10,7 +10,7 @@ from dashboard._components.messages import notice
 from dashboard._pages.data import adding, columns, leaving_out, reading
 from dashboard._place import Place
 from dashboard._workspace import Workspace
-from ebm_engine._tables.notes import count
+from ebm_engine.text import count
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:

@@ -9,7 +9,7 @@ from dashboard._components.messages import go, notice
 from dashboard._place import url
 from dashboard._workspace import Workspace
 from ebm_engine import EBMError
-from ebm_engine._tables.options import ReadOptions
+from ebm_engine.data import ReadOptions
 
 
 def while_reading(button: str) -> list[tuple[Output, Any, Any]]:

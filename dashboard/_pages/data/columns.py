@@ -14,10 +14,15 @@ from dashboard._pages.data.changing import read_again, while_reading
 from dashboard._wording import percent
 from dashboard._workspace import Workspace
 from dashboard._workspace.datasets import StoredTable
-from ebm_engine._recipe import levels_in_order
-from ebm_engine._tables.levels import natural_order
-from ebm_engine._tables.options import COLUMN_TYPES, DATE_PARTS, ColumnRule, ReadOptions
-from ebm_engine._tables.reading import part_name
+from ebm_engine.data import (
+    COLUMN_TYPES,
+    DATE_PARTS,
+    ColumnRule,
+    ReadOptions,
+    levels_in_order,
+    part_name,
+)
+from ebm_engine.text import natural_order
 
 _AUTO = "auto"
 _TYPE_NAMES = {kind: kind for kind in COLUMN_TYPES} | {"ordered": "ordered category"}

@@ -10,8 +10,8 @@ from dashboard._pages.data.changing import read_again, while_reading
 from dashboard._workspace import Workspace
 from dashboard._workspace.datasets import StoredTable
 from ebm_engine import EBMError
-from ebm_engine._tables.conditions import TESTS, rows_meeting
-from ebm_engine._tables.notes import count
+from ebm_engine.data import TESTS, rows_meeting
+from ebm_engine.text import count
 
 
 def panel(table: StoredTable) -> html.Div:

@@ -13,9 +13,8 @@ from dashboard._pages.data.changing import read_again, while_reading
 from dashboard._workspace import Workspace
 from dashboard._workspace.datasets import StoredTable
 from dashboard._workspace.query import block, field_name
-from ebm_engine._tables.cells import Form
-from ebm_engine._tables.notes import count
-from ebm_engine._tables.options import ReadOptions
+from ebm_engine.data import Form, ReadOptions
+from ebm_engine.text import count
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 30
 

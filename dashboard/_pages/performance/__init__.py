@@ -11,7 +11,7 @@ from dashboard._pages.performance import classes, fairness, numbers, slices
 from dashboard._place import Place
 from dashboard._workspace import Workspace
 from dashboard._workspace.scored_rows import ScoredRows
-from ebm_engine._experiment import TEST
+from ebm_engine.studies import TEST
 
 _VIEWS = {"overall": "Overall", "slices": "Weak spots", "fairness": "Fairness"}
 

@@ -17,8 +17,8 @@ from dashboard._wording import percent
 from dashboard._workspace import Workspace
 from dashboard._workspace.scored_rows import ScoredRows
 from ebm_engine import EBMError
-from ebm_engine._experiment import TEST, TRAINING, with_cutoff
-from ebm_engine._explain.labels import class_names, outcome_name
+from ebm_engine.model import class_names, outcome_name
+from ebm_engine.studies import TEST, TRAINING, with_cutoff
 
 _CHARTS = (*CURVES, "calibration")
 

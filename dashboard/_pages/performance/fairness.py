@@ -17,9 +17,10 @@ from dashboard._wording import percent, weights_remark
 from dashboard._workspace import Workspace
 from dashboard._workspace.scored_rows import ScoredRows
 from ebm_engine import Performance
-from ebm_engine._experiment import TEST
-from ebm_engine._explain.labels import class_names, number_text, outcome_name
-from ebm_engine._performance.segments import segments
+from ebm_engine.evaluation import segments
+from ebm_engine.model import class_names, outcome_name
+from ebm_engine.studies import TEST
+from ebm_engine.text import number_text
 
 _RATES = {
     "actual_rate": "Actual rate",

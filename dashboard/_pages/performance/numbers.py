@@ -14,7 +14,7 @@ from dashboard._figures.residuals import predicted_figure, residual_figure
 from dashboard._place import Place, url
 from dashboard._workspace import Workspace
 from dashboard._workspace.scored_rows import ScoredRows
-from ebm_engine._experiment import TEST
+from ebm_engine.studies import TEST
 
 _PREDICTION = -1
 

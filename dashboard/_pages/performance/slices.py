@@ -8,7 +8,7 @@ from dash import html
 from dashboard._components.table import small_table, with_interval
 from dashboard._place import Place
 from dashboard._workspace.scored_rows import ScoredRows
-from ebm_engine._explain.labels import number_text
+from ebm_engine.text import number_text
 
 
 def layout(scored: ScoredRows, place: Place) -> list[Any]:

@@ -25,11 +25,10 @@ from dashboard._place import Place, url
 from dashboard._workspace import Workspace
 from dashboard._workspace.scored_rows import ALL, TOO_HIGH, TOO_LOW, WORST, ScoredRows
 from dashboard._workspace.selection import selected_rows
-from ebm_engine._arrays import Ints
-from ebm_engine._experiment import TEST, TRAINING
-from ebm_engine._explain.labels import class_names
-from ebm_engine._explain.rows import reasons_sentence
-from ebm_engine._model import Model
+from ebm_engine.arrays import Ints
+from ebm_engine.explain import reasons_sentence
+from ebm_engine.model import Model, class_names
+from ebm_engine.studies import TEST, TRAINING
 
 _NARROWERS = ("rows-search", "rows-role", "rows-shortcut")
 _QUESTIONS = {"if": "What if", "other": "Against another row", "change": "What would change it"}

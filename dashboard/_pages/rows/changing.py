@@ -13,9 +13,9 @@ from dashboard._wording import percent
 from dashboard._workspace import Workspace
 from dashboard._workspace.scored_rows import ScoredRows
 from ebm_engine import EBMError
-from ebm_engine._explain.counterfactuals import MOST_CHANGES
-from ebm_engine._explain.labels import cell_text, class_names
-from ebm_engine._explain.terms import feature_importance_table
+from ebm_engine.explain import MOST_CHANGES, feature_importance_table
+from ebm_engine.model import class_names
+from ebm_engine.text import cell_text
 
 _MOST_ANSWERS = 5
 _ABOUT = (

@@ -14,10 +14,9 @@ from dashboard._figures.theme import message_figure
 from dashboard._workspace import Workspace
 from dashboard._workspace.scored_rows import ScoredRows
 from ebm_engine import EBMError, ParameterError
-from ebm_engine._binning import Feature
-from ebm_engine._columns import level_name
-from ebm_engine._explain.terms import feature_importance_table
-from ebm_engine._tables.levels import natural_order
+from ebm_engine.explain import feature_importance_table
+from ebm_engine.model import Feature
+from ebm_engine.text import level_name, natural_order
 
 _OFFERED_AT_FIRST = 4
 

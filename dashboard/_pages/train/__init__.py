@@ -13,9 +13,9 @@ from dashboard._workspace.datasets import StoredTable
 from dashboard._workspace.runs import TRAIN
 from dashboard._workspace.shelf import Item
 from ebm_engine import EBMError, ParameterError
-from ebm_engine._experiment import check_request
-from ebm_engine._explain.labels import outcome_words
-from ebm_engine._recipe import Recipe, make_target
+from ebm_engine.data import Recipe, make_target
+from ebm_engine.model import outcome_words
+from ebm_engine.studies import check_request
 
 
 def _run_to_show(workspace: Workspace, place: Place) -> Item | None:

@@ -16,8 +16,8 @@ from dashboard._workspace import Workspace
 from dashboard._workspace.shelf import Item, WorkspaceError
 from dashboard._workspace.status import CANCEL, STOP, WAITING, Status
 from ebm_engine import EBMError
-from ebm_engine._explain.labels import number_text
-from ebm_engine._training.progress import BINNING, COMPILING, STAGES
+from ebm_engine.text import number_text
+from ebm_engine.training import BINNING, COMPILING, STAGES
 
 _POLL_MILLISECONDS = 250
 

@@ -11,7 +11,7 @@ from dashboard._components.typed import typed_number
 from dashboard._workspace import Workspace
 from dashboard._workspace.datasets import StoredTable
 from ebm_engine import ParameterError
-from ebm_engine._training.settings import MULTIPLE, Settings
+from ebm_engine.training import MULTIPLE, Settings
 
 _NUMBERS = {
     "interactions": (

@@ -15,9 +15,7 @@ from dashboard._wording import percent
 from dashboard._workspace import Workspace
 from dashboard._workspace.datasets import StoredTable
 from ebm_engine import EBMError, ParameterError
-from ebm_engine._columns import level_name
-from ebm_engine._explain.labels import number_text
-from ebm_engine._recipe import (
+from ebm_engine.data import (
     CLASSIFICATION,
     REGRESSION,
     THRESHOLD_TESTS,
@@ -26,7 +24,7 @@ from ebm_engine._recipe import (
     levels_in_order,
     make_target,
 )
-from ebm_engine._tables.notes import count
+from ebm_engine.text import count, level_name, number_text
 
 CONTROLS = (
     "target",

@@ -13,8 +13,8 @@ from dashboard._figures.drift import drift_figure, groups_figure
 from dashboard._place import Place
 from dashboard._workspace import Workspace
 from dashboard._workspace.status import Status
-from ebm_engine._model import Model
-from ebm_engine._scoring import DataCheck
+from ebm_engine import DataCheck
+from ebm_engine.model import Model
 
 _LISTS = {
     "missing_columns": ("Missing columns", {"column": "Column", "nearest": "Nearest in the file"}),

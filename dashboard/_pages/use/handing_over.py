@@ -20,7 +20,7 @@ from dashboard._workspace.drafts import StoredDraft
 from dashboard._workspace.own_files import scratch_folder
 from dashboard._workspace.remedies import refit
 from ebm_engine import EBMError
-from ebm_engine._export import FORMATS, export_model
+from ebm_engine.export import FORMATS, export_model
 
 _EXPORTS = {
     "html": (

@@ -10,7 +10,7 @@ from flask import request
 from dashboard._place import Place
 from dashboard._visit import current_user
 from dashboard._workspace import Workspace
-from ebm_engine._scoring import example_row, score_records
+from ebm_engine.scoring import example_row, score_records
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:

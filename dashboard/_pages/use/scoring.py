@@ -18,11 +18,10 @@ from dashboard._workspace import Workspace
 from dashboard._workspace.runs import SCORE
 from dashboard._workspace.shelf import Item
 from dashboard._workspace.status import DONE, Status
-from ebm_engine._model import Model
-from ebm_engine._scoring import ScoredFile
-from ebm_engine._tables.cells import Form
-from ebm_engine._tables.notes import count
-from ebm_engine._tables.options import ReadOptions
+from ebm_engine.data import Form, ReadOptions
+from ebm_engine.evaluation import ScoredFile
+from ebm_engine.model import Model
+from ebm_engine.text import count
 
 _MOST_LISTED = 8
 

@@ -10,11 +10,8 @@ import pandas as pd
 
 from dashboard._cli import main
 from ebm_engine import DataWarning, ExplainableBoostingClassifier, ExplainableBoostingRegressor
-from ebm_engine._binning import Feature
-from ebm_engine._losses import SquaredError
-from ebm_engine._model import Model, Term
-from ebm_engine._model_file import read_model, write_model
-from ebm_engine._tables.dates import date_part
+from ebm_engine.data import date_part
+from ebm_engine.model import Feature, Model, SquaredError, Term, read_model, write_model
 
 QUICK = {"outer_bags": 2, "max_rounds": 30, "max_bins": 20, "max_interaction_bins": 6, "n_jobs": 1}
 AWKWARD = [

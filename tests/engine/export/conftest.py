@@ -1,6 +1,6 @@
 import pytest
 
-from ebm_engine._export import FORMATS, export_model
+from ebm_engine.export import FORMATS, export_model
 
 
 @pytest.fixture

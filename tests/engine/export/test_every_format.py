@@ -14,8 +14,8 @@ from engine.export.cases import case
 
 from dashboard._cli import main
 from ebm_engine import ParameterError
-from ebm_engine._export import FORMATS, export_model
-from ebm_engine._model_file import write_model
+from ebm_engine.export import FORMATS, export_model
+from ebm_engine.model import write_model
 
 
 def account(path):

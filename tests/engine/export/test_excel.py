@@ -14,7 +14,7 @@ from openpyxl.formula.translate import Translator
 from openpyxl.utils.escape import unescape
 
 from ebm_engine import EBMError
-from ebm_engine._export import export_model
+from ebm_engine.export import export_model
 
 FIRST_INPUT_ROW = 5
 CALCULATOR_ROW = 5  # of each case's rows, the one that is typed into the calculator

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from engine.export.cases import BUILDERS, case, scored, staircases
 
-from ebm_engine._binning import Feature
+from ebm_engine.model import Feature
 
 
 def tensor(column, kind):

@@ -9,8 +9,8 @@ from engine.export.cases import BUILDERS, around, case, scored, staircases
 from engine.export.databases import connected
 
 from ebm_engine import EBMError
-from ebm_engine._explain.labels import class_names
-from ebm_engine._export import DIALECTS
+from ebm_engine.export import DIALECTS
+from ebm_engine.model import class_names
 
 ONE_CUT = np.array([0.5])
 

@@ -3,12 +3,11 @@ import pytest
 import simulated
 
 from ebm_engine import ExplainableBoostingClassifier
-from ebm_engine._experiment import run_experiment
-from ebm_engine._recipe import Recipe
-from ebm_engine._scoring import chunks, score_file
-from ebm_engine._tables import delimited, storage
-from ebm_engine._tables.options import ReadOptions
-from ebm_engine._tables.reading import read_with
+from ebm_engine.data import ReadOptions, Recipe, read_with
+from ebm_engine.data.reading import delimited, storage
+from ebm_engine.evaluation import score_file
+from ebm_engine.scoring import chunks
+from ebm_engine.studies import run_experiment
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 import simulated
 
-from ebm_engine import ExplainableBoostingClassifier, ExplainableBoostingRegressor
-from ebm_engine._scoring import DataCheck, check_file, check_frame
-from ebm_engine._tables.options import ReadOptions
+from ebm_engine import DataCheck, ExplainableBoostingClassifier, ExplainableBoostingRegressor
+from ebm_engine.data import ReadOptions
+from ebm_engine.evaluation import check_file, check_frame
 
 pytestmark = pytest.mark.filterwarnings("ignore::ebm_engine.DataWarning")
 

@@ -10,8 +10,10 @@ import pytest
 import simulated
 
 from ebm_engine import DataError, ExplainableBoostingClassifier, ExplainableBoostingRegressor
-from ebm_engine._scoring import ScoredFile, read_for_scoring, score_file, score_frame
-from ebm_engine._tables.options import ReadOptions
+from ebm_engine.data import ReadOptions
+from ebm_engine.evaluation import ScoredFile, score_file
+from ebm_engine.scoring import read_for_scoring
+from ebm_engine.scoring.predictions import score_frame
 
 ROWS = 240
 

@@ -7,8 +7,8 @@ import simulated
 from sklearn import metrics
 
 from ebm_engine import ExplainableBoostingClassifier
-from ebm_engine._scoring import known_outcomes, read_for_scoring
-from ebm_engine._tables.options import ReadOptions
+from ebm_engine.data import ReadOptions
+from ebm_engine.scoring import known_outcomes, read_for_scoring
 
 NAN = np.nan
 # The training levels, the recipe, a new file's cells, and the outcomes that they stand for.

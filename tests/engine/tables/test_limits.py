@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from ebm_engine import DataError, ParameterError, read_table
-from ebm_engine._tables import containers
+from ebm_engine.data.reading import containers
 
 FRAME = pd.DataFrame({name: range(100) for name in "abcde"})
 WRITERS = {

@@ -1,1 +1,0 @@
-"""A model, or a model and some rows, as plain tables that people can read."""

@@ -1,1 +1,0 @@
-"""All numba code. Kernels take arrays only, check no bounds and must never see NaN."""

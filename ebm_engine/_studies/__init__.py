@@ -1,1 +1,0 @@
-"""Questions that take many fits: comparing with other learners, tuning and simplifying."""

@@ -1,0 +1,22 @@
+"""Finding the column that a user means."""
+
+from collections.abc import Iterable
+
+from ebm_engine.errors import DataError
+from ebm_engine.text import level_key, listing, near_match
+
+
+def matching_column(wanted: str, names: Iterable[str]) -> str | None:
+    """The exact name, or the only one that differs just in letter case or surrounding spaces."""
+    names, key = list(names), level_key(wanted)
+    alike = [wanted] if wanted in names else [name for name in names if level_key(name) == key]
+    return alike[0] if len(alike) == 1 else None
+
+
+def find_column(wanted: str, names: Iterable[str]) -> str:
+    names = list(names)
+    found = matching_column(wanted, names)
+    if found is None:
+        hint = near_match(wanted, names) or f"; it has {listing(names, 8)}"
+        raise DataError(f"The table has no column {wanted!r}{hint}.")
+    return found

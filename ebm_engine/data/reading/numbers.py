@@ -1,0 +1,288 @@
+"""Numbers as people write them. The work is done once for each distinct text."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
+
+from ebm_engine.arrays import Flags, Floats, Ints
+from ebm_engine.text import count, listing
+
+MISSING_MARKS = frozenset(
+    {"", "na", "n/a", "n.a.", "n.a", "nan", "<na>", "nat", "null", "none", "nil", "missing", "\\n"}
+    | {"-", "--", "---", "\u2013", "\u2014", "\u2212", "?", ".", "..", "...", "\u2026"}
+    | {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+)
+_CURRENCY = (
+    r"(?:[A-Z]{0,3} ?[$€£¥₩₹₽₺₪฿₫₱₦\\]"
+    r"|USD|EUR|GBP|JPY|KRW|CNY|CHF|CAD|AUD|INR|SEK|NOK|DKK|PLN|BRL|Rs\.?|kr\.?)"
+)
+_UNIT = r"[^\d\s.,:;/()+*<>=_-][^\d,:;()+*<>=_-]{0,11}[23]?"
+_NUMBER = (
+    rf"^(?P<before>[(+-]?) ?(?P<currency>{_CURRENCY}?)\s*(?P<sign>[(+-]?) ?"
+    r"(?P<digits>\d(?:[\d.,' ]*\d)?\.?|[.,]\d+)(?P<exponent>(?:[eE][+-]?\d+)?)"
+    rf"(?P<after>[)-]?) ?(?P<unit>(?:{_UNIT})?)(?P<end>\)?)$"
+)
+_NUMBER_PATTERN, _CURRENCY_PATTERN = re.compile(_NUMBER), re.compile(_CURRENCY)
+_ACCOUNTING_ZERO = rf"{_CURRENCY}\s*-+|-+\s*{_CURRENCY}"
+_DASHES = "[\u2212\u2012\u2013\u2014]"
+# By decimal mark: digits with or without separators of thousands (or of lakhs and crores).
+_DIGITS = {
+    mark: rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+"
+    rf"|[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}})(?:[{mark}]\d*)?"
+    for mark, other in (".,", ",.")
+}
+_CODE = r"0+[1-9]\d*|\d{16,}"
+_SAMPLE = 200
+_COMMA_REMARK = "the decimal mark is a comma."
+
+
+def looks_like_number(cell: str) -> bool:
+    text = re.sub(_DASHES, "-", unicodedata.normalize("NFKC", cell))
+    return bool(_NUMBER_PATTERN.match(text) or re.fullmatch(_ACCOUNTING_ZERO, text))
+
+
+def distinct_texts(column: pa.ChunkedArray) -> tuple[pd.Series, Ints, Ints]:
+    """The distinct texts, trimmed; each row's position among them; and how many rows each has."""
+    encoded = column.dictionary_encode(null_encoding="encode")
+    codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
+    texts = compute.utf8_trim_whitespace(encoded.chunk(encoded.num_chunks - 1).dictionary)
+    texts = texts.fill_null("")
+    return pd.Series(texts, dtype="str"), codes, np.bincount(codes, minlength=len(texts))
+
+
+def spread_sample(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Some cells from the top, the middle and the end."""
+    if len(column) <= 3 * _SAMPLE:
+        return column
+    starts = (0, len(column) // 2, len(column) - _SAMPLE)
+    return pa.chunked_array([chunk for at in starts for chunk in column[at : at + _SAMPLE].chunks])
+
+
+def decimal_votes(texts: pd.Series) -> dict[str, int]:
+    """For each decimal mark, how many of the texts make sense with it alone."""
+    return _votes(_split(_normalise(texts))["digits"])
+
+
+def _votes(digits: pd.Series) -> dict[str, int]:
+    point, comma = (digits.str.fullmatch(_DIGITS[mark]) for mark in ".,")
+    return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
+
+
+def _normalise(texts: pd.Series) -> pd.Series:
+    normal = pd.Series(compute.utf8_normalize(pa.array(texts), "NFKC"), dtype="str")
+    return normal.str.replace(_DASHES, "-", regex=True).str.replace("\u2019", "'").str.strip()
+
+
+def _split(texts: pd.Series) -> pd.DataFrame:
+    parts = compute.extract_regex(pa.array(texts), _NUMBER)
+    return pd.DataFrame(
+        {name: compute.struct_field(parts, name) for name in _NUMBER_PATTERN.groupindex},
+        dtype="str",
+    )
+
+
+def few_strays(readable: Flags, stray: Flags, counts: Ints) -> bool:
+    """Whether unreadable cells are accidents, and not a sign that the column is text."""
+    good, bad = counts[readable].sum(), counts[stray].sum()
+    if readable.sum() <= 10 and counts[stray].max(initial=0) >= 10:  # levels such as 1, 2 and 3+
+        return False
+    return bool(
+        good
+        and (bad <= 0.05 * (good + bad) or (bad <= 3 and good >= 2 * bad and readable.sum() > bad))
+    )
+
+
+def describe_strays(texts: pd.Series, stray: Flags, codes: Ints, what: str) -> str:
+    rows = np.flatnonzero(stray[codes])
+    shown = ", ".join(f"{texts[codes[row]][:30]!r} in row {row + 1:,}" for row in rows[:10])
+    more = f" and {len(rows) - 10:,} more" if len(rows) > 10 else ""
+    return (
+        f"{count(len(rows), 'cell')} could not be read as {what} and became missing: {shown}{more}."
+    )
+
+
+@dataclass
+class Parsed:
+    """A column's values, what was done to get them, and what the user should check."""
+
+    values: Any
+    remarks: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class NumberReader:
+    """`given` is the user's decimal mark. Without one a column decides, or else `usual` does.
+
+    `is_sure` says that `usual` rests on evidence.
+    """
+
+    given: str | None
+    usual: str
+    is_sure: bool = True
+
+    def read(
+        self, column: pa.ChunkedArray, *, forced: bool = False, unit: str | None = None
+    ) -> Parsed | None:
+        """None if the column is not one of numbers. `unit` is the one that training saw."""
+        if (plain := self._read_plain(column, forced)) is not None:
+            return plain
+        if not forced and _is_clearly_text(column):
+            return None
+        return self._read_nearly_plain(column) or self._read_written(column, forced, unit)
+
+    def _read_plain(self, column: pa.ChunkedArray, forced: bool) -> Parsed | None:
+        """The quick way, for numbers as programs write them."""
+        takes_points = (self.given or self.usual) == "." and self.is_sure
+        for kind in (pa.int64(), pa.float64()) if takes_points else (pa.int64(),):
+            try:
+                spread_sample(column).cast(kind)
+                values = column.cast(kind).to_numpy()
+            except pa.ArrowInvalid:
+                continue
+            if kind == pa.int64() or not np.any(values > np.floor(values)):
+                lengths = compute.binary_length(column)
+                padded = compute.and_(compute.starts_with(column, "0"), compute.greater(lengths, 1))
+                is_odd = compute.any(padded).as_py() or (compute.max(lengths).as_py() or 0) > 15
+                if is_odd and (kind == pa.int64() or not forced):
+                    return None
+            return Parsed(values)
+        return None
+
+    def _read_nearly_plain(self, column: pa.ChunkedArray) -> Parsed | None:
+        """The quick way for decimal commas and missing marks. It agrees with `_read_written`."""
+        mark = self.given or self.usual
+        pattern = rf"^-?(?:0|[1-9]\d{{0,14}})(?:[{mark}]\d+)?(?:[eE][+-]?\d{{1,2}})?$"
+        if not (self.given or self.is_sure):
+            return None
+        for cells in (spread_sample(column), column):
+            is_plain = compute.match_substring_regex(cells, pattern)
+            marks = cells.filter(compute.invert(is_plain)).unique()
+            if len(marks) > len(MISSING_MARKS) or not MISSING_MARKS.issuperset(
+                text.lower() for text in marks.to_pylist()
+            ):
+                return None
+        plain, parsed = compute.if_else(is_plain, column, None), Parsed(None)
+        if mark == "," and compute.any(compute.match_substring(plain, ",")).as_py():
+            plain = compute.replace_substring(plain, ",", ".")
+            parsed.remarks.append(_COMMA_REMARK)
+        if written := sorted(set(marks.to_pylist()) - {""}):
+            parsed.remarks.append(f"{listing(written)} means missing.")
+        parsed.values = _whole_if_possible(plain.cast(pa.float64()).to_numpy())
+        return parsed
+
+    def _read_written(
+        self, column: pa.ChunkedArray, forced: bool, unit: str | None
+    ) -> Parsed | None:
+        written, codes, counts = distinct_texts(column)
+        texts = _normalise(written)
+        parts, parsed = _split(texts), Parsed(None)
+        missing = texts.str.lower().isin(MISSING_MARKS).to_numpy()
+        if not forced and _are_codes(texts, counts, missing):
+            return None
+        values = self._magnitudes(parts, parsed) * _signs(parts, parsed)
+        suffix_is_money = parts["unit"].str.fullmatch(_CURRENCY)
+        units = parts["unit"].mask(suffix_is_money, "")
+        currencies = set(
+            parts["currency"].mask(suffix_is_money, parts["unit"])[np.isfinite(values)]
+        ) - {""}
+        by_unit = pd.Series(counts * np.isfinite(values)).groupby(units.where(units != "")).sum()
+        if unit is None:
+            is_shared = len(by_unit) and by_unit.max() >= counts[~missing].sum() / 2
+            unit = str(by_unit.idxmax()) if is_shared else ""
+        values[~units.isin(["", unit]).to_numpy()] = np.nan
+        if unit == "%":
+            values = np.where(units == "%", _hundredths(values), values)
+        zero = texts.str.fullmatch(_ACCOUNTING_ZERO).to_numpy()
+        infinite = texts.str.fullmatch(r"(?i)[+-]?inf(inity)?").to_numpy()
+        values[zero], values[infinite] = (
+            0,
+            np.where(texts[infinite].str.startswith("-"), -np.inf, np.inf),
+        )
+        readable = ~np.isnan(values)
+        stray = ~readable & ~missing
+        if not forced and not missing.all():
+            two_labels = unit not in ("", "%") and readable.sum() <= 2 < counts.sum() / 5
+            if two_labels or len(currencies) > 1 or not few_strays(readable, stray, counts):
+                return None
+        remarks = {
+            f"the currency sign {listing(sorted(currencies))} was dropped.": currencies,
+            "percentages became fractions, so 12% is 0.12.": unit == "%",
+            f"the unit {unit!r} was dropped.": unit not in ("", "%"),
+            "a dash beside a currency sign is zero.": zero.any(),
+        }
+        parsed.remarks += [remark for remark, applies in remarks.items() if applies]
+        if marks := sorted(set(written[missing]) - {""}):
+            parsed.remarks.append(f"{listing(marks)} means missing.")
+        if stray.any():
+            parsed.doubts.append(describe_strays(written, stray, codes, "a number"))
+        parsed.values, parsed.unit = _whole_if_possible(values)[codes], unit
+        return parsed
+
+    def _magnitudes(self, parts: pd.DataFrame, parsed: Parsed) -> Floats:
+        digits = parts["digits"]
+        votes = _votes(digits)
+        mark = self.given or (
+            self.usual if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
+        )
+        other = "." if mark == "," else ","
+        valid = digits.str.fullmatch(_DIGITS[mark])
+        marked = digits[valid & digits.str.contains("[.,]")]
+        bare = digits.where(valid).str.replace(f"[{other}' ]", "", regex=True).str.replace(",", ".")
+        values: Floats = (
+            pa.array(bare + parts["exponent"]).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        )
+        if len(marked) and not (self.given or any(votes.values()) or self.is_sure):
+            parsed.doubts.append(
+                f"{marked.iloc[0]!r} was read as {values[marked.index[0]]:.15g}, but the file does "
+                f"not show its decimal mark. If that is {other!r}, say so."
+            )
+        if mark == "," and marked.str.contains(",").any():
+            parsed.remarks.append(_COMMA_REMARK)
+        if digits[valid].str.contains(f"[{other}' ]").any():
+            parsed.remarks.append("separators of thousands were dropped.")
+        return values
+
+
+def _whole_if_possible(values: Floats) -> Floats | Ints:
+    is_whole = (np.abs(values) < 2**53).all() and not (values % 1).any()
+    return values.astype(np.int64) if is_whole else values
+
+
+def _is_clearly_text(column: pa.ChunkedArray) -> bool:
+    """Judged by a sample, to spare parsing the whole column."""
+    sample = Counter(text.strip() for text in spread_sample(column).drop_null().to_pylist())
+    present = [text for text in sample if text.casefold() not in MISSING_MARKS][:50]
+    numbers = sum(map(looks_like_number, present))
+    if len(present) > 12:
+        return numbers < len(present) / 4
+    return not numbers and sum(sample[text] for text in present) > _SAMPLE
+
+
+def _hundredths(values: Floats) -> Floats:
+    """Moves the point in the text, so that 7% is exactly the number written 0.07."""
+    return np.array([float(f"{value / 100:.15g}") for value in values.tolist()])
+
+
+def _signs(parts: pd.DataFrame, parsed: Parsed) -> Floats:
+    """1 or -1, or NaN where signs and brackets make no sense."""
+    marks = parts["before"] + parts["sign"] + parts["after"] + parts["end"]
+    if (marks == "()").any():
+        parsed.remarks.append("numbers in brackets are negative.")
+    return np.asarray(marks.map({"": 1.0, "+": 1.0, "-": -1.0, "()": -1.0}), dtype=np.float64)
+
+
+def _are_codes(texts: pd.Series, counts: Ints, missing: Flags) -> bool:
+    """Leading zeros, or more digits than a float holds, among whole numbers."""
+    whole = texts.str.fullmatch(r"\d+").to_numpy()
+    return bool(
+        texts.str.fullmatch(_CODE).any() and counts[whole].sum() >= 0.9 * counts[~missing].sum()
+    )

@@ -1,0 +1,146 @@
+"""What a user can say about how a file is read. None always means "work it out"."""
+
+import codecs
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from numbers import Integral
+from typing import Any
+
+from ebm_engine.errors import DataError, ParameterError
+from ebm_engine.text import listing
+
+COLUMN_TYPES = ("number", "category", "ordered", "date", "identifier", "ignored")
+DATE_PARTS = ("year", "month", "weekday", "hour")
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
+
+
+@dataclass(frozen=True)
+class ColumnRule:
+    """`order` lists an ordered category's levels, and `parts` what to take from a date."""
+
+    type: str | None = None
+    order: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("order", "missing", "parts"):
+            given = getattr(self, name)
+            several = hasattr(given, "__iter__") and not isinstance(given, str)
+            object.__setattr__(self, name, tuple(map(str, given if several else [given])))
+        if self.type is None and (self.order or self.parts):
+            object.__setattr__(self, "type", "ordered" if self.order else "date")
+        if self.type not in (None, *COLUMN_TYPES):
+            raise ParameterError(
+                f"A type must be one of {listing(COLUMN_TYPES, 9)}, not {self.type!r}."
+            )
+        if unknown := [part for part in self.parts if part not in DATE_PARTS]:
+            raise ParameterError(f"A date gives {listing(DATE_PARTS)}, not {listing(unknown)}.")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """`header_row` holds the header's line numbers, from 1; it is empty if there is no header."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: tuple[int, ...] | None = None
+    footer_rows: int | None = None
+    sheet: str | int | None = None
+    day_first: bool | None = None
+    merge_levels: bool = True
+    columns: Mapping[str, ColumnRule] = field(default_factory=dict)
+    leave_out: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        separator = self.separator and {**SEPARATORS, "\\t": "\t"}.get(
+            self.separator, self.separator
+        )
+        leave_out = [self.leave_out] if isinstance(self.leave_out, str) else self.leave_out
+        rules = {str(name): _rule(rule) for name, rule in self.columns.items()}
+        object.__setattr__(self, "separator", separator)
+        object.__setattr__(self, "header_row", _header_lines(self.header_row))
+        object.__setattr__(self, "columns", rules)
+        object.__setattr__(self, "leave_out", tuple(leave_out))
+        if separator is not None and not (
+            len(separator) == 1 and separator.isascii() and separator not in '"\r\n\0'
+        ):
+            raise ParameterError(f"separator must be one character, or 'tab', not {separator!r}.")
+        if self.decimal not in (None, ".", ","):
+            raise ParameterError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+        if not (
+            self.footer_rows is None
+            or (isinstance(self.footer_rows, Integral) and self.footer_rows >= 0)
+        ):
+            raise ParameterError(f"footer_rows must be 0 or more, not {self.footer_rows!r}.")
+        try:
+            "".encode(codecs.lookup(self.encoding or "utf-8").name)
+        except LookupError:
+            raise ParameterError(f"{self.encoding!r} is not a known encoding.") from None
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def _rule(given: Any) -> ColumnRule:
+    if isinstance(given, ColumnRule):
+        return given
+    try:
+        return ColumnRule(given) if isinstance(given, str) else ColumnRule(**given)
+    except TypeError:
+        raise ParameterError(
+            "A column takes a type, or a dict of 'type', 'order', 'missing' and 'parts', not "
+            f"{given!r}."
+        ) from None
+
+
+def _header_lines(given: Any) -> tuple[int, ...] | None:
+    """From 5, "5", "5-6" or [5, 6]; 0 means no header."""
+    if given is None:
+        return None
+    try:
+        parts = given.split("-") if isinstance(given, str) else given
+        lines = [int(line) for line in ([parts] if isinstance(parts, Integral) else parts)]
+    except (TypeError, ValueError):
+        lines = [-1]
+    if lines in ([], [0]):
+        return ()
+    if min(lines) < 1 or max(lines) - min(lines) > 20:
+        raise ParameterError(
+            "header_row must be a line number from 1, a range such as 5-6, or 0 for none, not "
+            f"{given!r}."
+        )
+    return tuple(range(min(lines), max(lines) + 1))
+
+
+class LimitError(DataError):
+    """Input that is too large, however it is read."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The largest input that is read. Bytes are counted after decompression."""
+
+    bytes: int = 2 * 1024**3
+    rows: int = 25_000_000
+    columns: int = 10_000
+
+    @classmethod
+    def from_environment(cls) -> "Limits":
+        found = {}
+        for what in ("bytes", "rows", "columns"):
+            variable = f"EBM_MAX_{what.upper()}"
+            if (value := os.environ.get(variable)) is not None:
+                if not value.isdecimal():
+                    raise ParameterError(f"{variable} must be a whole number, not {value!r}.")
+                found[what] = int(value)
+        return cls(**found)
+
+    def check(self, what: str, amount: int) -> None:
+        if amount > (limit := getattr(self, what)):
+            raise LimitError(
+                f"The file has more than {limit:,} {what}, which is the limit. "
+                f"Set EBM_MAX_{what.upper()} to raise it."
+            )

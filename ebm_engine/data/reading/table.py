@@ -1,0 +1,163 @@
+"""`read_table`: the one reader behind Python, the command line and the dashboard."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ebm_engine.arrays import Flags
+from ebm_engine.data.reading.cells import Cells, Form
+from ebm_engine.data.reading.columns import ColumnReader, Request
+from ebm_engine.data.reading.conditions import parse_condition, rows_meeting
+from ebm_engine.data.reading.containers import read_cells
+from ebm_engine.data.reading.dates import date_part
+from ebm_engine.data.reading.names import find_column
+from ebm_engine.data.reading.notes import Notes
+from ebm_engine.data.reading.options import ColumnRule, Limits, ReadOptions
+from ebm_engine.errors import DataError
+from ebm_engine.text import count
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file was read: what the user said, what was found, and the columns' units."""
+
+    options: ReadOptions
+    form: Form
+    units: dict[str, str]
+
+    def to_json(self) -> dict[str, Any]:
+        """For a model's recipe, which must hold none of the file's lines."""
+        habits = {name: getattr(self.form, name) for name in ("separator", "decimal", "day_first")}
+        return {"options": self.options.to_json(), "habits": habits, "units": self.units}
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file's table.
+
+    Attributes
+    ----------
+    frame : DataFrame of numbers, text, ordered categories and dates.
+    notes : Every guess, skip and conversion, as a sentence.
+    doubts : Those of the notes that ask you to check something.
+    """
+
+    frame: pd.DataFrame = field(repr=False)
+    notes: list[str]
+    doubts: list[str] = field(repr=False)
+    _reading: Reading = field(repr=False)
+
+
+def read_table(
+    path: str | PathLike[str],
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header_row: int | str | Sequence[int] | None = None,
+    footer_rows: int | None = None,
+    sheet: str | int | None = None,
+    day_first: bool | None = None,
+    merge_levels: bool = True,
+    columns: Mapping[str, str | Mapping[str, Any]] | None = None,
+    leave_out: str | Sequence[str] = (),
+) -> Table:
+    """Read a CSV, TSV or TXT file (also gzipped or zipped), an Excel workbook or Parquet.
+
+    Whatever is not given is worked out from the file, and noted.
+
+    Parameters
+    ----------
+    encoding, separator, decimal : str, optional
+    header_row : int or list of int, optional
+        The line or lines that hold the names, counted from 1 as in a spreadsheet. 0 for none.
+    footer_rows : int, optional
+        How many rows at the foot are totals or notes. Empty rows do not count.
+    sheet : str or int, optional
+        A sheet's name or position (from 0), or a file in a zip archive.
+    day_first : bool, optional
+        Whether 01/02/2024 is in February.
+    merge_levels : bool, default=True
+        Whether "Yes" and "yes" are one level.
+    columns : dict by column name, optional
+        A type ("number", "category", "ordered", "date", "identifier" or "ignored"), or a dict of
+        "type", "order" (the levels), "missing" (values that mean missing) and "parts" (any of
+        "year", "month", "weekday" and "hour", each added as a column).
+    leave_out : str or list of str, optional
+        Conditions such as "age < 18". Rows that meet any of them are left out.
+
+    Raises
+    ------
+    DataError
+        If the file is empty, binary, ragged, damaged or past a limit.
+    """
+    given = {name: value for name, value in locals().items() if name != "path"}
+    return read_with(Path(path), ReadOptions(**{**given, "columns": columns or {}}))
+
+
+def read_with(path: Path, options: ReadOptions) -> Table:
+    cells = read_cells(path, options, Limits.from_environment())
+    rules, reader = column_rules(cells, options), ColumnReader(cells, options)
+    columns = reader.read(
+        [Request(name, cells.columns.pop(0), rules.get(name, ColumnRule())) for name in cells.names]
+    )
+    frame = _with_parts(dict(zip(cells.names, columns, strict=True)), rules)
+    pa.default_memory_pool().release_unused()
+    if not (kept := _not_meeting(frame, options.leave_out, cells.notes)).all():
+        frame = frame[kept].reset_index(drop=True)
+    reading = Reading(replace(options, columns=rules), cells.form, reader.units)
+    return Table(frame, cells.notes.sentences(), cells.notes.sentences(only_doubts=True), reading)
+
+
+def column_rules(cells: Cells, options: ReadOptions) -> dict[str, ColumnRule]:
+    """By the names as the file spells them."""
+    return {find_column(name, cells.names): rule for name, rule in options.columns.items()}
+
+
+def rows_to_keep(cells: Cells, options: ReadOptions) -> Flags:
+    """The rows that `read_with` would keep. Only the columns of the conditions are typed."""
+    if not options.leave_out:
+        return np.ones(cells.rows, bool)
+    rules, origins = column_rules(cells, options), {name: name for name in cells.names}
+    origins |= {part_name(name, part): name for name in rules for part in rules[name].parts}
+    names = {origins[parse_condition(one, list(origins))[0]] for one in options.leave_out}
+    requests = {
+        name: Request(name, column, rules.get(name, ColumnRule()))
+        for name, column in zip(cells.names, cells.columns, strict=True)
+        if name in names
+    }
+    columns = ColumnReader(replace(cells, notes=Notes()), options).read(list(requests.values()))
+    frame = _with_parts(dict(zip(requests, columns, strict=True)), rules)
+    return _not_meeting(frame, options.leave_out, cells.notes)
+
+
+def _with_parts(columns: Mapping[str, pd.Series], rules: Mapping[str, ColumnRule]) -> pd.DataFrame:
+    typed = {}
+    for name, column in columns.items():
+        typed[name], rule = column, rules.get(name, ColumnRule())
+        for part in rule.parts if rule.type == "date" else ():
+            if part_name(name, part) in columns:
+                raise DataError(f"The file already has a column {part_name(name, part)!r}.")
+            typed[part_name(name, part)] = date_part(typed[name], part)
+    return pd.DataFrame(typed, copy=False)
+
+
+def part_name(column: str, part: str) -> str:
+    return f"{column} ({part})"
+
+
+def _not_meeting(frame: pd.DataFrame, conditions: Sequence[str], notes: Notes) -> Flags:
+    dropped = np.zeros(len(frame), bool)
+    for condition in conditions:
+        meeting = rows_meeting(frame, condition)
+        notes.add(f"Left out {count(int(meeting.sum()), 'row')} where {condition}.")
+        dropped |= meeting
+    if dropped.all():
+        raise DataError(f"That would leave out every row: {' or '.join(conditions)}.")
+    return ~dropped

@@ -1,0 +1,58 @@
+"""Rows whose outcome is known: what models are trained on, and judged by."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ebm_engine.arrays import Flags, Floats, Ints, Labels
+from ebm_engine.model import Model, class_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`values` are numbers, or positions in `classes`. `offset` has shape (rows, classes)."""
+
+    features: pd.DataFrame
+    name: str | None
+    values: Floats
+    classes: Labels | None = None
+    weights: Floats | None = None
+    offset: Floats | None = None
+    groups: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, chosen: Flags | Ints) -> "Rows":
+        arrays = {name: getattr(self, name) for name in ("values", "weights", "offset", "groups")}
+        taken = {name: array[chosen] for name, array in arrays.items() if array is not None}
+        return replace(self, features=self.features.iloc[chosen], **taken)
+
+    def sample(self, most: int) -> "Rows":
+        if len(self) <= most:
+            return self
+        return self.take(np.sort(np.random.default_rng(0).choice(len(self), most, replace=False)))
+
+    @cached_property
+    def codes(self) -> Ints:
+        return self.values.astype(np.intp)
+
+    @cached_property
+    def target(self) -> Floats:
+        """As the losses take it."""
+        if self.classes is None:
+            return self.values[:, None]
+        return class_columns(self.codes, len(self.classes))
+
+    @property
+    def mass(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def scores(self, model: Model) -> Floats:
+        scores = model.scores(model.bins(self.features), len(self))
+        return scores if self.offset is None else scores + self.offset
+
+    def losses(self, model: Model, scores: Floats) -> Floats:
+        return model.loss.row_losses(self.target, scores) + model.loss.constant_part(self.target)

@@ -1,0 +1,6 @@
+"""Edits, which make a corrected model of a trained one."""
+
+from ebm_engine.editing.drafts import Draft, drafted, revised, same_pairs
+from ebm_engine.editing.spans import chosen_bins, span_of
+
+__all__ = ["Draft", "chosen_bins", "drafted", "revised", "same_pairs", "span_of"]

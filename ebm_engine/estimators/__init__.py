@@ -1,0 +1,31 @@
+"""The public API: thin scikit-learn classes, and the functions that take them."""
+
+from ebm_engine.estimators.classifier import ExplainableBoostingClassifier
+from ebm_engine.estimators.fitting import fit_rows
+from ebm_engine.estimators.loading import load_model
+from ebm_engine.estimators.questions import (
+    check_data,
+    compare,
+    counterfactuals,
+    diagnose,
+    evaluate,
+    simplify,
+    suggest_cutoff,
+    tune,
+)
+from ebm_engine.estimators.regressor import ExplainableBoostingRegressor
+
+__all__ = [
+    "ExplainableBoostingClassifier",
+    "ExplainableBoostingRegressor",
+    "check_data",
+    "compare",
+    "counterfactuals",
+    "diagnose",
+    "evaluate",
+    "fit_rows",
+    "load_model",
+    "simplify",
+    "suggest_cutoff",
+    "tune",
+]

@@ -1,0 +1,262 @@
+"""What the classifier and the regressor share."""
+
+from abc import ABC, abstractmethod
+from copy import deepcopy
+from dataclasses import fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+
+from ebm_engine.arrays import Flags, Floats, Labels
+from ebm_engine.data import (
+    ReadOptions,
+    Table,
+    checked_bins,
+    checked_offset,
+    checked_weights,
+    group_codes,
+    one_per_row,
+    scoring_frame,
+    training_frame,
+)
+from ebm_engine.errors import DataError, ParameterError
+from ebm_engine.estimators.callbacks import observer_for
+from ebm_engine.estimators.edits import Editable
+from ebm_engine.explain import GlobalExplanation, LocalExplanation, plug_in
+from ebm_engine.export import FORMATS, export_model
+from ebm_engine.model import write_model
+from ebm_engine.scoring import read_for_scoring
+from ebm_engine.text import listing
+from ebm_engine.training import Fit, Observer, Outcome, Settings, train
+
+SHARED_PARAMETERS = """
+    feature_names : list of str, optional
+        Replaces the columns' own names.
+    feature_types : list, or dict by column, optional
+        "continuous", "nominal", "ordinal", "date", a binning method, the levels in order (as
+        text) or the cuts (as numbers). None infers the type from the column.
+    max_bins : int, default=256
+        Most bins of a number, the missing bin included. Every level gets a bin of its own.
+    max_interaction_bins : int, default=64
+        Most bins on each axis of a pair. All but the three strongest pairs use at most 32.
+    interactions : "auto", int, float, str or list of pairs, default="auto"
+        How many pairs to fit: a count, a fraction of the number of features or a multiple such as
+        "3x"; or the pairs themselves. "auto" keeps as many as improve the validation loss.
+    exclude : "mains" or list, optional
+        Main effects and pairs to leave out. A feature without a main effect can still be in pairs.
+    validation_size : float or int, default=0.125
+        Share or number of rows left out of each bag. At 0, only `max_rounds` ends training.
+    outer_bags : int, default=16
+        Models that are averaged. Up to 16 take the same time as one.
+    learning_rate : float, optional
+        Share of each tree that is applied: 0.5 for the fast schedule and 0.05 for the cyclic one.
+    max_rounds : int, default=50000
+        Most trees per term.
+    early_stopping_rounds : int, default=40
+        Trees per term without improvement that end a stage. 0 turns early stopping off.
+    early_stopping_tolerance : float, default=1e-4
+        The relative fall in loss that counts as an improvement.
+    min_samples_leaf : int, default=1
+        Fewest rows on each side of a cut, or in a level that gets a score of its own.
+    max_leaves : int, default=3
+        Leaves of a tree on one feature.
+    monotone_constraints : list, or dict by column, optional
+        1 if the whole prediction may only rise with the feature, -1 if it may only fall.
+    binning : {"quantile", "uniform", "quantile_humanized"}, default="quantile"
+        Where numbers are cut. The last moves quantile cuts to round numbers.
+    schedule : {"fast", "cyclic"}, default="fast"
+        "cyclic" is the textbook method: one tree per term per round.
+    callback : callable, optional
+        Called with a `Progress`, or with (bag, steps, improved, best_loss). Return True to stop
+        and keep the best model so far.
+    n_jobs : int, default=-1
+        Threads. The model is the same for any number.
+    random_state : int, Generator, RandomState or None, default=0
+        Draws the bags and the order of the terms.
+"""
+
+
+class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-learn has no types
+    def _store(self, arguments: dict[str, Any]) -> None:
+        for name in self._get_param_names():
+            setattr(self, name, arguments[name])
+
+    @abstractmethod
+    def _outcome(
+        self, y: pd.Series, weights: Floats | None
+    ) -> tuple[Outcome, Flags, Labels | None]:
+        """The outcome of the rows that have weight, which rows those are, and the classes."""
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, init_score: Any = None, groups: Any = None
+    ) -> Self:
+        """Train on a table of numbers, categories and dates, with missing values as they are.
+
+        Parameters
+        ----------
+        X : pandas or Polars DataFrame, array or list of rows
+        y : array-like of shape (rows,)
+        sample_weight : array-like of shape (rows,), optional
+            Only the ratios matter. A row of weight zero is as if absent.
+        init_score : array-like or fitted estimator, optional
+            A known part of each row's score, such as log(exposure). Pass it to `predict` too.
+        groups : array-like of shape (rows,), optional
+            Rows of one group stay on the same side of every validation split.
+        """
+        observer = observer_for(self.callback)
+        self._model = self._train(X, y, sample_weight, init_score, groups, observer).model
+        return self
+
+    def _train(
+        self, X: Any, y: Any, weights: Any, init_score: Any, groups: Any, observer: Observer | None
+    ) -> Fit:
+        settings = Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
+        if y is None:
+            raise DataError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        frame, named = training_frame(X, self.feature_names)
+        rows = len(frame)
+        target = one_per_row(y, "y", rows)
+        outcome, kept, classes = self._outcome(target, checked_weights(weights, rows))
+        offset = checked_offset(init_score, X, (rows, outcome.classes), outcome.loss)
+        outcome = replace(
+            outcome,
+            offset=None if offset is None else offset[kept],
+            groups=None
+            if groups is None
+            else group_codes(one_per_row(groups, "groups", rows)[kept]),
+        )
+        fit = train(frame if kept.all() else frame[kept], outcome, settings, observer)
+        parameters = self.get_params(deep=False)
+        del parameters["callback"]
+        model = replace(
+            fit.model,
+            classes=classes,
+            target_name=None if target.name is None else str(target.name),
+            named_columns=named,
+            settings=deepcopy(parameters),
+        )
+        return fit._replace(model=model)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+    def _frame(self, X: Any) -> pd.DataFrame:
+        return scoring_frame(self._fitted, X, type(self).__name__)
+
+    def _offset(self, X: Any, rows: int, init_score: Any) -> Floats | None:
+        return checked_offset(init_score, X, (rows, len(self._model.intercept)), self._model.loss)
+
+    def _scores(self, X: Any, init_score: Any) -> Floats:
+        frame = self._frame(X)
+        scores = self._model.scores(checked_bins(self._model, frame), len(frame))
+        offset = self._offset(X, len(frame), init_score)
+        return scores if offset is None else scores + offset
+
+    def _without_lone_class(self, table: Floats) -> Floats:
+        return table if self._model.is_multiclass else table[..., 0]
+
+    def predict(self, X: Any, init_score: Any = None) -> Labels:
+        """Each row's class, or its expected target. Named columns are matched by name."""
+        return self._fitted.predictions(self._scores(X, init_score))
+
+    def eval_terms(self, X: Any) -> Floats:
+        """Contributions, of shape (rows, terms[, classes]). Sum + `intercept_` = score."""
+        frame = self._frame(X)
+        contributions = self._model.contributions(checked_bins(self._model, frame), len(frame))
+        return self._without_lone_class(contributions)
+
+    def term_importances(self, importance_type: str = "avg_weight") -> Floats:
+        """Each term's weighted mean absolute contribution; with "min_max", its range of scores."""
+        model = self._fitted
+        if importance_type == "min_max":
+            ranges = [np.ptp(term.scores[term.counts > 0], axis=0).mean() for term in model.terms]
+            return np.array(ranges)
+        if importance_type != "avg_weight":
+            raise ParameterError(
+                f"importance_type must be 'avg_weight' or 'min_max', not {importance_type!r}."
+            )
+        return model.importances()
+
+    def explain_global(self, name: str | None = None) -> GlobalExplanation:
+        """The importance of every term, and each term's table."""
+        return GlobalExplanation(self._fitted, name)
+
+    def explain_local(
+        self, X: Any, y: Any = None, name: str | None = None, init_score: Any = None
+    ) -> LocalExplanation:
+        """How each row's score adds up. `y`, if given, is shown beside the prediction."""
+        frame = self._frame(X)
+        actual = None if y is None else one_per_row(y, "y", len(frame))
+        offset = self._offset(X, len(frame), init_score)
+        return LocalExplanation(self._model, frame, actual, offset, name)
+
+    def read_for_scoring(self, path: str | PathLike[str], **overrides: Any) -> Table:
+        """Read a file as the training file was read, giving the columns that `predict` needs.
+
+        Takes the overrides of `read_table`.
+        """
+        return read_for_scoring(self._fitted, Path(path), ReadOptions(**overrides))[0]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model as versioned JSON, for `load_model`. It holds no training rows."""
+        write_model(self._fitted, path)
+
+    def export(
+        self,
+        format: str,
+        path: str | PathLike[str],
+        *,
+        table: str = "data",
+        dialect: str = "sqlite",
+        purpose: str | None = None,
+    ) -> None:
+        """Write the model as "python", "sql", "excel", "onnx" or "html".
+
+        SQL selects from `table`, in the `dialect` "sqlite", "duckdb" or "postgresql". The HTML
+        report opens with the `purpose`.
+        """
+        model = self._fitted
+        if format not in (formats := [*FORMATS, "html"]):
+            raise ParameterError(f"format must be one of {listing(formats)}, not {format!r}.")
+        if format == "html":
+            plug_in("report")(model if purpose is None else replace(model, purpose=purpose), path)
+        else:
+            export_model(model, format, path, table=table, dialect=dialect)
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self._fitted.features)
+
+    @property
+    def feature_names_in_(self) -> Labels:
+        if not self._fitted.named_columns:
+            raise AttributeError("The model was fitted on columns without names.")
+        return np.array([feature.name for feature in self._model.features], dtype=object)
+
+    @property
+    def feature_types_in_(self) -> list[str]:
+        return [feature.kind for feature in self._fitted.features]
+
+    @property
+    def term_names_(self) -> list[str]:
+        return list(self._fitted.term_names)
+
+    @property
+    def term_features_(self) -> list[tuple[int, ...]]:
+        return [term.features for term in self._fitted.terms]
+
+    @property
+    def link_(self) -> str:
+        return self._fitted.loss.link

@@ -1,0 +1,69 @@
+"""The regressor."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import RegressorMixin
+
+from ebm_engine.arrays import Flags, Floats, Labels
+from ebm_engine.data import finite_numbers
+from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM
+from ebm_engine.model import regression_loss
+from ebm_engine.training import Outcome, Settings
+
+
+class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[misc]
+    __doc__ = f"""An Explainable Boosting Machine for a numeric target.
+
+    Parameters
+    ----------{SHARED_PARAMETERS}    objective : str, default="rmse"
+        "rmse", or with a log link "poisson_deviance", "gamma_deviance" or
+        "tweedie_deviance:variance_power=1.5".
+
+    Attributes
+    ----------
+    intercept_ : float
+    term_names_, term_features_ : list
+        Main effects in column order, then pairs.
+    """
+
+    def __init__(
+        self,
+        feature_names: Any = None,
+        feature_types: Any = None,
+        *,
+        max_bins: int = Settings.max_bins,
+        max_interaction_bins: int = Settings.max_interaction_bins,
+        interactions: Any = Settings.interactions,
+        exclude: Any = None,
+        validation_size: float = Settings.validation_size,
+        outer_bags: int = Settings.outer_bags,
+        learning_rate: float | None = None,
+        max_rounds: int = Settings.max_rounds,
+        early_stopping_rounds: int = Settings.early_stopping_rounds,
+        early_stopping_tolerance: float = Settings.early_stopping_tolerance,
+        min_samples_leaf: int = Settings.min_samples_leaf,
+        max_leaves: int = Settings.max_leaves,
+        monotone_constraints: Any = None,
+        binning: str = Settings.binning,
+        schedule: str = Settings.schedule,
+        callback: Any = None,
+        n_jobs: int | None = Settings.n_jobs,
+        random_state: Any = Settings.random_state,
+        objective: str = "rmse",
+    ) -> None:
+        self._store(locals())
+
+    def _outcome(
+        self, y: pd.Series, weights: Floats | None
+    ) -> tuple[Outcome, Flags, Labels | None]:
+        loss = regression_loss(self.objective)
+        kept = np.full(len(y), True) if weights is None else weights > 0
+        target = finite_numbers(y, "y" if y.name is None else str(y.name))[kept, None]
+        loss.check_target(target)
+        return Outcome(loss, target, None if weights is None else weights[kept]), kept, None
+
+    @property
+    def intercept_(self) -> float:
+        return float(self._fitted.intercept[0])

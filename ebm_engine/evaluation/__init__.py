@@ -1,0 +1,52 @@
+"""How good a model is: its metrics, its findings, and the drift of new rows."""
+
+from ebm_engine.evaluation.drift.check import DataCheck
+from ebm_engine.evaluation.drift.stability import LARGE, MODERATE
+from ebm_engine.evaluation.drift.tally import check_frame
+from ebm_engine.evaluation.findings.ranking import find_all
+from ebm_engine.evaluation.impact import RowChanges, row_changes, validation_changes
+from ebm_engine.evaluation.metrics import (
+    HIGHER_IS_BETTER,
+    METRIC_NAMES,
+    WHY_UNDEFINED,
+    Metrics,
+    differences,
+    loss_metric,
+    measure,
+)
+from ebm_engine.evaluation.performance.curves import best_cutoff
+from ebm_engine.evaluation.performance.intervals import (
+    estimate_columns,
+    few_rows_remark,
+    mean_estimate,
+)
+from ebm_engine.evaluation.performance.report import Performance
+from ebm_engine.evaluation.performance.segments import segments
+from ebm_engine.evaluation.scored_file import ScoredFile, check_file, score_file
+
+__all__ = [
+    "HIGHER_IS_BETTER",
+    "LARGE",
+    "METRIC_NAMES",
+    "MODERATE",
+    "WHY_UNDEFINED",
+    "DataCheck",
+    "Metrics",
+    "Performance",
+    "RowChanges",
+    "ScoredFile",
+    "best_cutoff",
+    "check_file",
+    "check_frame",
+    "differences",
+    "estimate_columns",
+    "few_rows_remark",
+    "find_all",
+    "loss_metric",
+    "mean_estimate",
+    "measure",
+    "row_changes",
+    "score_file",
+    "segments",
+    "validation_changes",
+]

@@ -1,0 +1,183 @@
+"""Counting new rows a chunk at a time. Counts are whole numbers, so chunks change nothing."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import betabinom
+
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.data import scoring_frame
+from ebm_engine.errors import DataError
+from ebm_engine.evaluation.drift.check import DataCheck, Line
+from ebm_engine.evaluation.drift.stability import (
+    drift_label,
+    group_rows,
+    share_moved,
+    stability_index,
+)
+from ebm_engine.model import (
+    MISSING,
+    UNSEEN,
+    Bins,
+    Feature,
+    Model,
+    as_frame,
+    as_levels,
+    class_names,
+    training_spreads,
+    value_texts,
+)
+from ebm_engine.text import nearest
+
+_FALSE_ALARMS = 0.01  # for a whole check, shared among its features
+_MOST_UNSEEN_LISTED = 20
+
+
+def check_frame(model: Model, frame: Any) -> DataCheck:
+    """How rows, given as to `predict`, differ from the training rows."""
+    table, named = as_frame(frame)
+    if not len(table):
+        raise DataError("There are no rows to check.")
+    given, names = [str(name) for name in table.columns], [f.name for f in model.features]
+    needed = [names[position] for position in model.used_features]
+    is_renamed = model.settings.get("feature_names") is not None and set(names).isdisjoint(given)
+    absent = []
+    if named and model.named_columns and not is_renamed:
+        absent = [name for name in needed if name not in given]
+        frame = table.set_axis(given, axis=1).assign(**dict.fromkeys(absent, np.nan))
+    tally = Tally(model)
+    tally.add(scoring_frame(model, frame).drop(columns=absent))
+    return tally.finish(absent, [name for name in given if name not in names])
+
+
+class _FeatureTally:
+    def __init__(self, feature: Feature, axis: Ints, training: Ints) -> None:
+        self.feature, self.axis, self.training = feature, axis, training
+        self.by_bin = np.zeros(feature.n_bins, np.int64)
+        self.unseen = Counter[str]()
+        self._outside = np.zeros(3, np.int64)  # below, above, far
+        self._lowest, self._highest = np.inf, -np.inf
+
+    def add(self, column: pd.Series, bins: Ints) -> None:
+        feature = self.feature
+        self.by_bin += np.bincount(bins - UNSEEN, minlength=feature.n_bins + 1)[1:]
+        if feature.has_levels:
+            codes, names = as_levels(column[bins == UNSEEN])
+            self.unseen.update(dict(zip(names, np.bincount(codes).tolist(), strict=True)))
+            return
+        values, low, high = feature.numbers(column), feature.lowest[0], feature.highest[-1]
+        self._lowest = np.fmin.reduce(values, initial=self._lowest)
+        self._highest = np.fmax.reduce(values, initial=self._highest)
+        below, above = values[values < low], values[values > high]
+        width = float(high) - float(low) or np.inf
+        far = (below < float(low) - width).sum() + (above > float(high) + width).sum()
+        self._outside += (len(below), len(above), far)
+
+    def unseen_levels(self) -> Iterator[Line]:
+        commonest = sorted(self.unseen.items(), key=lambda item: (-item[1], item[0]))
+        for level, rows in commonest[:_MOST_UNSEEN_LISTED]:
+            yield self.feature.name, level, rows, nearest(level, self.feature.levels)
+        if rest := commonest[_MOST_UNSEEN_LISTED:]:
+            yield self.feature.name, None, sum(rows for _, rows in rest), None
+
+    def out_of_range(self, false_alarms: float) -> Iterator[Line]:
+        feature, trained = self.feature, int(self.training[1:].sum())
+        below, above, far = self._outside.tolist()
+        if not (trained and below + above):
+            return
+        # Even rows like the training rows pass their extremes, about 2 in every `trained` + 1.
+        rows = int(self.by_bin[1:].sum())
+        chance = 1 - betabinom.cdf(min(below + above, 1000) - 1, rows, 2, max(trained - 1, 1))
+        ends = np.array([self._lowest, self._highest, feature.lowest[0], feature.highest[-1]])
+        texts = value_texts(feature, ends)
+        ranges = (f"{texts[0]} to {texts[1]}", f"{texts[2]} to {texts[3]}")
+        is_unusual = bool(far or chance < false_alarms)
+        yield feature.name, below, above, *ends.tolist(), *ranges, is_unusual
+
+
+class Tally:
+    def __init__(self, model: Model) -> None:
+        self._model, self._rows = model, 0
+        self._spreads = training_spreads(model)
+        self._features: dict[int, _FeatureTally] = {}
+        self._cells = [np.zeros(term.counts.size, np.int64) for term in model.terms]
+
+    def add(self, frame: pd.DataFrame, known_bins: Bins | None = None) -> None:
+        """`frame` has features by name. Those that it lacks are passed over."""
+        self._rows += len(frame)
+        bins = dict(known_bins or {})
+        for position in self._model.used_features:
+            feature = self._model.features[position]
+            if feature.name in frame.columns:
+                if position not in bins:
+                    bins[position] = feature.bins(frame[feature.name])
+                if position not in self._features:
+                    self._features[position] = _FeatureTally(feature, *self._spreads[position])
+                self._features[position].add(frame[feature.name], bins[position])
+        if self._has_every_feature:
+            for term, counts in zip(self._model.terms, self._cells, strict=True):
+                counts += np.bincount(term.cells(bins), minlength=len(counts))[: len(counts)]
+
+    @property
+    def _has_every_feature(self) -> bool:
+        return len(self._features) == len(self._model.used_features)
+
+    def finish(self, absent: Sequence[str] = (), spare: Sequence[str] = ()) -> DataCheck:
+        """`absent` are the columns that the rows lack, and `spare` those that they may mean."""
+        tallies = list(self._features.values())
+        false_alarms = _FALSE_ALARMS / max(len(tallies), 1)
+        groups = {
+            t.feature.name: group_rows(t.feature, t.axis, t.training, t.by_bin, t.unseen.total())
+            for t in tallies
+        }
+        drift = [
+            (name, stability_index(one), share_moved(one), drift_label(one, false_alarms))
+            for name, one in groups.items()
+        ]
+        mean_scores, shifts = self._shifts() if self._has_every_feature else ([], [])
+        return DataCheck._from_lines(
+            self._rows,
+            missing_columns=[(name, nearest(name, spare)) for name in absent],
+            unseen_levels=[line for tally in tallies for line in tally.unseen_levels()],
+            out_of_range=[line for tally in tallies for line in tally.out_of_range(false_alarms)],
+            new_missing=[
+                (tally.feature.name, tally.by_bin[MISSING])
+                for tally in tallies
+                if tally.by_bin[MISSING] and not tally.training[MISSING]
+            ],
+            drift=sorted(drift, key=lambda line: -line[1]),
+            groups=[
+                (name, group, before / one.training.sum(), after / one.new.sum())
+                for name, one in groups.items()
+                for group, before, after in zip(*one, strict=True)
+            ],
+            mean_scores=mean_scores,
+            shifts=shifts,
+        )
+
+    def _shifts(self) -> tuple[list[Line], list[Line]]:
+        """Plain means on both sides: training's weights would show a shift in the same rows."""
+        model, shape = self._model, (len(self._model.terms), len(self._model.intercept))
+        before: Floats = np.empty(shape)
+        after: Floats = np.empty(shape)
+        for at, (term, counts) in enumerate(zip(model.terms, self._cells, strict=True)):
+            table = term.scores.reshape(len(counts), -1)
+            before[at] = term.counts.ravel() @ table / term.counts.sum()
+            after[at] = counts @ table / self._rows
+        classes: list[str | None] = [*class_names(model)[-shape[1] :]] or [None]
+        means: list[Line] = []
+        shifts: list[Line] = []
+        for name, intercept, old, new in zip(
+            classes, model.intercept, before.T, after.T, strict=True
+        ):
+            moves, total = new - old, (new - old).sum()
+            means.append((name, intercept + old.sum(), intercept + new.sum(), total))
+            shares = moves / total if total else np.full(len(moves), np.nan)
+            shifts += [
+                (name, model.term_names[at], old[at], new[at], moves[at], shares[at])
+                for at in np.argsort(-np.abs(moves), kind="stable")
+            ]
+        return means, shifts

@@ -1,0 +1,160 @@
+"""Findings about whole columns: leaks, identifiers, and columns that say the same thing."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.special import entr
+
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.data import Rows, why_numbers_identify, why_text_identifies
+from ebm_engine.model import (
+    IDENTIFIER,
+    LEAK,
+    MISSING,
+    REDUNDANT,
+    THIN_ROWS,
+    UNSEEN,
+    Bins,
+    Finding,
+    Model,
+)
+from ebm_engine.text import listing
+
+_MOST_ROWS, _MOST_CELLS, _LEAST_ROWS = 20_000, 2_000_000, 50
+# Good predictors come in company. A leak explains nearly all, or much and far more than the rest.
+_LEAK_ALONE, _LEAK_AHEAD, _LEAD = 0.9, 0.7, 2.0
+_SAME_ORDER, _SAME_INFORMATION = 0.98, 0.95
+
+
+def column_findings(model: Model, rows: Rows) -> Iterator[Finding]:
+    yield from _identifiers(model, rows)
+    if len(rows) >= _LEAST_ROWS and model.terms:
+        sample = rows.sample(min(_MOST_ROWS, max(2000, _MOST_CELLS // len(model.features))))
+        bins = {
+            position: np.where(found == UNSEEN, model.features[position].n_bins, found)
+            for position, found in model.bins(sample.features).items()
+        }
+        yield from _leaks(model, sample, bins)
+        yield from _redundant(model, bins)
+
+
+def _identifiers(model: Model, rows: Rows) -> Iterator[Finding]:
+    for position in model.used_features:
+        feature, why = model.features[position], None
+        column = rows.features.iloc[:, position]
+        if feature.kind == "nominal":
+            distinct = len(feature.levels)
+            term = model.main_term(position)
+            present = int(column.count() if term is None else term.counts[1:].sum())
+            why = why_text_identifies(feature.name, distinct, present)
+        elif feature.kind == "continuous" and (feature.lowest == np.floor(feature.lowest)).all():
+            values = feature.numbers(column)
+            values = values[np.isfinite(values)]
+            distinct, present = len(unique := np.unique(values)), len(values)
+            why = why_numbers_identify(feature.name, values, unique)
+        if why:
+            said = (
+                f"{feature.name} seems to name rows, as {why} ({distinct:,} different values in "
+                f"{present:,} rows). What the model learns from it will not hold for new rows."
+            )
+            yield Finding(IDENTIFIER, feature.name, None, said)
+
+
+def _explained(cells: Ints, rows: Rows) -> float:
+    """The share of the loss that knowing the cell removes, each row judged by the others in it."""
+    sizes = np.bincount(cells)[cells] - 1.0
+    if rows.classes is None:
+        centred = rows.values - rows.values.mean()
+        centred /= np.abs(centred).max() or 1
+        guesses = (np.bincount(cells, centred)[cells] - centred) / np.maximum(sizes, 1)
+        return float(
+            1 - np.square(centred - guesses).sum() / (np.square(centred).sum() or 1)
+        ) * bool(centred.any())
+    shares = (np.bincount(rows.codes) / len(rows))[rows.codes]
+    joint = cells * len(rows.classes) + rows.codes
+    guesses = (np.bincount(joint)[joint] - 1 + shares) / (sizes + 1)
+    return float(1 - np.log(guesses).sum() / np.log(shares).sum()) if shares[0] < 1 else 0.0
+
+
+def _leaks(model: Model, rows: Rows, bins: Bins) -> Iterator[Finding]:
+    explained = {}
+    for position, found in bins.items():
+        if (feature := model.features[position]).kind != "nominal":
+            width = -(-feature.n_bins // int(np.clip(np.sqrt(len(rows)), 8, 64)))
+            explained[position] = _explained(-(-found // width), rows)
+        else:
+            explained[position] = 0.0
+        explained[position] = max(explained[position], _explained(found, rows))
+    for position, share in explained.items():
+        rival = max((own for other, own in explained.items() if other != position), default=1)
+        if share < _LEAK_ALONE and (share < _LEAK_AHEAD or share < _LEAD * rival):
+            continue
+        name, by_gaps = (
+            model.features[position].name,
+            _explained(np.sign(bins[position] - MISSING), rows),
+        )
+        subject = f"Whether {name} is missing" if by_gaps > 0.9 * share else name
+        what = "variance" if rows.classes is None else "uncertainty"
+        said = (
+            f"{subject} all but gives {rows.name or 'the target'} away: alone, it explains "
+            f"{share:.0%} of the {what}. Check that it is known before the outcome is."
+        )
+        yield Finding(LEAK, name, None, said)
+
+
+def _entropy(cells: Ints) -> float:
+    return float(entr(np.unique(cells, return_counts=True)[1] / len(cells)).sum())
+
+
+def _agreements(model: Model, bins: Bins) -> Floats:
+    """Between each two columns: their rank correlation or shared information if high, else 0."""
+    columns, features = list(bins.values()), [model.features[position] for position in bins]
+    sizes = [np.bincount(column) for column in columns]
+    rows, agreement = len(columns[0]), np.zeros((len(columns),) * 2)
+    varied = [at for at, own in enumerate(sizes) if rows - own.max() >= THIN_ROWS]
+    ordered = [at for at in varied if features[at].kind != "nominal"]
+    if len(ordered) > 1:
+        # A shared gap alone must not pass for agreement, so missing values get the middle rank.
+        ranks = np.array([_centred_ranks(sizes[at])[columns[at]] for at in ordered])
+        ranks /= np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-9)
+        alike = np.abs(ranks @ ranks.T)
+        agreement[np.ix_(ordered, ordered)] = np.where(alike >= _SAME_ORDER, alike, 0)
+    coarse = [at for at in varied if np.count_nonzero(sizes[at]) <= rows / 10]
+    entropies = {at: float(entr(sizes[at] / rows).sum()) for at in coarse}
+    for first, second in combinations(coarse, 2) if len(ordered) < len(varied) else ():
+        low, high = sorted((entropies[first], entropies[second]))
+        if (
+            "nominal" in (features[first].kind, features[second].kind)
+            and low >= _SAME_INFORMATION * high
+        ):
+            joint = _entropy(columns[first].astype(np.int64) * len(sizes[second]) + columns[second])
+            if (shared := (low + high - joint) / high) >= _SAME_INFORMATION:
+                agreement[first, second] = agreement[second, first] = shared
+    np.fill_diagonal(agreement, 0)
+    return agreement
+
+
+def _centred_ranks(sizes: Ints) -> Floats:
+    present = sizes[1:]
+    return np.append(0, present.cumsum() - present / 2 - present.sum() / 2)
+
+
+def _redundant(model: Model, bins: Bins) -> Iterator[Finding]:
+    agreement = _agreements(model, bins)
+    if not agreement.any():
+        return
+    names = [model.features[position].name for position in bins]
+    importance = dict(zip(model.term_names, model.importances(), strict=True))
+    clusters = connected_components(agreement)[1]
+    for cluster in np.flatnonzero(np.bincount(clusters) > 1):
+        members = np.flatnonzero(clusters == cluster)
+        kept, *others = sorted((names[at] for at in members), key=lambda n: -importance.get(n, 0))
+        least = agreement[members].max(axis=1).min()
+        said = (
+            f"{listing([kept, *others], 6)} carry the same information (they agree to "
+            f"{least:.1%}), "
+            "so they share the credit and each looks weaker than it is."
+        )
+        yield Finding(REDUNDANT, kept, None, said, tuple(others))

@@ -1,0 +1,92 @@
+"""Findings that the model's own tables show: telling gaps, and large effects on few rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ebm_engine.evaluation.findings.words import effect_text, rows_and_share
+from ebm_engine.model import (
+    BAND_WIDTH,
+    INFORMATIVE_MISSING,
+    MISSING,
+    THIN_DATA,
+    THIN_ROWS,
+    Finding,
+    Model,
+    Term,
+    outcome_name,
+    value_texts,
+)
+from ebm_engine.text import count, number_text
+
+_LARGE_EFFECT = {"logit": 0.5, "mlogit": 0.5, "log": 0.3}
+
+
+def shape_findings(model: Model) -> Iterator[Finding]:
+    mains = [term for term in model.terms if not term.is_pair]
+    spread = np.sqrt(sum(np.square(term.class_importances()).max() for term in mains))
+    large = _LARGE_EFFECT.get(model.loss.link, spread / 2)
+    for term in mains:
+        yield from _informative_missing(model, term, large)
+        yield from _thin_data(model, term, 2 * large)  # few rows give a large one by chance
+
+
+def _informative_missing(model: Model, term: Term, large: float) -> Iterator[Finding]:
+    absent, total = int(term.counts[MISSING]), int(term.counts.sum())
+    if min(absent, total - absent) < THIN_ROWS:
+        return
+    assert term.observed is not None
+    gaps = term.scores[MISSING] - np.average(term.scores[1:], axis=0, weights=term.mass[1:])
+    klass = int(np.abs(gaps).argmax())
+    if abs(gaps[klass]) <= max(large, BAND_WIDTH * term.spread[MISSING, klass]):
+        return
+    means = (
+        term.observed[MISSING, klass],
+        np.average(term.observed[1:, klass], weights=term.mass[1:]),
+    )
+    name, outcome = model.features[term.features[0]].name, outcome_name(model, klass)
+    if model.classes is None:
+        observed = (
+            f"Mean {outcome} is {number_text(means[0], 4)} there, and {number_text(means[1], 4)}"
+        )
+    else:
+        observed = f"{means[0]:.1%} of them have {outcome}, and {means[1]:.1%}"
+    said = (
+        f"{name} is missing in {rows_and_share(absent, total)}, and that alone "
+        f"{'raises' if gaps[klass] > 0 else 'lowers'} the score by "
+        f"{effect_text(model, gaps[klass], klass)}. {observed} elsewhere. The model relies on "
+        "values going missing for the same reasons in new data."
+    )
+    yield Finding(INFORMATIVE_MISSING, name, None, said)
+
+
+def _thin_data(model: Model, term: Term, large: float) -> Iterator[Finding]:
+    """A thin level stands against zero, and a thin end of a curve against the last solid bin."""
+    feature, counts = model.features[term.features[0]], term.counts
+    support, effects = counts.copy(), term.scores.copy()
+    if feature.kind != "nominal":
+        below, above = counts[1:].cumsum(), counts[:0:-1].cumsum()[::-1]
+        support[1:] = np.minimum(below, above)
+        if not len(solid := np.flatnonzero(support[1:] >= THIN_ROWS) + 1):
+            return
+        effects[1:] -= term.scores[np.clip(np.arange(1, len(counts)), solid[0], solid[-1])]
+    sizes = np.abs(effects) * ((counts > 0) & (support < THIN_ROWS))[:, None]
+    at, klass = (int(index) for index in np.unravel_index(sizes.argmax(), sizes.shape))
+    if sizes[at, klass] <= large:
+        return
+    value: float | str | None = None
+    if at == MISSING:
+        where = "is missing"
+    elif feature.has_levels:
+        value = feature.levels[at - 1]
+        where, support[at] = f"is {value}", counts[at]
+    else:
+        is_low = at < solid[0]
+        value = float((feature.highest if is_low else feature.lowest)[at - 1])
+        where = f"is {value_texts(feature, np.array([value]))[0]} or {'less' if is_low else 'more'}"
+    said = (
+        f"Where {feature.name} {where}, the score {'rises' if effects[at, klass] > 0 else 'falls'} "
+        f"by {effect_text(model, effects[at, klass], klass)}, but that rests on only "
+        f"{count(int(support[at]), 'row')}."
+    )
+    yield Finding(THIN_DATA, feature.name, value, said)

@@ -1,0 +1,15 @@
+"""Figures as the findings word them."""
+
+from ebm_engine.model import Model, outcome_name
+from ebm_engine.text import count, number_text
+
+
+def rows_and_share(rows: int, total: int) -> str:
+    return f"{count(rows, 'row')} ({rows / total:.1%})"
+
+
+def effect_text(model: Model, effect: float, klass: int) -> str:
+    """The size of an effect, with its unit."""
+    unit = {"identity": "", "log": " on the log scale"}.get(model.loss.link, " in log-odds")
+    subject = f" of {outcome_name(model, klass)}" if model.is_multiclass else ""
+    return f"{number_text(abs(effect), 3)}{unit}{subject}"

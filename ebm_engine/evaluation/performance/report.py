@@ -1,0 +1,127 @@
+"""Where a model is right and wrong."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ebm_engine.arrays import Flags, Floats
+from ebm_engine.data import Rows, find_column, one_per_row
+from ebm_engine.errors import ParameterError
+from ebm_engine.evaluation.metrics import WHY_UNDEFINED, differences, roc_area
+from ebm_engine.evaluation.performance.curves import calibration_table, curve_table
+from ebm_engine.evaluation.performance.groups import (
+    class_figures,
+    gap_table,
+    group_table,
+    slice_table,
+)
+from ebm_engine.evaluation.performance.segments import Segments, segments
+from ebm_engine.model import Model, checked_cutoff, class_names, label_position
+from ebm_engine.text import level_name
+
+
+class Performance:
+    """A model's results on some rows, as tables. `evaluate` makes one.
+
+    Figures are weighted, and `rows` columns are plain counts. Intervals are at 95%. A
+    `class_label` picks the class that is set against the rest: by default the second of two, or
+    the first of more. A `column` is a feature's name, or a value for each row.
+    """
+
+    def __init__(self, model: Model, rows: Rows) -> None:
+        self._model, self._rows, self._scores = model, rows, rows.scores(model)
+
+    def __repr__(self) -> str:
+        return f"<Performance on {len(self._rows):,} rows>"
+
+    def _klass(self, label: Any) -> int:
+        if self._model.classes is None:
+            raise ParameterError("That needs a classifier, and this model predicts a number.")
+        if label is None:
+            return 0 if self._model.is_multiclass else 1
+        return label_position(self._model, label)
+
+    def _against_the_rest(self, label: Any) -> tuple[Flags, Floats, Floats]:
+        klass, rows = self._klass(label), self._rows
+        return rows.codes == klass, self._model.probabilities(self._scores)[:, klass], rows.mass
+
+    def _segments(self, column: Any) -> Segments:
+        features = self._rows.features
+        if isinstance(column, str):
+            return segments(features[find_column(column, features.columns)])
+        return segments(one_per_row(column, "column", len(features)))
+
+    def metrics(self) -> pd.DataFrame:
+        """A line for each metric, with its bootstrap interval, and why if it is undefined."""
+        found = differences(self._rows, [(self._model, self._scores)])[0][0]
+        table = pd.DataFrame(
+            [asdict(one) for one in found.values()], pd.Index(found, name="metric")
+        )
+        reasons = [WHY_UNDEFINED.get(name, "it overflows") for name in found]
+        return table.assign(note=np.where(np.isfinite(table["value"]), "", reasons))
+
+    def curves(self, class_label: Any = None) -> pd.DataFrame:
+        """The points of the ROC, precision-recall and lift curves."""
+        return curve_table(*self._against_the_rest(class_label))
+
+    def calibration(self, class_label: Any = None) -> pd.DataFrame:
+        """The mean probability and the observed rate, in up to ten bands."""
+        return calibration_table(*self._against_the_rest(class_label))
+
+    def confusion(self, cutoff: float | None = None) -> pd.DataFrame:
+        """Rows by actual class (down) and predicted (across), at the model's cut-off or this."""
+        self._klass(None)
+        model = (
+            self._model
+            if cutoff is None
+            else replace(self._model, cutoff=checked_cutoff(self._model, cutoff))
+        )
+        size = len(names := class_names(model))
+        cells = np.bincount(
+            self._rows.codes * size + model.predicted_classes(self._scores), minlength=size**2
+        )
+        return pd.DataFrame(
+            cells.reshape(size, size),
+            pd.Index(names, name="actual"),
+            pd.Index(names, name="predicted"),
+        )
+
+    def per_class(self) -> pd.DataFrame:
+        """Each class against the rest: its AUC, error rates, precision and calibration."""
+        self._klass(None)
+        predicted, lines = self._model.predicted_classes(self._scores), []
+        for klass, name in enumerate(class_names(self._model)):
+            actual, probability, weights = self._against_the_rest(name)
+            area = roc_area(actual, probability, weights[None])[0]
+            figures = class_figures(actual, predicted == klass, probability, weights)
+            lines.append({"class": name, "rows": int(actual.sum()), "auc": area, **figures})
+        return pd.DataFrame(lines)
+
+    def residuals(self) -> pd.DataFrame:
+        """Each row's actual and predicted value, and the first less the second."""
+        if self._model.classes is not None:
+            raise ParameterError("Residuals need a regressor, and this model predicts a class.")
+        actual, predicted = self._rows.values, self._model.predictions(self._scores)
+        return pd.DataFrame(
+            {"actual": actual, "predicted": predicted, "residual": actual - predicted}
+        )
+
+    def worst_slices(self, most: int = 10) -> pd.DataFrame:
+        """Levels and ranges of the features where the loss is measurably above the overall one."""
+        return slice_table(self._model, self._rows, self._scores, most)
+
+    def by_group(self, column: Any, class_label: Any = None) -> pd.DataFrame:
+        """Selection rate, error rates and calibration, for each level or range of the column."""
+        klass = (
+            0 if self._model.classes is None and class_label is None else self._klass(class_label)
+        )
+        return group_table(self._model, self._rows, self._scores, self._segments(column), klass)
+
+    def gap(self, column: Any, first: Any, second: Any, class_label: Any = None) -> pd.DataFrame:
+        """Two groups' gap in mean score, split exactly into terms. Name them as `by_group` does."""
+        groups = self._segments(column)
+        klass = self._klass(class_label) if self._model.is_multiclass else 0
+        sides = (groups.rows(level_name(label)) for label in (first, second))
+        return gap_table(self._model, self._rows, next(sides), next(sides), klass)

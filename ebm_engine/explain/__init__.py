@@ -1,0 +1,36 @@
+"""A model, or a model and some rows, as plain tables that people can read."""
+
+from ebm_engine.explain.counterfactuals import (
+    MOST_CHANGES,
+    Counterfactual,
+    changed_row,
+    find_counterfactuals,
+)
+from ebm_engine.explain.explanations import GlobalExplanation, LocalExplanation
+from ebm_engine.explain.plug_ins import plug_in
+from ebm_engine.explain.rows import RowAccount, account_for_row, reasons_sentence
+from ebm_engine.explain.terms import (
+    feature_importance_table,
+    importance_table,
+    pair_scores,
+    pair_table,
+    shape_table,
+)
+
+__all__ = [
+    "MOST_CHANGES",
+    "Counterfactual",
+    "GlobalExplanation",
+    "LocalExplanation",
+    "RowAccount",
+    "account_for_row",
+    "changed_row",
+    "feature_importance_table",
+    "find_counterfactuals",
+    "importance_table",
+    "pair_scores",
+    "pair_table",
+    "plug_in",
+    "reasons_sentence",
+    "shape_table",
+]

@@ -1,0 +1,122 @@
+"""What every export says about itself. Users' text is quoted, so that it stays on its line."""
+
+import textwrap
+from collections.abc import Iterable, Mapping
+
+from ebm_engine.export.example import worked_row
+from ebm_engine.export.inputs import DATE, NUMBER, Column
+from ebm_engine.export.scorecard import Scorecard
+from ebm_engine.model import class_names
+from ebm_engine.text import date_text, level_name, listing
+
+Sections = dict[str, list[str]]  # paragraphs, by heading
+
+_LINKS = {
+    "identity": "The prediction is the score.",
+    "log": "The prediction is exp(score).",
+    "logit": "The second class has the probability 1 / (1 + exp(-score)).",
+    "mlogit": "Each class has a score, and the probability exp(score) / (the sum of exp(score) "
+    "over the classes). The likeliest class is predicted.",
+}
+_WIDTH = 96
+
+
+def describe(card: Scorecard, types: Mapping[str, str], usage: Iterable[str]) -> Sections:
+    """`types` names what the format takes for each kind of column, and `usage` how to run it."""
+    columns = [f"{c.name!r}: {expectation(card, c, types)}" for c in card.columns]
+    return {
+        "Use": list(usage),
+        "The model": _arithmetic(card),
+        "Expected columns": columns or ["None, as the model has no terms."],
+        "A worked row, put together from typical bins": _worked_row(card),
+    }
+
+
+def as_lines(sections: Sections, prefix: str = "") -> str:
+    lines = []
+    for heading, paragraphs in sections.items():
+        lines += ["", heading]
+        for paragraph in paragraphs:
+            lines += textwrap.wrap(
+                paragraph,
+                _WIDTH,
+                initial_indent="  ",
+                subsequent_indent="    ",
+                break_on_hyphens=False,
+            )
+    return "\n".join(f"{prefix}{line}".rstrip() for line in lines[1:])
+
+
+def expectation(card: Scorecard, column: Column, types: Mapping[str, str]) -> str:
+    inputs = [item for item in card.inputs if item.column == column]
+    said, missing = types[column.kind], [_value_text(column, code) for code in column.missing]
+    if inputs and (levels := inputs[0].levels):
+        said += f", such as {listing(sorted(levels.names), 3)}" if levels.names else ""
+        missing = list(map(repr, levels.missing))
+    if column.unit and column.kind == NUMBER:
+        said += ", with 12% as 0.12" if column.unit == "%" else f", in {column.unit!r}"
+    if parts := [item.part for item in inputs if item.part]:
+        said += f", which gives its {', '.join(parts)}"
+    if column == card.exposure:
+        said += ", the exposure"
+    return f"{said}. Also missing: {', '.join(missing)}." if missing else f"{said}."
+
+
+def _arithmetic(card: Scorecard) -> list[str]:
+    model, names = card.model, class_names(card.model)
+    target = "its target" if model.target_name is None else repr(model.target_name)
+    said = [
+        f"An Explainable Boosting Machine that predicts {target}."
+        + (f" The classes are {listing(names, len(names))}." if names else ""),
+        "The score is the intercept plus one entry from each term's table.",
+        f"Intercept: {', '.join(map(repr, model.intercept.tolist()))}",
+        f"Link: {card.link}. {_LINKS[card.link]}",
+    ]
+    if card.link == "logit":
+        said.append(f"Cut-off: the second class is predicted above {model.cutoff!r}.")
+    if card.exposure:
+        said.append(
+            f"Exposure: the prediction is multiplied by {card.exposure.name!r}. There is none "
+            "where that is missing, negative or infinite."
+        )
+    said.append(
+        "Edge rule: a bin includes its lower edge, so a value exactly on a cut goes to the bin "
+        "above. Values beyond the training range use the end bins. Missing values have bin 0."
+    )
+    if levels := next((item.levels for item in card.inputs if item.levels), None):
+        matching = (
+            "letter case and surrounding spaces do not matter"
+            if levels.is_loose
+            else "text must match exactly"
+        )
+        said.append(
+            f"Levels: {matching}, and a blank is missing. A level that training did not see "
+            "adds zero, in pairs too."
+        )
+    return said
+
+
+def _worked_row(card: Scorecard) -> list[str]:
+    row = worked_row(card)
+    terms = zip(card.lookups, row.contributions, strict=True)
+    prediction = row.prediction
+    return [
+        *(f"{c.name!r} = {_value_text(c, value)}" for c, value in row.values.items()),
+        f"The intercept is {_numbers_text(card.model.intercept)}",
+        *(f"{lookup.name!r} adds {_numbers_text(scores)}" for lookup, scores in terms),
+        f"The score is {_numbers_text(row.scores)}",
+        *([f"The probabilities are {_numbers_text(row.probabilities)}"] * bool(row.probabilities)),
+        f"The prediction is {repr(prediction) if row.probabilities else f'{prediction:.12g}'}",
+    ]
+
+
+def _value_text(column: Column, value: float | str | None) -> str:
+    if value is None:
+        return "missing"
+    if isinstance(value, str):
+        return repr(value)
+    return date_text(value) if column.kind == DATE else level_name(value)
+
+
+def _numbers_text(numbers: Iterable[float]) -> str:
+    return ", ".join(f"{number:.12g}" for number in numbers)

@@ -1,0 +1,131 @@
+"""The two sheets that score rows: one for a row at a time, and one to paste many into."""
+
+from typing import Any
+
+from ebm_engine.export.description import expectation
+from ebm_engine.export.example import Example
+from ebm_engine.export.excel.cells import Sheet
+from ebm_engine.export.excel.formulas import EPOCH_SERIAL, Constants, Formulas, Key, working_keys
+from ebm_engine.export.excel.tables import Search, TermRanges, score_headings
+from ebm_engine.export.inputs import CATEGORY, DATE, DAY, NUMBER, Column
+from ebm_engine.export.scorecard import Scorecard, input_names
+
+TYPES = {NUMBER: "a number", DATE: "a date, in UTC", CATEGORY: "a level"}
+_STYLES = {"prediction": "result", "probability": "probability", "score": "score", "term": "score"}
+_TOP = 3
+_LABELS, _RESULTS = 4, 5  # the calculator's columns to the right of the inputs
+
+
+def write_calculator(
+    sheet: Sheet,
+    card: Scorecard,
+    example: Example,
+    searches: list[dict[str, Search]],
+    terms: list[TermRanges],
+) -> Constants:
+    """Inputs on the left; on the right the results, the terms and the working, from the top."""
+    model, scores = card.model, range(len(card.model.intercept))
+    sheet.put(0, 0, "Calculator", "title")
+    sheet.put(1, 0, "Change the shaded cells. Empty one for a missing value.", "remark")
+    places = _write_inputs(sheet, card, example, searches)
+    row = _TOP
+
+    def line(label: str, keys: list[Key] | None = None, style: str = "plain") -> int:
+        nonlocal row
+        sheet.put(row, _LABELS, label, style)
+        places.update({key: (row, _RESULTS + at) for at, key in enumerate(keys or ())})
+        row += 1
+        return row - 1
+
+    line("Prediction", [Key("prediction")], "heading")
+    classes = cutoff = ""
+    if model.classes is not None:
+        sheet.put_row(line("Class", style="heading"), _RESULTS, model.classes.tolist(), "heading")
+        classes = sheet.reference(row - 1, _RESULTS, columns=len(model.classes))
+        line("Probability", [Key("probability", 0, k) for k in range(len(model.classes))])
+    if card.link == "logit":
+        sheet.put(line("Cut-off"), _RESULTS, model.cutoff, NUMBER)
+        cutoff = sheet.reference(row - 1, _RESULTS)
+    row += 1
+    sheet.put_row(line("Term", style="heading"), _RESULTS, score_headings(card), "heading")
+    sheet.put_row(line("Intercept"), _RESULTS, model.intercept.tolist(), "score")
+    intercepts = [sheet.reference(row - 1, _RESULTS + k) for k in scores]
+    for term, lookup in enumerate(card.lookups):
+        line(lookup.name, [Key("term", term, k) for k in scores])
+    line("Total", [Key("score", 0, k) for k in scores], "heading")
+    row += 1
+    line("Working", style="heading")
+    for key, label in working_keys(card).items():
+        line(label, [key], "remark")
+
+    constants = Constants(searches, terms, intercepts, classes, cutoff)
+    _write_formulas(sheet, Formulas(card, constants, example, places))
+    for column, width in enumerate((28, 22, 48, 3, 36)):
+        sheet.page.set_column(column, column, width)
+    sheet.page.set_column(_RESULTS, _RESULTS + max(1, len(example.probabilities)), 18)
+    return constants
+
+
+def _write_inputs(
+    sheet: Sheet, card: Scorecard, example: Example, searches: list[dict[str, Search]]
+) -> dict[Key, tuple[int, int]]:
+    by_column = {item.column: found for item, found in zip(card.inputs, searches, strict=True)}
+    sheet.put_row(_TOP, 0, ["Column", "Value", "Expects"], "heading")
+    places = {}
+    for position, column in enumerate(card.columns):
+        row = _TOP + 1 + position
+        sheet.put(row, 0, column.name)
+        sheet.put(row, 1, *_entry(card, column, example))
+        sheet.put(row, 2, expectation(card, column, TYPES), "remark")
+        sheet.put(row, 3, " ")  # keeps a long remark from running into the results
+        places[Key("input", position)] = row, 1
+        if levels := by_column.get(column, {}).get("text"):
+            drop_down = {
+                "validate": "list",
+                "source": f"={levels.keys}",
+                "error_type": "information",
+                "error_message": "A level that training did not see adds zero.",
+            }
+            sheet.page.data_validation(row, 1, row, 1, drop_down)
+    return places
+
+
+def write_many_rows(sheet: Sheet, card: Scorecard, example: Example, constants: Constants) -> None:
+    """Headings as `ebm predict` has them, then the working, above one row to fill down."""
+    names = input_names(card.columns, card.output_names)
+    classes = range(len(example.probabilities))
+    outputs = [Key("prediction"), *(Key("probability", 0, k) for k in classes)]
+    heads = score_headings(card)
+    headings = {
+        **{Key("input", position): name for position, name in enumerate(names)},
+        **dict(zip(outputs, card.output_names, strict=True)),
+        **{Key("score", 0, k): head for k, head in enumerate(heads)},
+        **{
+            Key("term", term, k): f"{head}: {lookup.name}"
+            for k, head in enumerate(heads)
+            for term, lookup in enumerate(card.lookups)
+        },
+        **working_keys(card),
+    }
+    sheet.put_row(0, 0, headings.values(), "heading")
+    for position, column in enumerate(card.columns):
+        sheet.put(1, position, *_entry(card, column, example))
+    places = {key: (1, at) for at, key in enumerate(headings)}
+    _write_formulas(sheet, Formulas(card, constants, example, places))
+    sheet.page.set_column(0, len(headings) - 1, 20)
+    sheet.page.freeze_panes(1, 0)
+
+
+def _entry(card: Scorecard, column: Column, example: Example) -> tuple[Any, str]:
+    """An input cell's value and style."""
+    value = example.values[column]
+    if column.kind == DATE and value is not None:
+        value = value / DAY + EPOCH_SERIAL
+    levels = next((item.levels for item in card.inputs if item.column == column), None)
+    # In LibreOffice, a cell with the format for text cannot hold a boolean.
+    return value, NUMBER if levels and levels.has_booleans else column.kind
+
+
+def _write_formulas(sheet: Sheet, formulas: Formulas) -> None:
+    for key, text, shown in formulas:
+        sheet.formula(*formulas.places[key], f"={text}", shown, _STYLES.get(key.kind, "plain"))

@@ -1,0 +1,91 @@
+"""Writing cells so that text stays text and numbers keep every bit."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_range_abs
+
+from ebm_engine.export.scorecard import check_limit
+
+_MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384
+_LONGEST_TEXT, _LONGEST_FORMULA, _LONGEST_SHEET_NAME = 32_767, 8_192, 31
+_LIKE_AN_ESCAPE = "_(?=x[0-9A-Fa-f]{4}_)"  # the file format writes a tab as _x0009_
+_ENTRY = {"bg_color": "#FFF8DC", "border": 1, "border_color": "#C8C8C8", "align": "left"}
+_STYLES: dict[str, dict[str, Any]] = {
+    "plain": {"align": "left"},
+    "title": {"bold": True, "font_size": 14},
+    "heading": {"bold": True, "bg_color": "#E4EAF2", "align": "left"},
+    "remark": {"font_color": "#666666"},
+    "paragraph": {"text_wrap": True, "valign": "top"},
+    "result": {"bold": True, "align": "left"},
+    "probability": {"bold": True, "align": "left", "num_format": "0.0000"},
+    "number": _ENTRY,
+    "date": {**_ENTRY, "num_format": "yyyy-mm-dd hh:mm:ss"},
+    "category": {**_ENTRY, "num_format": "@"},  # or typing 007 would give 7
+}
+
+
+class _Exact(float):
+    """XlsxWriter formats numbers to 16 digits, and a double needs up to 17."""
+
+    def __format__(self, specification: str) -> str:
+        return repr(float(self)).upper()
+
+
+class Sheet:
+    """Rows and columns count from 0."""
+
+    def __init__(self, workbook: Workbook, name: str, styles: dict[str, Any]) -> None:
+        self.page, self._styles = workbook.add_worksheet(name), styles
+
+    def put(self, row: int, column: int, value: Any, style: str = "plain") -> None:
+        place, look = self._checked(row, column), self._styles[style]
+        if value is None:
+            self.page.write_blank(*place, None, look)
+        elif isinstance(value, bool):
+            self.page.write_boolean(*place, value, look)
+        elif not isinstance(value, str):
+            self.page.write_number(*place, _Exact(value), look)
+        else:
+            check_limit("Excel", "characters in a cell", len(value), _LONGEST_TEXT)
+            if value.startswith("<r>"):  # XlsxWriter would take it for its own markup
+                self.page.write_rich_string(*place, value[0], value[1], value[2:], look)
+            else:
+                self.page.write_string(*place, value, look)
+
+    def put_row(self, row: int, column: int, values: Iterable[Any], style: str = "plain") -> None:
+        for offset, value in enumerate(values):
+            self.put(row, column + offset, value, style)
+
+    def formula(self, row: int, column: int, text: str, shown: Any, style: str = "plain") -> None:
+        """`shown` is its result, for programs that do not recalculate."""
+        check_limit("Excel", "characters in a formula", len(text), _LONGEST_FORMULA)
+        if isinstance(shown, str):  # XlsxWriter escapes these in cells, but not in results
+            unsafe = rf"[\x00-\x08\x0b-\x1f\ufffe\uffff]|{_LIKE_AN_ESCAPE}"
+            shown = re.sub(unsafe, lambda found: f"_x{ord(found[0]):04X}_", shown)
+        self.page.write_formula(*self._checked(row, column), text, self._styles[style], shown)
+
+    def reference(self, row: int, column: int, rows: int = 1, columns: int = 1) -> str:
+        cells = xl_range_abs(row, column, row + rows - 1, column + columns - 1)
+        return f"'{self.page.name}'!{cells}"
+
+    @staticmethod
+    def _checked(row: int, column: int) -> tuple[int, int]:
+        check_limit("Excel", "rows on a sheet", row + 1, _MOST_ROWS)
+        check_limit("Excel", "columns on a sheet", column + 1, _MOST_COLUMNS)
+        return row, column
+
+
+class Book:
+    def __init__(self, workbook: Workbook, largest_score: float) -> None:
+        digits = "0.000E+00" if 0 < largest_score < 0.01 else "#,##0.0000"
+        styles = {**_STYLES, "score": {"align": "left", "num_format": f"_-{digits};-{digits}"}}
+        self._workbook = workbook
+        self._styles = {name: workbook.add_format(style) for name, style in styles.items()}
+
+    def sheet(self, title: str) -> Sheet:
+        """Only the title's letters, digits and a few signs go into the name, as far as they fit."""
+        name = " ".join(re.sub(rf"[^\w&().-]|[^\x00-\uffff]|{_LIKE_AN_ESCAPE}", " ", title).split())
+        return Sheet(self._workbook, name[:_LONGEST_SHEET_NAME].rstrip(), self._styles)

@@ -1,0 +1,190 @@
+"""The formulas that score one row, wherever a sheet chooses to put them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from xlsxwriter.utility import xl_rowcol_to_cell
+
+from ebm_engine.export.example import Example
+from ebm_engine.export.excel.tables import Search, TermRanges
+from ebm_engine.export.inputs import CATEGORY, DATE, DAY, Column, Input
+from ebm_engine.export.levels import SPACES, Levels
+from ebm_engine.export.scorecard import LARGEST_EXPONENT, Scorecard
+from ebm_engine.model import MISSING
+
+EPOCH_SERIAL = 25_569  # 1 January 1970 among a spreadsheet's dates
+_INFINITY = "1E+307"
+_PARTS = {
+    "year": f"YEAR(INT({{}}/{DAY})+{EPOCH_SERIAL})",
+    "month": f"MONTH(INT({{}}/{DAY})+{EPOCH_SERIAL})",
+    "weekday": f"WEEKDAY(INT({{}}/{DAY})+{EPOCH_SERIAL},3)",
+    "hour": "MOD(INT({}/3600),24)",
+}
+
+
+class Key(NamedTuple):
+    """One cell of the calculation. `of` is a position among the columns, inputs or terms."""
+
+    kind: str
+    of: int = 0
+    klass: int = 0
+
+
+Places = Mapping[Key, tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Constants:
+    """References to all that does not depend on the row."""
+
+    searches: list[dict[str, Search]]
+    terms: list[TermRanges]
+    intercepts: list[str]
+    classes: str
+    cutoff: str
+
+
+def working_keys(card: Scorecard) -> dict[Key, str]:
+    """The cells between the inputs and the terms, each with a label."""
+    keys = {}
+    loose = {item.column for item in card.inputs if item.levels and item.levels.is_loose}
+    for position, column in enumerate(card.columns):
+        kinds = ["text", "plain spaces"] if column.kind == CATEGORY else ["number"]
+        for kind in [*kinds, "trimmed"] if column in loose else kinds:
+            keys[Key(kind, position)] = f"{kind.capitalize()}: {column.name}"
+    return keys | {Key("bin", i): f"Bin: {item.feature.name}" for i, item in enumerate(card.inputs)}
+
+
+@dataclass(frozen=True)
+class Formulas:
+    """`places` must keep the scores side by side, and each class's terms in one line."""
+
+    card: Scorecard
+    constants: Constants
+    example: Example
+    places: Places
+
+    def __iter__(self) -> Iterator[tuple[Key, str, Any]]:
+        """Each cell, its formula, and its result for the worked row."""
+        for position, column in enumerate(self.card.columns):
+            shown = "" if (value := self.example.values[column]) is None else value
+            if column.kind == CATEGORY:
+                yield from self._texts(position, shown)
+            else:
+                yield Key("number", position), self._number(position), shown
+        for position, item in enumerate(self.card.inputs):
+            yield Key("bin", position), self._bin(position, item), self.example.bins[position]
+        for klass, score in enumerate(self.example.scores.tolist()):
+            for term, shown in enumerate(self.example.contributions[:, klass].tolist()):
+                yield Key("term", term, klass), self._term(term, klass), shown
+            yield Key("score", 0, klass), self._score(klass), score
+        for klass, probability in enumerate(self.example.probabilities):
+            yield Key("probability", 0, klass), self._probability(klass), probability
+        yield Key("prediction"), self._prediction(), self.example.prediction
+
+    def _at(self, kind: str, of: int = 0, klass: int = 0) -> str:
+        return str(xl_rowcol_to_cell(*self.places[Key(kind, of, klass)]))
+
+    def _of(self, kind: str, column: Column) -> str:
+        return self._at(kind, self.card.columns.index(column))
+
+    def _number(self, position: int) -> str:
+        """Empty text if it is missing."""
+        column, given = self.card.columns[position], self._at("input", position)
+        if column.kind == DATE:
+            number = f"ROUND(({given}-{EPOCH_SERIAL})*{DAY},3)"
+        else:
+            number = f'IF({given}="inf",{_INFINITY},IF({given}="-inf",-{_INFINITY},{given}*1))'
+        if column.missing:
+            codes = ",".join(
+                repr(code).upper().replace("INF", _INFINITY) for code in column.missing
+            )
+            number = f'IF(OR({number}={{{codes}}}),"",{number})'
+        return f'IF(TRIM({given})="","",{number})'
+
+    def _texts(self, position: int, shown: str) -> Iterator[tuple[Key, str, str]]:
+        given, text, spaced = (self._at(k, position) for k in ("input", "text", "plain spaces"))
+        words = f'IF(ISLOGICAL({given}),IF({given},"True","False"),{given}&"")'
+        yield Key("text", position), words, shown
+        replaced, plain = text, shown
+        for space in SPACES.replace(" ", ""):
+            replaced = f'SUBSTITUTE({replaced},_xlfn.UNICHAR({ord(space)})," ")'
+            plain = plain.replace(space, " ")
+        yield Key("plain spaces", position), replaced, plain
+        if Key("trimmed", position) in self.places:
+            # TRIM would also shorten the gaps between words, so find the two ends instead.
+            first, ending = f"FIND(LEFT(TRIM({spaced})),{spaced})", f"RIGHT(TRIM({spaced}))"
+            times = f'LEN({spaced})-LEN(SUBSTITUTE({spaced},{ending},""))'
+            last = f"FIND(CHAR(9),SUBSTITUTE({spaced},{ending},CHAR(9),{times}))"
+            trimmed = f'IF(TRIM({spaced})="","",MID(LEFT({text},{last}),{first},LEN({text})))'
+            yield Key("trimmed", position), trimmed, shown.strip(SPACES)
+
+    def _bin(self, position: int, item: Input) -> str:
+        searches = self.constants.searches[position]
+        if item.levels:
+            return self._level_bin(item.column, item.levels, searches)
+        number, found = self._of("number", item.column), "1"
+        if search := searches.get("from"):
+            # Spreadsheets call two numbers equal if 15 digits agree. Taking most of the cut away
+            # from both sides is exact, and leaves the digits in which they differ.
+            value = _PARTS[item.part].format(number) if item.part else number
+            most = f"{search.keys}*0.999999"
+            found += f"+SUMPRODUCT(--({value}-{most}>={search.keys}-{most}))"
+        return f'IF({number}="",{MISSING},{found})'
+
+    def _level_bin(self, column: Column, levels: Levels, searches: dict[str, Search]) -> str:
+        """MATCH would ignore letter case, and take * and ? for wildcards."""
+        given, text = self._of("input", column), self._of("text", column)
+        spelled = "NA()"
+        if levels.is_loose:
+            text = self._of("trimmed", column)
+            # NUMBERVALUE skips commas, and would make 1,0 ten.
+            spelled = f'_xlfn.NUMBERVALUE(SUBSTITUTE({text},",","?"),".",",")'
+        tests = {
+            "number": f"({{}}=IF(ISNUMBER({given}),{given},{spelled}))",
+            "lower case": f"EXACT({{}},LOWER({text}))",
+            "text": f"EXACT({{}},{text})",
+        }
+        found = str(levels.unseen)
+        for rule, test in tests.items():
+            if search := searches.get(rule):
+                found = f"IFERROR(LOOKUP(2,1/{test.format(search.keys)},{search.bins}),{found})"
+        return f'IF(TRIM({self._of("plain spaces", column)})="",{MISSING},{found})'
+
+    def _term(self, term: int, klass: int) -> str:
+        ranges = self.constants.terms[term]
+        places = [f"{self._at('bin', at)}+1" for at in self.card.lookups[term].inputs]
+        if ranges.axes:
+            places = [f"INDEX({axis},{at})" for axis, at in zip(ranges.axes, places, strict=True)]
+        return f"INDEX({ranges.scores[klass]},{','.join(places)})"
+
+    def _score(self, klass: int) -> str:
+        intercept, last = self.constants.intercepts[klass], len(self.card.lookups) - 1
+        if last < 0:
+            return intercept
+        return f"{intercept}+SUM({self._at('term', 0, klass)}:{self._at('term', last, klass)})"
+
+    @property
+    def _scores(self) -> str:
+        return f"{self._at('score')}:{self._at('score', 0, len(self.example.scores) - 1)}"
+
+    def _probability(self, klass: int) -> str:
+        if not self.card.model.is_multiclass:
+            return f"1/(1+EXP(MIN({'-' * klass}{self._at('score')},{LARGEST_EXPONENT})))"
+        top = f"MAX({self._scores})"
+        return f"EXP({self._at('score', 0, klass)}-{top})/SUMPRODUCT(EXP({self._scores}-{top}))"
+
+    def _prediction(self) -> str:
+        score, constants = self._at("score"), self.constants
+        if self.card.exposure:
+            exposure = self._of("number", self.card.exposure)
+            is_usable = f"AND(ISNUMBER({exposure}),{exposure}>=0,{exposure}<{_INFINITY})"
+            return f'IF({is_usable},EXP({score})*{exposure},"")'
+        if self.card.model.classes is None:
+            return f"EXP({score})" if self.card.link == "log" else score
+        if self.card.model.is_multiclass:
+            winner = f"MATCH(MAX({self._scores}),{self._scores},0)"
+        else:
+            winner = f"IF({self._at('probability', 0, 1)}>{constants.cutoff},2,1)"
+        return f"INDEX({constants.classes},1,{winner})"

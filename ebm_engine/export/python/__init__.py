@@ -1,0 +1,143 @@
+"""One Python module: the source of `runtime`, then the functions to call, then the tables."""
+
+import math
+import textwrap
+from importlib import resources
+from typing import Any
+
+import numpy as np
+
+from ebm_engine.export.description import as_lines, describe
+from ebm_engine.export.inputs import CATEGORY, DATE, NUMBER, Column, Input
+from ebm_engine.export.python.runtime import Category, Model, Numbers, Term
+from ebm_engine.export.scorecard import Lookup, Scorecard
+
+_TYPES = {
+    NUMBER: "a number",
+    DATE: "a date, a datetime or ISO text (UTC unless it has a zone)",
+    CATEGORY: "text, a number or a boolean",
+}
+_WIDTH = 100
+_INDENT = "    "
+
+_PREDICT = {
+    "identity": ["return MODEL.scores(row)[0]"],
+    "log": ["return exp(MODEL.scores(row)[0])"],
+    "logit": ["return CLASSES[MODEL.scores(row)[0] > SCORE_AT_CUTOFF]"],
+    "mlogit": ["scores = MODEL.scores(row)", "return CLASSES[scores.index(max(scores))]"],
+}
+_PREDICT_WITH_EXPOSURE = [
+    "score, exposure = MODEL.scores(row)[0], EXPOSURE.value(row)",
+    "if not 0 <= exposure < math.inf:",
+    "    return math.nan",
+    "return exp(score + math.log(exposure)) if exposure else 0.0",
+]
+_PREDICT_PROBA = {
+    "logit": [
+        "score = MODEL.scores(row)[0]",
+        "return [1 / (1 + exp(score)), 1 / (1 + exp(-score))]",
+    ],
+    "mlogit": [
+        "scores = MODEL.scores(row)",
+        "shares = [exp(score - max(scores)) for score in scores]",
+        "return [share / sum(shares) for share in shares]",
+    ],
+}
+
+
+def python_module(card: Scorecard) -> str:
+    runtime = resources.files(__name__).joinpath("runtime.py").read_text("utf-8")
+    docstring, _, code = runtime.partition("\n\n")
+    usage = ["predict(row) takes a dict by column name. None and NaN both mean missing."]
+    predict = _PREDICT_WITH_EXPOSURE if card.exposure else _PREDICT[card.link]
+    functions = [_function("predict", predict)]
+    if card.model.classes is not None:
+        usage.append("predict_proba(row) gives a list of probabilities, in the order of CLASSES.")
+        functions.append(_function("predict_proba", _PREDICT_PROBA[card.link]))
+    header = "\n\n".join([docstring, as_lines(describe(card, _TYPES, usage), "# "), code.strip()])
+    constants = [f"{name} = {_source(value)}" for name, value in _constants(card).items()]
+    return "\n\n\n".join([header, *functions, "\n".join(constants)]) + "\n"
+
+
+def _function(name: str, body: list[str]) -> str:
+    return f"\n{_INDENT}".join([f"def {name}(row: dict):", *body])
+
+
+def _constants(card: Scorecard) -> dict[str, Any]:
+    constants: dict[str, Any] = {}
+    if card.model.classes is not None:
+        constants["CLASSES"] = tuple(card.model.classes.tolist())
+    if card.link == "logit":
+        constants["SCORE_AT_CUTOFF"] = card.threshold
+    if card.exposure:
+        constants["EXPOSURE"] = _numbers(card.exposure)
+    constants["MODEL"] = Model(
+        _tuples(card.model.intercept),
+        {item.feature.name: _feature(item) for item in card.inputs},
+        tuple(_term(card, lookup) for lookup in card.lookups),
+    )
+    return constants
+
+
+def _numbers(column: Column) -> Numbers:
+    return Numbers(column.name, column.kind == DATE, missing=column.missing)
+
+
+def _feature(item: Input) -> Numbers | Category:
+    if (levels := item.levels) is None:
+        return _numbers(item.column)._replace(part=item.part or "", cuts=_tuples(item.cuts))
+    return Category(
+        item.column.name,
+        levels.is_loose,
+        levels.unseen,
+        levels.exact,
+        levels.folded,
+        levels.numbers,
+    )
+
+
+def _term(card: Scorecard, lookup: Lookup) -> Term:
+    return Term(
+        tuple(card.inputs[position].feature.name for position in lookup.inputs),
+        tuple(map(_tuples, lookup.axes)),
+        _tuples(np.moveaxis(lookup.scores, -1, 0)),
+    )
+
+
+def _tuples(array: Any) -> tuple[Any, ...]:
+    return tuple(array.tolist() if array.ndim == 1 else map(_tuples, array))
+
+
+def _source(value: Any, depth: int = 0) -> str:
+    """Like repr, but over as many lines as a reader needs."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and math.isinf(value):
+        return "math.inf" if value > 0 else "-math.inf"
+    if isinstance(value, dict):
+        items = [f"{_source(key)}: {_source(entry, depth + 1)}," for key, entry in value.items()]
+        return _bracketed("{", items, "}", depth)
+    if not isinstance(value, tuple):
+        return repr(value)
+    if isinstance(value, Model | Term | Numbers | Category):
+        items = [
+            f"{name}={_source(entry, depth + 1)},"
+            for name, entry in value._asdict().items()
+            if name not in value._field_defaults or entry
+        ]
+        return _bracketed(f"{type(value).__name__}(", items, ")", depth)
+    items = [f"{_source(entry, depth + 1)}," for entry in value]
+    if all(isinstance(entry, int | float) for entry in value):
+        room = _WIDTH - len(_INDENT) * (depth + 1)
+        items = textwrap.wrap(" ".join(items), room, break_on_hyphens=False)
+    return _bracketed("(", items, ")", depth, keeps_comma=len(value) == 1)
+
+
+def _bracketed(
+    start: str, items: list[str], end: str, depth: int, keeps_comma: bool = False
+) -> str:
+    inside = " ".join(items)
+    if "\n" not in inside and len(start + inside) < _WIDTH * 0.6:
+        return start + (inside if keeps_comma else inside.removesuffix(",")) + end
+    margin = "\n" + _INDENT * depth
+    return start + "".join(margin + _INDENT + item for item in items) + margin + end

@@ -1,0 +1,113 @@
+"""The one description of a model that every format is written from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.errors import EBMError
+from ebm_engine.export.inputs import Column, Input, read_inputs
+from ebm_engine.model import Model, Term, class_names
+
+LARGEST_EXPONENT = 700  # exp() of more, or of less than minus this, is an error in some targets
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """A term. `inputs` are positions in the scorecard's, and `scores` ends in a class axis.
+
+    A main effect has a row of `scores` for each bin. For a pair, `axes` map each input's bins to a
+    row and a column. Unseen levels lead to zeros, so no format needs a rule for them.
+    """
+
+    name: str
+    inputs: tuple[int, ...]
+    axes: tuple[Ints, ...]
+    scores: Floats
+
+    @property
+    def is_pair(self) -> bool:
+        return len(self.inputs) == 2
+
+    @property
+    def cell_scores(self) -> Floats:
+        """Shape (cells, classes)."""
+        return self.scores.reshape(-1, self.scores.shape[-1])
+
+    @property
+    def cell_offsets(self) -> tuple[Ints, Ints]:
+        """A pair's cell is the sum of these two, each taken at its input's bin."""
+        return self.axes[0] * self.scores.shape[1], self.axes[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    model: Model
+    inputs: tuple[Input, ...]
+    lookups: tuple[Lookup, ...]
+    exposure: Column | None
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        used = [item.column for item in self.inputs]
+        return tuple(dict.fromkeys([*used, self.exposure] if self.exposure else used))
+
+    @property
+    def link(self) -> str:
+        return self.model.loss.link
+
+    @property
+    def output_names(self) -> list[str]:
+        return ["prediction", *(f"probability_{name}" for name in class_names(self.model))]
+
+    @cached_property
+    def threshold(self) -> float:
+        """The highest score that gives the first of two classes.
+
+        Comparing scores keeps a row on the cut-off from depending on the target's exp().
+        """
+        low, high = -1e300, 1e300
+        while low < (middle := (low + high) / 2) < high:
+            is_second = self.model.predicted_classes(np.array([[middle]]))[0]
+            low, high = (low, middle) if is_second else (middle, high)
+        return low
+
+
+def make_scorecard(model: Model) -> Scorecard:
+    inputs, exposure = read_inputs(model)
+    terms = zip(model.term_names, model.terms, strict=True)
+    lookups = tuple(_lookup(name, term, inputs) for name, term in terms)
+    return Scorecard(model, tuple(inputs.values()), lookups, exposure)
+
+
+def _lookup(name: str, term: Term, inputs: dict[int, Input]) -> Lookup:
+    axes = tuple(
+        np.append(axis, size)[inputs[feature].model_bins]
+        for feature, axis, size in zip(term.features, term.axes, term.counts.shape, strict=True)
+    )
+    padded = np.pad(term.scores, [*[(0, 1)] * len(axes), (0, 0)])
+    positions = tuple(map(list(inputs).index, term.features))
+    if term.is_pair:
+        return Lookup(name, positions, axes, padded[: axes[0].max() + 1, : axes[1].max() + 1])
+    return Lookup(name, positions, (), padded[axes[0]])
+
+
+def input_names(columns: Iterable[Column], reserved: Iterable[str]) -> list[str]:
+    """As in `ebm predict`, a column that has a reserved name gets a prefix."""
+    names, reserved = [column.name for column in columns], set(reserved)
+    for position, name in enumerate(names):
+        if name in reserved:
+            while name in reserved or name in names:
+                name = f"input_{name}"
+            names[position] = name
+    return names
+
+
+def check_limit(target: str, what: str, needed: int, limit: int) -> None:
+    if needed > limit:
+        raise EBMError(
+            f"{target} allows {limit:,} {what}, and this model needs {needed:,}. "
+            "Make the model smaller, or choose another format."
+        )

@@ -1,0 +1,144 @@
+"""From a row's columns to its prediction, in steps that each read only the one before."""
+
+from ebm_engine.export.inputs import DATE, Column, Input
+from ebm_engine.export.levels import Levels
+from ebm_engine.export.scorecard import LARGEST_EXPONENT, Lookup, Scorecard
+from ebm_engine.export.sql.dialects import Dialect
+from ebm_engine.export.sql.layout import BREAK, call, case, chained
+from ebm_engine.model import MISSING
+
+SOURCE = "ebm_source"
+Step = dict[str, str]  # expressions, by the name that the next step knows them by
+
+_LARGEST_LOG = 709.782712893384  # of a double
+
+
+def scoring_steps(card: Scorecard, sql: Dialect) -> dict[str, Step]:
+    """The last step gives the prediction of a regression, or else `class` and `probability_k`."""
+    values: Step = {}
+    bins: Step = {}
+    for number, item in enumerate(card.inputs, 1):
+        remark = _remark(item.feature.name)
+        if item.levels:
+            values |= _level_values(sql, item.column, item.levels, number)
+            bins[f"bin_{number}"] = remark + _level_bin(sql, item.levels, number)
+        else:
+            values[f"value_{number}"] = _value(sql, item)
+            bins[f"bin_{number}"] = remark + sql.bin(f"value_{number}", item.cuts)
+    cells = {f"cell_{n}": _cell(sql, lookup) for n, lookup in enumerate(card.lookups, 1)}
+    scores = {f"score_{k}": _score(card, sql, k) for k in range(len(card.model.intercept))}
+    if card.exposure:
+        values["exposure"] = _column_value(sql, card.exposure)
+        bins["exposure"] = cells["exposure"] = "exposure"
+        logarithm = case(
+            [
+                ("exposure = 0", f"-{sql.infinity}"),
+                (f"exposure > 0 AND exposure < {sql.infinity}", "ln(exposure)"),
+            ]
+        )
+        scores["score_0"] += f"{BREAK}+ {logarithm}"
+    steps = {"values": values, "bins": bins, "cells": cells, "scores": scores}
+    return {name: step for name, step in steps.items() if step} | _link(card, sql, list(scores))
+
+
+def _remark(name: str) -> str:
+    return f"-- {name!r}{BREAK}"
+
+
+def _source(sql: Dialect, column: Column) -> str:
+    return f"{SOURCE}.{sql.name(column.name)}"  # SQLite would take a lone unknown name for text
+
+
+def _column_value(sql: Dialect, column: Column) -> str:
+    value = (sql.as_seconds if column.kind == DATE else sql.as_number)(_source(sql, column))
+    if not column.missing:
+        return value
+    return case([(f"{value} NOT IN ({', '.join(map(sql.number, column.missing))})", value)])
+
+
+def _value(sql: Dialect, item: Input) -> str:
+    value = _column_value(sql, item.column)
+    return sql.date_part(value, item.part) if item.part else value
+
+
+def _level_values(sql: Dialect, column: Column, levels: Levels, number: int) -> Step:
+    source = _source(sql, column)
+    text = sql.without_nan(source)
+    if levels.has_booleans:
+        words = case(zip(sql.boolean_texts, ("'True'", "'False'"), strict=True), of=text)
+        text = case([(sql.is_boolean(source), words)], text)
+    if levels.is_loose:
+        text = sql.trimmed(text)
+    values = {f"text_{number}": text} if levels.exact or not levels.lowered else {}
+    if levels.lowered:
+        values[f"lower_{number}"] = f"lower({text})"
+    if levels.numbers:
+        spelled = sql.parsed(text) if levels.is_loose else None
+        values[f"number_{number}"] = case(
+            [(sql.is_fraction(source), sql.fraction(source))], spelled
+        )
+    return values
+
+
+def _level_bin(sql: Dialect, levels: Levels, number: int) -> str:
+    searches = {
+        f"text_{number}": {sql.text(text): found for text, found in levels.exact.items()},
+        f"lower_{number}": {sql.text(text): found for text, found in levels.lowered.items()},
+        f"number_{number}": {sql.number(n): found for n, found in levels.numbers.items()},
+    }
+    text = f"lower_{number}" if levels.lowered else f"text_{number}"
+    text = text if levels.is_loose else sql.trimmed(text)
+    otherwise = case([(f"{text} <> ''", levels.unseen)], MISSING)
+    found = [case(known.items(), of=value) for value, known in searches.items() if known]
+    return call("coalesce", [*found, otherwise]) if found else otherwise
+
+
+def _cell(sql: Dialect, lookup: Lookup) -> str:
+    bins = [f"bin_{position + 1}" for position in lookup.inputs]
+    if not lookup.is_pair:
+        return bins[0]
+    offsets = map(sql.entry, lookup.cell_offsets, bins)
+    return _remark(lookup.name) + f"{BREAK}+ ".join(offsets)
+
+
+def _score(card: Scorecard, sql: Dialect, klass: int) -> str:
+    entries = [
+        _remark(lookup.name) + sql.entry(lookup.cell_scores[:, klass], f"cell_{number}")
+        for number, lookup in enumerate(card.lookups, 1)
+    ]
+    return chained([sql.label(float(card.model.intercept[klass])), *entries], "+")
+
+
+def _exp(sql: Dialect, power: str) -> str:
+    """PostgreSQL stops with an error where others give infinity or zero."""
+    limits = [(f"{power} > {_LARGEST_LOG}", sql.infinity), (f"{power} < -{LARGEST_EXPONENT}", 0)]
+    return case(limits, f"exp({power})")
+
+
+def _logistic(score: str) -> str:
+    limits = [(f"{score} > {LARGEST_EXPONENT}", 1.0), (f"{score} < -{LARGEST_EXPONENT}", 0.0)]
+    return case(limits, f"1 / (1 + exp(-({score})))")
+
+
+def _link(card: Scorecard, sql: Dialect, scores: list[str]) -> dict[str, Step]:
+    if card.model.classes is None:
+        prediction = _exp(sql, "score_0") if card.link == "log" else "score_0"
+        return {"results": {"prediction": prediction}}
+    if card.link == "logit":
+        results = {
+            "class": case([(f"score_0 > {sql.number(card.threshold)}", 1)], 0),
+            "probability_0": _logistic("-score_0"),
+            "probability_1": _logistic("score_0"),
+        }
+        return {"results": results}
+    shares = {f"share_{k}": _exp(sql, f"{score} - top") for k, score in enumerate(scores)}
+    winner = case(((score, k) for k, score in enumerate(scores)), of="top")
+    return {
+        "top": {**{score: score for score in scores}, "top": call(sql.greatest, scores)},
+        "shares": {"class": winner, **shares},
+        "total": {**{name: name for name in ("class", *shares)}, "total": " + ".join(shares)},
+        "results": {
+            "class": "class",
+            **{f"probability_{k}": f"{share} / total" for k, share in enumerate(shares)},
+        },
+    }

@@ -1,0 +1,73 @@
+"""Features: how a column's values map to bins. Bin 0 always holds the missing values."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.kernels import find_bins
+from ebm_engine.model.columns import as_levels, as_numbers, as_seconds
+
+MISSING = 0
+UNSEEN = -1
+MAX_BINS = 65_535  # kernels hold a bin in 16 bits
+FEATURE_KINDS = ("continuous", "date", "nominal", "ordinal")
+_ROWS_WORTH_A_KERNEL = 20_000  # below this, scoring need not wait for numba to load
+
+
+def _no_numbers() -> Floats:
+    return np.empty(0)
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A column's bins.
+
+    Numbers and dates: bin k holds `cuts[k - 2] <= value < cuts[k - 1]`, so a value on a cut goes
+    up, and `lowest` and `highest` give each value bin's extremes in training.
+    Categories: bin k holds `levels[k - 1]`.
+    """
+
+    name: str
+    kind: str
+    cuts: Floats = field(default_factory=_no_numbers)
+    lowest: Floats = field(default_factory=_no_numbers)
+    highest: Floats = field(default_factory=_no_numbers)
+    levels: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for array in (self.cuts, self.lowest, self.highest):
+            array.flags.writeable = False
+
+    @property
+    def has_levels(self) -> bool:
+        return self.kind in ("nominal", "ordinal")
+
+    @property
+    def n_bins(self) -> int:
+        return 1 + (len(self.levels) if self.has_levels else len(self.cuts) + 1)
+
+    @cached_property
+    def _bin_of_level(self) -> dict[str, int]:
+        return {level: position + 1 for position, level in enumerate(self.levels)}
+
+    def numbers(self, column: pd.Series) -> Floats:
+        return (as_seconds if self.kind == "date" else as_numbers)(column, self.name)
+
+    def bins(self, column: pd.Series) -> Ints:
+        """Each row's bin; UNSEEN for a level that training did not see."""
+        if not self.has_levels:
+            return bins_of_numbers(self.numbers(column), self.cuts)
+        codes, names = as_levels(column)
+        known = [self._bin_of_level.get(name, UNSEEN) for name in names]
+        return np.array([*known, MISSING], dtype=np.int32)[codes]
+
+
+def bins_of_numbers(values: Floats, cuts: Floats) -> Ints:
+    if len(values) >= _ROWS_WORTH_A_KERNEL:
+        return find_bins(values, cuts)
+    bins = np.searchsorted(cuts, values, side="right").astype(np.int32) + 1
+    bins[np.isnan(values)] = MISSING
+    return bins

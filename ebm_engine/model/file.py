@@ -1,0 +1,220 @@
+"""The model file: versioned JSON, described in docs/model-file.md."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ebm_engine.errors import ModelFileError
+from ebm_engine.files import replacing
+from ebm_engine.model.edits import Revision
+from ebm_engine.model.features import FEATURE_KINDS, Feature
+from ebm_engine.model.findings import Finding
+from ebm_engine.model.losses import classification_loss, regression_loss
+from ebm_engine.model.model import Model
+from ebm_engine.model.terms import Term
+
+FORMAT_VERSION = 1
+_FORMAT = "ebm-workbench-model"
+
+
+def write_model(model: Model, path: str | PathLike[str]) -> None:
+    classes = model.classes
+    document = {
+        "format": _FORMAT,
+        "format_version": FORMAT_VERSION,
+        "target_name": model.target_name,
+        "objective": model.loss.objective,
+        "link": model.loss.link,
+        "classes": None if classes is None else classes.tolist(),
+        "class_dtype": None if classes is None else classes.dtype.str,
+        "cutoff": model.cutoff,
+        "intercept": model.intercept.tolist(),
+        "named_columns": model.named_columns,
+        "settings": {name: _plain(value) for name, value in model.settings.items()},
+        "recipe": model.recipe,
+        "test_metrics": model.test_metrics,
+        "findings": model.findings and [asdict(finding) for finding in model.findings],
+        "purpose": model.purpose,
+        "edit_history": [asdict(revision) for revision in model.revisions],
+        "features": [_feature_entry(feature) for feature in model.features],
+        "terms": [_term_entry(term) for term in model.terms],
+    }
+    text = _compact(document)
+    with replacing(path) as draft:
+        draft.write_text(f'{text[:-1]},"checksum":"{_checksum(text)}"}}', "utf-8")
+
+
+def _compact(document: dict[str, Any]) -> str:
+    return json.dumps(document, allow_nan=False, separators=(",", ":"))
+
+
+def _checksum(compact: str) -> str:
+    return hashlib.sha256(compact.encode()).hexdigest()
+
+
+def _feature_entry(feature: Feature) -> dict[str, Any]:
+    if feature.has_levels:
+        return {"name": feature.name, "kind": feature.kind, "levels": feature.levels}
+    arrays = {name: getattr(feature, name).tolist() for name in ("cuts", "lowest", "highest")}
+    return {"name": feature.name, "kind": feature.kind, **arrays}
+
+
+def _term_entry(term: Term) -> dict[str, Any]:
+    tables = {
+        name: getattr(term, name) for name in ("scores", "spread", "counts", "observed", "weights")
+    } | {"edited": None if term.edited is None else term.edited.astype(int)}
+    return {
+        "features": term.features,
+        "axes": [axis.tolist() for axis in term.axes],
+        **{name: table.tolist() for name, table in tables.items() if table is not None},
+    }
+
+
+def _plain(value: Any) -> Any:
+    """A setting as JSON. Keys need not be text, so a dict becomes a list of its items."""
+    if isinstance(value, Mapping):
+        return {"items": [[_plain(key), _plain(entry)] for key, entry in value.items()]}
+    if isinstance(value, np.generic):
+        return value.item()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return [_plain(entry) for entry in value] if hasattr(value, "__iter__") else None
+
+
+def _setting(value: Any) -> Any:
+    return dict(value["items"]) if isinstance(value, dict) else value
+
+
+def read_model(path: str | PathLike[str], name: str | None = None) -> Model:
+    """`name` stands for the file in messages."""
+    name = name or Path(path).name
+    try:
+        document = json.loads(Path(path).read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ModelFileError(
+            f"{name} is damaged or is not a model file: it is not complete JSON ({error})."
+        ) from None
+    version = document.get("format_version") if isinstance(document, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise ModelFileError(f"{name} is not a model file: it has no format_version.")
+    if version > FORMAT_VERSION:
+        raise ModelFileError(
+            f"{name} has format_version {version}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade ebm-workbench."
+        )
+    try:
+        model, stated = _model(document), document.pop("checksum")
+        is_intact = stated == _checksum(_compact(document))
+    except KeyError as error:
+        raise ModelFileError(f"{name} is damaged: it lacks {error}.") from None
+    except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
+        raise ModelFileError(f"{name} is damaged: {str(error).rstrip('.')}.") from None
+    if not is_intact:
+        raise ModelFileError(
+            f"{name} was altered after it was saved: its content does not match its checksum."
+        )
+    return model
+
+
+def _require(holds: Any, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def _array(values: Any, what: str, shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
+    array = np.array(values, dtype=dtype)
+    _require(array.shape == shape, f"{what} has shape {array.shape} instead of {shape}")
+    _require(np.isfinite(array).all(), f"{what} holds something other than finite numbers")
+    return array
+
+
+def _model(document: dict[str, Any]) -> Model:
+    classes, objective = document["classes"], document["objective"]
+    if classes is None:
+        loss, width = regression_loss(objective), 1
+    else:
+        classes = np.array(classes, dtype=document["class_dtype"])
+        _require(
+            len(set(classes.tolist())) == len(classes) > 1, "its classes are not all different"
+        )
+        loss = classification_loss(objective, len(classes))
+        width = 1 if len(classes) == 2 else len(classes)
+    _require(document["link"] == loss.link, f"its link does not belong to {objective}")
+    cutoff = float(document["cutoff"])
+    _require(math.isfinite(cutoff) and 0 <= cutoff <= 1, "its cutoff is not between 0 and 1")
+    features = tuple(_feature(entry) for entry in document["features"])
+    return Model(
+        features,
+        tuple(_term(entry, features, width) for entry in document["terms"]),
+        _array(document["intercept"], "the intercept", (width,)),
+        loss,
+        classes,
+        cutoff,
+        document["target_name"],
+        bool(document["named_columns"]),
+        {name: _setting(value) for name, value in document["settings"].items()},
+        document["recipe"] and dict(document["recipe"]),
+        document["test_metrics"] and dict(document["test_metrics"]),
+        None if document.get("findings") is None else tuple(map(_finding, document["findings"])),
+        tuple(map(Revision.from_json, document["edit_history"])),
+        str(document["purpose"]),
+    )
+
+
+def _finding(entry: dict[str, Any]) -> Finding:
+    return Finding(**{**entry, "others": tuple(entry["others"])})
+
+
+def _feature(entry: dict[str, Any]) -> Feature:
+    name, kind = entry["name"], entry["kind"]
+    _require(
+        isinstance(name, str) and kind in FEATURE_KINDS, f"the feature {name!r} is of no known kind"
+    )
+    if Feature(name, kind).has_levels:
+        levels = tuple(entry["levels"])
+        distinct_texts = {level for level in levels if isinstance(level, str)}
+        _require(
+            len(distinct_texts) == len(levels), f"the levels of {name!r} are not distinct text"
+        )
+        return Feature(name, kind, levels=levels)
+    size = len(entry["cuts"])
+    cuts = _array(entry["cuts"], f"the cuts of {name!r}", (size,))
+    _require((cuts[1:] > cuts[:-1]).all(), f"the cuts of {name!r} are out of order")
+    ends = (_array(entry[end], f"{end} of {name!r}", (size + 1,)) for end in ("lowest", "highest"))
+    return Feature(name, kind, cuts, *ends)
+
+
+def _term(entry: dict[str, Any], features: tuple[Feature, ...], width: int) -> Term:
+    positions = tuple(entry["features"])
+    known = len(positions) in (1, 2) and all(
+        0 <= position < len(features) for position in positions
+    )
+    _require(known, f"a term refers to the features {list(positions)}")
+    name = repr(" & ".join(features[position].name for position in positions))
+    axes = tuple(
+        _array(axis, f"an axis of {name}", (features[position].n_bins,), np.int64)
+        for position, axis in zip(positions, entry["axes"], strict=True)
+    )
+    _require(all(axis.min() == 0 for axis in axes), f"an axis of {name} points outside its table")
+    shape = tuple(int(axis.max()) + 1 for axis in axes)
+
+    def table(part: str, *classes: int, dtype: Any = np.float64) -> Any:
+        return _array(entry[part], f"the table of {part} for {name}", (*shape, *classes), dtype)
+
+    return Term(
+        positions,
+        axes,
+        table("scores", width),
+        table("spread", width),
+        table("counts", dtype=np.int64),
+        table("observed", width) if len(positions) == 1 else None,
+        table("weights") if "weights" in entry else None,
+        table("edited", width, dtype=bool) if "edited" in entry else None,
+    )

@@ -1,0 +1,61 @@
+"""Words for values, bins and classes."""
+
+from typing import Any
+
+import numpy as np
+
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.model.features import Feature
+from ebm_engine.model.model import Model
+from ebm_engine.text import MISSING_LABEL, date_text, either, level_name, number_text
+
+
+def value_texts(feature: Feature, values: Floats) -> list[str]:
+    """The values in as few digits as tell them apart."""
+    if feature.kind == "date":
+        return [date_text(value) for value in values.tolist()]
+    distinct = len(np.unique(values))
+    for digits in (5, 7, 10, 17):
+        texts = [number_text(value, digits) for value in values.tolist()]
+        if len(set(texts)) == distinct:
+            break
+    return texts
+
+
+def bins_by_position(axis: Ints) -> list[Ints]:
+    """The bins that each position on a term's axis holds."""
+    order = np.argsort(axis, kind="stable")
+    return list(np.split(order, np.cumsum(np.bincount(axis))[:-1]))
+
+
+def axis_labels(feature: Feature, axis: Ints) -> list[str]:
+    """For each position, its levels or the range of its training values."""
+    groups = [bins - 1 for bins in bins_by_position(axis)[1:]]
+    if feature.has_levels:
+        labels = [either([feature.levels[level] for level in group]) for group in groups]
+        # A level may itself be called "missing".
+        return [f"({MISSING_LABEL})" if MISSING_LABEL in labels else MISSING_LABEL, *labels]
+    ends = [(feature.lowest[group[0]], feature.highest[group[-1]]) for group in groups]
+    texts = value_texts(feature, np.ravel(ends))
+    ranges = zip(texts[::2], texts[1::2], strict=True)
+    return [MISSING_LABEL, *(low if low == high else f"{low} to {high}" for low, high in ranges)]
+
+
+def class_names(model: Model) -> list[str]:
+    return [] if model.classes is None else [level_name(label) for label in model.classes]
+
+
+def outcome_name(model: Model, klass: int = 0) -> str:
+    """What a score is about: "Churn = Yes", or "price"."""
+    target = model.target_name
+    if model.classes is None:
+        return target or "the target"
+    by_threshold = (model.recipe or {}).get("threshold") is not None
+    return outcome_words(target, model.classes[klass if model.is_multiclass else 1], by_threshold)
+
+
+def outcome_words(target: str | None, label: Any, by_threshold: bool) -> str:
+    """A threshold's label carries its own sign, as in "≥ 50"."""
+    if target is None:
+        return f"class {level_name(label)}"
+    return f"{target} {'' if by_threshold else '= '}{level_name(label)}"

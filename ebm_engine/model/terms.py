@@ -1,0 +1,80 @@
+"""A term, which is one lookup table of a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ebm_engine.arrays import Flags, Floats, Ints
+
+BAND_WIDTH = 1.96  # standard errors on each side of a 95% band
+Bins = Mapping[int, Ints]  # each row's bin, by feature position
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """One lookup table, with an axis per feature.
+
+    `axes[i]` maps the bins of feature `features[i]` to positions on axis i; position 0 is for
+    missing values alone. `scores`, `spread` (their standard error) and `observed` (the mean
+    target; main effects only) have a trailing class axis, of length 1 for regression and for two
+    classes. `counts` holds training rows, and `weights` their weight if they had any.
+    `edited` marks the scores that were changed by hand.
+    """
+
+    features: tuple[int, ...]
+    axes: tuple[Ints, ...]
+    scores: Floats
+    spread: Floats
+    counts: Ints
+    observed: Floats | None = None
+    weights: Floats | None = None
+    edited: Flags | None = None
+
+    def __post_init__(self) -> None:
+        for array in (
+            *self.axes,
+            self.scores,
+            self.spread,
+            self.counts,
+            self.observed,
+            self.weights,
+            self.edited,
+        ):
+            if array is not None:
+                array.flags.writeable = False
+
+    @property
+    def is_pair(self) -> bool:
+        return len(self.features) == 2
+
+    @property
+    def mass(self) -> Floats:
+        return self.counts.astype(np.float64) if self.weights is None else self.weights
+
+    @property
+    def mean(self) -> Floats:
+        """Over the training rows, for each class."""
+        return np.asarray(np.tensordot(self.mass, self.scores, self.mass.ndim) / self.mass.sum())
+
+    def class_importances(self) -> Floats:
+        """Weighted mean absolute contribution over the training rows, for each class."""
+        shares = self.mass.ravel() / self.mass.sum()
+        return np.asarray(shares @ np.abs(self.scores).reshape(len(shares), -1))
+
+    def cells(self, bins: Bins, rows: slice = slice(None)) -> Ints:
+        """Each row's cell in the flattened table. An unseen level lands beyond its end."""
+        size, width = self.counts.size, self.counts.shape[-1]
+        strides = (width, 1) if self.is_pair else (1,)
+        found = [
+            np.append(axis * stride, size).take(bins[feature][rows])  # UNSEEN takes the last
+            for feature, axis, stride in zip(self.features, self.axes, strides, strict=True)
+        ]
+        return found[0] + found[1] if self.is_pair else found[0]
+
+    def contributions(self, bins: Bins, rows: slice = slice(None)) -> Floats:
+        """Shape (rows, classes). A row with an unseen level gets zero."""
+        flat = self.scores.reshape(self.counts.size, -1)
+        return np.vstack([flat, np.zeros_like(flat[:1])]).take(
+            self.cells(bins, rows), 0, mode="clip"
+        )

@@ -1,0 +1,38 @@
+"""The modules that released pickles name, each made to offer the classes of today."""
+
+import sys
+from types import ModuleType
+
+from ebm_engine.estimators import ExplainableBoostingClassifier, ExplainableBoostingRegressor
+from ebm_engine.model import (
+    Edit,
+    Feature,
+    Finding,
+    LogLoss,
+    Model,
+    Revision,
+    SoftmaxLoss,
+    Span,
+    SquaredError,
+    Term,
+    TweedieDeviance,
+)
+
+_CLASSES_BY_MODULE: dict[str, dict[str, type]] = {
+    "_binning": {"Feature": Feature},
+    "_edit": {"Edit": Edit, "Revision": Revision, "Span": Span},
+    "_estimators": {},
+    "_estimators.classifier": {"ExplainableBoostingClassifier": ExplainableBoostingClassifier},
+    "_estimators.regressor": {"ExplainableBoostingRegressor": ExplainableBoostingRegressor},
+    "_finding": {"Finding": Finding},
+    "_losses": {
+        loss.__name__: loss for loss in (LogLoss, SoftmaxLoss, SquaredError, TweedieDeviance)
+    },
+    "_model": {"Model": Model, "Term": Term},
+}
+
+
+def register_released_modules() -> None:
+    for name, classes in _CLASSES_BY_MODULE.items():
+        module = sys.modules[f"ebm_engine.{name}"] = ModuleType(f"ebm_engine.{name}")
+        vars(module).update(classes, __path__=[])

@@ -1,0 +1,80 @@
+"""What a JSON row must hold for a model, and a typical one."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+import numpy as np
+
+from ebm_engine.arrays import Ints
+from ebm_engine.data import WEEKDAYS
+from ebm_engine.model import Feature, Model, training_spreads
+from ebm_engine.scoring.sources import Source, Training, role
+from ebm_engine.text import date_text
+
+
+def describe_fields(model: Model) -> list[dict[str, Any]]:
+    """For JSON: each original column's name and type, and what training saw in it."""
+    features = {model.features[i].name: model.features[i] for i in model.used_features}
+    fields = []
+    for source in Training(model).needed():
+        is_exposure = source.name == role(model, "exposure")
+        field: dict[str, Any] = {
+            "name": source.name,
+            "type": source.type,
+            "nullable": not is_exposure,
+        }
+        if (feature := features.get(source.name)) and not feature.has_levels:
+            ends = feature.lowest[0], feature.highest[-1]
+            field["training_range"] = [_json_value(feature, float(end)) for end in ends]
+        details = {
+            "levels": list(source.levels),
+            "unit": source.unit,
+            "missing_values": list(source.missing),
+            "parts": list(source.parts.values()),
+            "exposure": is_exposure,
+        }
+        fields.append(field | {key: detail for key, detail in details.items() if detail})
+    return fields
+
+
+def example_row(model: Model) -> dict[str, Any]:
+    """For JSON: each number near its median, the commonest levels, and an exposure of 1."""
+    typical = {
+        model.features[position].name: _typical(model.features[position], *spread)
+        for position, spread in training_spreads(model).items()
+    }
+    if exposure := role(model, "exposure"):
+        typical[exposure] = 1
+    return {
+        source.name: typical[source.name] if source.name in typical else _date_with(source, typical)
+        for source in Training(model).needed()
+    }
+
+
+def _json_value(feature: Feature, number: float) -> Any:
+    if feature.kind == "date":
+        return date_text(number).replace(" ", "T")
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
+def _typical(feature: Feature, axis: Ints, counts: Ints) -> Any:
+    if not (present := counts[1:]).any():
+        return None
+    median = present.cumsum().searchsorted(present.sum() / 2)
+    first_bin = int(np.argmax(axis == 1 + (present.argmax() if feature.has_levels else median)))
+    if feature.has_levels:
+        return feature.levels[first_bin - 1]
+    return _json_value(feature, float(feature.lowest[first_bin - 1]))
+
+
+def _date_with(source: Source, typical: dict[str, Any]) -> str:
+    """For a date of which the model uses only parts."""
+    parts = {
+        part: typical[name] for name, part in source.parts.items() if typical[name] is not None
+    }
+    weekday = WEEKDAYS.index(parts.pop("weekday", WEEKDAYS[0]))
+    day = datetime(
+        int(parts.get("year", 2024)), int(parts.get("month", 1)), 1, int(parts.get("hour", 0))
+    )
+    day += timedelta(days=(weekday - day.weekday()) % 7)
+    return day.isoformat().removesuffix("T00:00:00")

@@ -1,0 +1,35 @@
+"""Work that trains and then measures: experiments, comparing, tuning and simplifying."""
+
+from ebm_engine.studies.comparing import Comparison, compare_learners
+from ebm_engine.studies.experiment import (
+    ROLES,
+    TEST,
+    TRAINING,
+    Experiment,
+    check_request,
+    measured,
+    refit_on_all_rows,
+    rows_by_recipe,
+    run_experiment,
+    with_cutoff,
+)
+from ebm_engine.studies.simplifying import simplify_by_steps
+from ebm_engine.studies.tuning import Tuning, search_settings
+
+__all__ = [
+    "ROLES",
+    "TEST",
+    "TRAINING",
+    "Comparison",
+    "Experiment",
+    "Tuning",
+    "check_request",
+    "compare_learners",
+    "measured",
+    "refit_on_all_rows",
+    "rows_by_recipe",
+    "run_experiment",
+    "search_settings",
+    "simplify_by_steps",
+    "with_cutoff",
+]

@@ -1,0 +1,230 @@
+"""Other learners, each given the table in the form that suits it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import compose, ensemble, impute, linear_model, pipeline, preprocessing
+
+from ebm_engine.arrays import Flags, Floats
+from ebm_engine.data import Rows, draw_folds
+from ebm_engine.model import Model, TweedieDeviance
+
+_MOST_TREES, _PATIENCE, _RATE = 2000, 30, 0.07
+_FOREST_ROWS = 50_000  # drawn for each tree; more would take minutes
+_LARGEST_NUMBER = 1e30  # trees hold float32
+
+
+@dataclass(frozen=True)
+class _Task:
+    """With an exposure, `y` is a rate. `watched` rows choose a penalty, or when to stop."""
+
+    X: pd.DataFrame
+    y: Any
+    weights: Floats
+    watched: Flags
+    classifying: bool
+    power: float  # of the Tweedie family, in which 0 is squared error
+    threads: int
+
+    @property
+    def kind(self) -> str:
+        return "Classifier" if self.classifying else "Regressor"
+
+    def part(self, chosen: Flags) -> tuple[pd.DataFrame, Any, Floats]:
+        return self.X[chosen], self.y[chosen], self.weights[chosen]
+
+
+def _table(model: Model, rows: Rows) -> pd.DataFrame:
+    """Numbers, dates and ordered levels as floats, and other levels as categories."""
+    columns: list[Any] = []
+    for position, feature in enumerate(model.features):
+        column = rows.features.iloc[:, position]
+        if not feature.has_levels:
+            columns.append(np.clip(feature.numbers(column), -_LARGEST_NUMBER, _LARGEST_NUMBER))
+            continue
+        codes = np.maximum(feature.bins(column), 0)
+        if feature.kind == "nominal":
+            columns.append(pd.Categorical.from_codes(codes, pd.RangeIndex(feature.n_bins)))
+        else:
+            columns.append(np.where(codes > 0, codes, np.nan))
+    return pd.DataFrame({f"x{position}": column for position, column in enumerate(columns)})
+
+
+def _encoder(numbers: Any) -> Any:
+    levels = preprocessing.OneHotEncoder(
+        handle_unknown="infrequent_if_exist", min_frequency=5, max_categories=100
+    )
+    return compose.make_column_transformer(
+        (levels, compose.make_column_selector(dtype_include="category")),
+        remainder=numbers,
+        sparse_threshold=0,
+    )
+
+
+def _linear(task: _Task) -> Any:
+    """Gaps get the median and a flag, and the penalty is chosen on the watched rows."""
+    filler = impute.SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+    encoder = _encoder(pipeline.make_pipeline(filler, preprocessing.StandardScaler())).fit(task.X)
+    X = encoder.transform(task.X)
+
+    def fitted(penalty: float, chosen: Any) -> Any:
+        if task.classifying:
+            learner = linear_model.LogisticRegression(C=1 / penalty, max_iter=300)
+        elif task.power:
+            learner = linear_model.TweedieRegressor(
+                power=task.power, link="log", alpha=penalty / len(X), max_iter=300
+            )
+        else:
+            learner = linear_model.Ridge(penalty)
+        return learner.fit(X[chosen], task.y[chosen], sample_weight=task.weights[chosen])
+
+    def badness(penalty: float) -> float:
+        learner, (_, y, weights) = fitted(penalty, ~task.watched), task.part(task.watched)
+        if not task.classifying:
+            return -float(learner.score(X[task.watched], y, weights))
+        given = learner.predict_proba(X[task.watched])[np.arange(len(y)), y]
+        return -float(np.average(np.log(given + 1e-12), weights=weights))
+
+    return pipeline.make_pipeline(encoder, fitted(min((0.1, 1, 10, 100), key=badness), slice(None)))
+
+
+def _forest(task: _Task) -> Any:
+    settings: dict[str, Any] = {"max_features": "sqrt" if task.classifying else 0.33}
+    if task.power:  # a leaf of a few rare events would predict a rate of zero
+        settings["min_samples_leaf"] = int(
+            np.clip(3 / np.mean(task.y > 0), 3, len(task.y) / 10 + 3)
+        )
+    forest = getattr(ensemble, f"RandomForest{task.kind}")(
+        200,
+        n_jobs=task.threads,
+        random_state=0,
+        max_samples=min(len(task.y), _FOREST_ROWS),
+        **{"min_samples_leaf": 3, **settings},
+    )
+    encoder = _encoder("passthrough").fit(task.X)
+    return pipeline.make_pipeline(
+        encoder, forest.fit(encoder.transform(task.X), task.y, task.weights)
+    )
+
+
+def _lightgbm(task: _Task) -> Any:
+    import lightgbm
+
+    family = {"objective": "tweedie", "tweedie_variance_power": task.power}
+    settings: Any = {0.0: {}, 1.0: {"objective": "poisson"}, 2.0: {"objective": "gamma"}}.get(
+        task.power, family
+    )
+    learner = getattr(lightgbm, f"LGBM{task.kind}")(
+        n_estimators=_MOST_TREES,
+        learning_rate=_RATE,
+        colsample_bytree=0.7,
+        verbose=-1,
+        n_jobs=task.threads,
+        random_state=0,
+        **settings,
+    )
+    X, y, weights = task.part(task.watched)
+    stopping = [lightgbm.early_stopping(_PATIENCE, verbose=False)]
+    return learner.fit(
+        *task.part(~task.watched),
+        eval_X=X,
+        eval_y=y,
+        eval_sample_weight=[weights],
+        callbacks=stopping,
+    )
+
+
+def _xgboost(task: _Task) -> Any:
+    import xgboost
+
+    family = {"objective": "reg:tweedie", "tweedie_variance_power": task.power}
+    settings: Any = {
+        0.0: {},
+        1.0: {"objective": "count:poisson"},
+        2.0: {"objective": "reg:gamma"},
+    }.get(task.power, family)
+    learner = getattr(xgboost, f"XGB{task.kind}")(
+        n_estimators=_MOST_TREES,
+        learning_rate=_RATE,
+        colsample_bytree=0.7,
+        early_stopping_rounds=_PATIENCE,
+        enable_categorical=True,
+        n_jobs=task.threads,
+        **settings,
+    )
+    (X, y, weights), watched = task.part(~task.watched), task.part(task.watched)
+    return learner.fit(
+        X,
+        y,
+        sample_weight=weights,
+        eval_set=[watched[:2]],
+        sample_weight_eval_set=[watched[2]],
+        verbose=False,
+    )
+
+
+@dataclass(frozen=True)
+class Rival:
+    name: str
+    _fit: Callable[[_Task], Any]
+    is_black_box: bool = True
+    package: str = "sklearn"
+
+    @property
+    def is_installed(self) -> bool:
+        try:
+            return bool(import_module(self.package))
+        except (ImportError, OSError, ValueError):  # the last two if OpenMP's library is absent
+            return False
+
+    def fit(self, model: Model, rows: Rows, threads: int) -> Callable[[Rows], Floats]:
+        """Learn the model's task from these rows. The result gives scores on its scale."""
+        power = model.loss.power if isinstance(model.loss, TweedieDeviance) else 0.0
+        y, weights = rows.values if rows.classes is None else rows.codes, rows.mass
+        if rows.offset is not None and power:  # the same deviance, as a weighted rate
+            exposure = np.exp(rows.offset[:, 0])
+            y, weights = y / exposure, weights * exposure ** (2 - power)
+        elif rows.offset is not None:
+            y = y - rows.offset[:, 0]
+        watched = draw_folds(
+            rows, min(7, len(set(rows.groups if rows.groups is not None else range(7))))
+        )[0]
+        task = _Task(
+            _table(model, rows),
+            y,
+            weights / weights.mean(),
+            watched,
+            rows.classes is not None,
+            power,
+            threads,
+        )
+        learner = self._fit(task)
+
+        def scores(other: Rows) -> Floats:
+            if task.classifying:  # a forest's votes can be unanimous, which log loss cannot forgive
+                shares = learner.predict_proba(_table(model, other)).astype(np.float64) + 0.1 / len(
+                    rows
+                )
+                shares /= shares.sum(axis=1, keepdims=True)
+                return model.loss.apply_link(shares if model.is_multiclass else shares[:, 1:])
+            expected = learner.predict(_table(model, other)).astype(np.float64)[:, None]
+            found = np.log(np.maximum(expected, y.mean() / 1000)) if power else expected
+            return np.asarray(found if other.offset is None else found + other.offset)
+
+        return scores
+
+
+def rivals(model: Model) -> list[Rival]:
+    linear = {"identity": "Linear regression", "log": "Generalised linear model"}.get(
+        model.loss.link, "Logistic regression"
+    )
+    return [
+        Rival(linear, _linear, is_black_box=False),
+        Rival("Random forest", _forest),
+        Rival("LightGBM", _lightgbm, package="lightgbm"),
+        Rival("XGBoost", _xgboost, package="xgboost"),
+    ]

@@ -1,0 +1,68 @@
+"""Loss against the number of terms."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ebm_engine.data import Rows, training_weights
+from ebm_engine.errors import DataError, DataWarning
+from ebm_engine.estimators import fit_rows
+from ebm_engine.evaluation import mean_estimate
+from ebm_engine.model import Model
+from ebm_engine.training import Settings
+
+_SHARE_KEPT = 0.8
+Step = dict[str, Any]
+
+
+def _keeping(model: Model, most: int) -> dict[str, Any]:
+    """The parameters that allow only this model's strongest terms."""
+    strongest = np.sort(np.argsort(-model.importances(), kind="stable")[:most])
+    kept = [[model.features[at].name for at in model.terms[term].features] for term in strongest]
+    return {
+        "interactions": [names for names in kept if len(names) == 2] or 0,
+        "exclude": [[feature.name] for feature in model.features if [feature.name] not in kept],
+    }
+
+
+def simplify_by_steps(
+    rows: Rows, parameters: Mapping[str, Any], tell: Callable[[list[Step]], bool]
+) -> pd.DataFrame:
+    """Drop the weakest fifth of the terms, refit, and again. `tell` returns True to stop.
+
+    Refitting lets a term take over the credit of a dropped twin before it is judged itself.
+    """
+    weights = training_weights(rows, parameters)
+    weights = rows.mass if weights is None else weights
+    validating = {
+        **parameters,
+        "validation_size": parameters.get("validation_size") or Settings.validation_size,
+    }
+    steps: list[Step] = []
+    changes: dict[str, Any] = {}
+    while True:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DataWarning)
+            fit = fit_rows(rows, validating | changes)
+        model, scores = fit.model, fit.bags().out_of_bag(rows)
+        if scores is None:
+            raise DataError("There are too few rows to leave any out, so sizes cannot be compared.")
+        losses = rows.losses(model, scores)
+        if not steps:
+            full = losses
+        steps.append(
+            {
+                "terms": len(model.terms),
+                "features": len(model.used_features),
+                "loss": model.loss.reported(mean_estimate(losses, weights).value),
+                "is_measurably_worse": mean_estimate(losses - full, weights).lower > 0,
+                "term_names": list(model.term_names),
+                "params": changes,
+            }
+        )
+        if tell(steps) or len(model.terms) <= 1:
+            return pd.DataFrame(steps)
+        changes = _keeping(model, int(_SHARE_KEPT * len(model.terms)))

@@ -1,0 +1,112 @@
+"""A cross-validated search for better settings, under a time budget."""
+
+import time
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ebm_engine.data import Rows, draw_folds, training_weights
+from ebm_engine.errors import DataWarning, ParameterError
+from ebm_engine.estimators import fit_rows
+from ebm_engine.evaluation import mean_estimate
+
+Trial = dict[str, Any]
+_CHOICES: dict[str, list[Any]] = {
+    "max_bins": [16, 32, 64, 128, 256, 1024],
+    "max_interaction_bins": [8, 16, 32, 64, 128],
+    "interactions": ["auto", 0, "0.5x", "1x", "3x", "6x"],
+    "binning": ["quantile", "uniform", "quantile_humanized"],
+}
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The result of `tune`.
+
+    Attributes
+    ----------
+    best_params : What to pass to `set_params`; empty if nothing beat the estimator's own settings.
+    trials : A line for each trial, the estimator's own settings first: `params`, the
+        cross-validated `loss`, `seconds`, and whether it `is_measurably_better` than the first.
+    """
+
+    best_params: dict[str, Any]
+    trials: pd.DataFrame = field(repr=False)
+
+
+def _suggest(trial: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Pairs that the user listed stay as they are."""
+    is_listed = not isinstance(parameters.get("interactions"), str | Real | None)
+    return {
+        "learning_rate": float(f"{trial.suggest_float('learning_rate', 0.05, 0.8, log=True):.2g}"),
+        "max_leaves": trial.suggest_int("max_leaves", 2, 6),
+        "min_samples_leaf": trial.suggest_int("min_samples_leaf", 1, 100, log=True),
+        **{
+            name: trial.suggest_categorical(name, choices)
+            for name, choices in _CHOICES.items()
+            if not (name == "interactions" and is_listed)
+        },
+    }
+
+
+def search_settings(
+    rows: Rows,
+    parameters: Mapping[str, Any],
+    seconds: float,
+    most_trials: int | None,
+    tell: Callable[[list[Trial]], bool],
+    folds: int = 3,
+) -> Tuning:
+    """`tell` hears the trials so far, often, and returns True to stop.
+
+    The first trial always finishes. A later one that is cut short is thrown away.
+    """
+    import optuna
+
+    if not (isinstance(seconds, Real) and 0 < seconds < np.inf):
+        raise ParameterError(f"The time budget must be above 0 seconds, not {seconds!r}.")
+    deadline, held_out = time.monotonic() + seconds, [f for f in draw_folds(rows, folds) if f.any()]
+    splits = [(rows.take(~fold), rows.take(fold)) for fold in held_out]
+    weights = training_weights(rows, parameters)
+    weights = np.concatenate([(rows.mass if weights is None else weights)[f] for f in held_out])
+    trials: list[Trial] = []
+    own_losses = None
+
+    def is_over(*_: Any) -> bool:
+        return bool(trials) and (tell(trials) or time.monotonic() > deadline)
+
+    def run(changes: dict[str, Any]) -> float | None:
+        nonlocal own_losses
+        start, parts = time.monotonic(), []
+        for training, test in splits:
+            model = fit_rows(training, {**parameters, **changes}, is_over).model
+            if is_over():
+                return None
+            parts.append(test.losses(model, test.scores(model)))
+        losses = np.concatenate(parts)
+        own_losses = losses if own_losses is None else own_losses
+        loss = model.loss.reported(mean_estimate(losses, weights).value)
+        is_better = mean_estimate(losses - own_losses, weights).upper < 0
+        took = time.monotonic() - start
+        trials.append(
+            {"params": changes, "loss": loss, "seconds": took, "is_measurably_better": is_better}
+        )
+        return loss
+
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0))
+    optuna.logging.set_verbosity(verbosity)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DataWarning)
+        run({})
+        while not is_over() and len(trials) < (most_trials or np.inf):
+            trial = study.ask()
+            if (loss := run(_suggest(trial, parameters))) is not None:
+                study.tell(trial, loss)
+    return Tuning(min(trials, key=lambda trial: trial["loss"])["params"], pd.DataFrame(trials))

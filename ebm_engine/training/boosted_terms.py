@@ -1,0 +1,93 @@
+"""Terms while they are being trained: each row's cell, and every bag's table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ebm_engine.arrays import Codes, Floats, Floats32, Ints
+from ebm_engine.kernels import WIDTH, lane_array
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """One feature as a term sees it: a position for each of its bins, and so for each row."""
+
+    feature: int
+    positions: Ints
+    codes: Codes
+    size: int
+    direction: int = 0  # of a monotone constraint
+
+
+def make_axis(feature: int, positions: Ints, bins: Ints, direction: int = 0) -> Axis:
+    """The one place where row codes are made, and so checked: kernels trust them."""
+    if bins.min() < 0 or positions.min() < 0 or positions.max() > np.iinfo(np.uint16).max:
+        raise ValueError("A bin lies outside its table.")
+    codes = positions.astype(np.uint16).take(bins)
+    return Axis(feature, positions, codes, int(positions.max()) + 1, direction)
+
+
+@dataclass(eq=False)
+class Draft:
+    """`scores` has shape (classes, blocks, cells, 16)."""
+
+    axes: tuple[Axis, ...]
+    unordered: bool = False
+    scores: Floats32 = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.shape = tuple(axis.size for axis in self.axes)
+        self.cells = int(np.prod(self.shape))
+        self.is_pair = len(self.axes) == 2
+        self.width = self.shape[1] if self.is_pair else 0
+        self.address = (self.axes[0].codes, self.axes[-1].codes, self.width)
+
+    @property
+    def features(self) -> tuple[int, ...]:
+        return tuple(axis.feature for axis in self.axes)
+
+    @property
+    def row_cells(self) -> Codes:
+        first, second, width = self.address
+        return first * np.uint16(width) + second if self.is_pair else first
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.row_cells, minlength=self.cells).astype(np.int64, copy=False)
+
+    def allowed_quadrants(self, min_rows: int) -> Ints:
+        """For the cuts after each cell, a bit for each quadrant that has enough rows."""
+        corner = self.counts.reshape(self.shape).cumsum(axis=0).cumsum(axis=1)
+        low_first, low_second, total = corner[:, -1:], corner[-1:], corner[-1, -1]
+        beside = low_second - corner
+        quadrants = (corner, low_first - corner, beside, total - low_first - beside)
+        bits = sum((rows >= min_rows) << bit for bit, rows in enumerate(quadrants))
+        return np.asarray(bits, dtype=np.uint8).ravel()
+
+    def monotone_lines(self) -> list[Ints]:
+        """For each constrained axis, rows of cells along which the scores must not fall."""
+        cells = np.arange(self.cells, dtype=np.int64).reshape(self.shape)
+        return [
+            np.array(
+                np.moveaxis(cells, side, -1).reshape(-1, axis.size)[:, 1:][:, :: axis.direction],
+                order="C",
+            )
+            for side, axis in enumerate(self.axes)
+            if axis.direction
+        ]
+
+    def bag_scores(self, bags: int) -> Floats:
+        """Shape (cells, classes, bags)."""
+        by_cell = self.scores.transpose(2, 0, 1, 3).reshape(self.cells, len(self.scores), -1)
+        return by_cell[:, :, :bags].astype(np.float64)
+
+
+def allocate_scores(drafts: Sequence[Draft], classes: int, blocks: int) -> None:
+    together = lane_array(classes * blocks * sum(draft.cells for draft in drafts))
+    start = 0
+    for draft in drafts:
+        stop = start + classes * blocks * draft.cells
+        draft.scores = together[start:stop].reshape(classes, blocks, draft.cells, WIDTH)
+        start = stop

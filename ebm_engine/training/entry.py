@@ -1,0 +1,19 @@
+"""Training: a frame and an outcome in, a model out."""
+
+import pandas as pd
+
+from ebm_engine.training.fit import Fit, fit_model
+from ebm_engine.training.outcome import Outcome
+from ebm_engine.training.progress import COMPILING, Observer, Progress
+from ebm_engine.training.settings import Settings
+from ebm_engine.training.warm_up import is_compiled, warm_up
+
+
+def train(
+    frame: pd.DataFrame, outcome: Outcome, settings: Settings, observer: Observer | None = None
+) -> Fit:
+    if not is_compiled():
+        if observer is not None:
+            observer(Progress(COMPILING, 0), dict)
+        warm_up()
+    return fit_model(frame, outcome, settings, observer)

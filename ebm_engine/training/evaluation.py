@@ -1,0 +1,77 @@
+"""How well the bags fit: on their own rows, and on the rows that they left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ebm_engine.arrays import Floats
+from ebm_engine.training.state import RowState
+
+_BATCH_ROWS = 1 << 14  # temporary arrays stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Mean losses. `validation_loss` is None if no bag leaves out a row."""
+
+    training_loss: float
+    validation_loss: float | None
+
+    @property
+    def loss(self) -> float:
+        return self.training_loss if self.validation_loss is None else self.validation_loss
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """Weighted out-of-bag derivatives of shape (classes, rows).
+
+    `noise` is the variance of a residual per unit of curvature.
+    """
+
+    residual: Floats
+    curvature: Floats
+    noise: float
+
+
+class Evaluator:
+    def __init__(self, state: RowState) -> None:
+        self._state, outcome = state, state.outcome
+        self._batches = [slice(at, at + _BATCH_ROWS) for at in range(0, outcome.rows, _BATCH_ROWS)]
+        weights = np.ones(outcome.rows) if outcome.weights is None else outcome.weights
+        self._validates = bool(state.times_left_out.any())
+        self._shares = [weights / weights.sum()] * 2
+        if self._validates and not state.times_left_out.all():
+            checked = weights * (state.times_left_out > 0)
+            self._shares[1] = checked / checked.sum()
+        constant = outcome.loss.constant_part(outcome.target)
+        self._constants = np.array([(shares * constant).sum() for shares in self._shares])
+
+    def evaluate(self) -> Evaluation:
+        state, outcome = self._state, self._state.outcome
+
+        def batch_losses(rows: slice) -> list[float]:
+            return [
+                float((outcome.loss.row_losses(outcome.target[rows], scores) * shares[rows]).sum())
+                for scores, shares in zip(state.pooled_scores(rows), self._shares, strict=True)
+            ]
+
+        state.settle()
+        if len(state.stripes) > 1:
+            parts = state.workers.map(batch_losses, self._batches)
+        else:
+            parts = [batch_losses(rows) for rows in self._batches]
+        training, validation = np.maximum(np.sum(parts, axis=0) + self._constants, 0).tolist()
+        return Evaluation(training, validation if self._validates else None)
+
+    def residuals(self) -> Residuals:
+        state, outcome = self._state, self._state.outcome
+        residual, curvature = np.empty((2, outcome.classes, outcome.rows))
+        state.settle()
+        for rows in self._batches:
+            found = outcome.weighted_derivatives(state.pooled_scores(rows)[1], rows)
+            residual[:, rows], curvature[:, rows] = found[0].T, found[1].T
+        noise = np.einsum("kr,kr", residual, residual) / (curvature.sum() + 1e-12)
+        if outcome.classifying and outcome.weights is None:
+            noise = 1.0  # known, and a few confident mistakes would inflate the estimate
+        return Residuals(residual, curvature, max(float(noise), outcome.loss.least_noise))

@@ -1,0 +1,102 @@
+"""The recipe: bin, draw bags, boost main effects, rank pairs, boost pairs, finish."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ebm_engine.arrays import Flags, Floats
+from ebm_engine.errors import ParameterError
+from ebm_engine.model import Feature, Model
+from ebm_engine.training import progress
+from ebm_engine.training.bag_models import BagModels
+from ebm_engine.training.bags import draw_bags
+from ebm_engine.training.binning import fit_feature
+from ebm_engine.training.boosted_terms import Draft, allocate_scores, make_axis
+from ebm_engine.training.evaluation import Evaluator
+from ebm_engine.training.finish import finish_terms
+from ebm_engine.training.outcome import Outcome, standardise
+from ebm_engine.training.pairing import draft_pairs
+from ebm_engine.training.plan import Plan, plan_terms
+from ebm_engine.training.settings import Settings
+from ebm_engine.training.stage import boost_stage
+from ebm_engine.training.state import RowState
+from ebm_engine.training.workers import Workers
+
+
+class Fit(NamedTuple):
+    """`by_bag` and `left_out` are as `BagModels.around` takes them."""
+
+    model: Model
+    by_bag: list[Floats]
+    left_out: Flags
+
+    def bags(self) -> BagModels:
+        return BagModels.around(self.model, self.by_bag, self.left_out)
+
+
+def fit_model(
+    frame: pd.DataFrame, original: Outcome, settings: Settings, observer: progress.Observer | None
+) -> Fit:
+    """The frame's column names are the feature names."""
+    plan = plan_terms(list(frame.columns), settings, original.classifying)
+    if original.classes > 1 and any(plan.directions):
+        raise ParameterError("monotone_constraints need a regression or a two-class target.")
+    outcome, units = standardise(original)
+    reporter = progress.Reporter(observer, outcome.loss, units, settings.outer_bags)
+    rng = settings.generator()
+    with Workers(settings.n_jobs) as workers:
+        reporter.enter(progress.BINNING)
+        features, every_main = _bin_columns(frame, plan, settings, workers)
+        bags = draw_bags(outcome, settings.outer_bags, settings.validation_size, rng)
+        state = RowState(outcome, bags, workers)
+        evaluator = Evaluator(state)
+
+        def boost(stage: str, drafts: Sequence[Draft]) -> None:
+            if not reporter.stopped:
+                reporter.enter(stage)
+                boost_stage(state, evaluator, drafts, settings, rng, reporter.after_sweep)
+
+        allocate_scores(every_main, outcome.classes, len(bags.in_bag))
+        reporter.mains = mains = [every_main[position] for position in plan.mains]
+        boost(progress.MAINS, mains)
+
+        pairs: list[Draft] = []
+        if (plan.listed_pairs or plan.pair_count) and not reporter.stopped:
+            reporter.enter(progress.RANKING)
+            most_bins = settings.max_interaction_bins
+            pairs = draft_pairs(every_main, plan, state, evaluator.residuals(), most_bins, rng)
+            allocate_scores(pairs, outcome.classes, len(bags.in_bag))
+            boost(progress.PAIRS, pairs)
+            if plan.at_most:
+                pairs = [pair for pair in pairs if pair.scores.any()]
+
+        reporter.enter(progress.FINISHING)
+        terms, intercept, by_bag = finish_terms(
+            mains + pairs, state, evaluator.residuals(), original, units
+        )
+    return Fit(Model(features, terms, intercept, outcome.loss), by_bag, bags.left_out())
+
+
+def _bin_columns(
+    frame: pd.DataFrame, plan: Plan, settings: Settings, workers: Workers
+) -> tuple[tuple[Feature, ...], list[Draft]]:
+    columns = [column for _, column in frame.items()]
+
+    def bin_column(position: int) -> tuple[Feature, Draft]:
+        column, direction = columns[position], plan.directions[position]
+        feature, bins = fit_feature(
+            str(column.name), column, plan.types[position], settings.max_bins, settings.binning
+        )
+        unordered = feature.kind == "nominal"
+        if unordered and direction:
+            raise ParameterError(
+                f"{feature.name!r} cannot be monotone, as its levels have no order. "
+                "Give it one first."
+            )
+        axis = make_axis(position, np.arange(feature.n_bins), bins, direction)
+        return feature, Draft((axis,), unordered)
+
+    features, drafts = zip(*workers.map(bin_column, range(len(columns))), strict=True)
+    return features, list(drafts)

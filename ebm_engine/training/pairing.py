@@ -1,0 +1,113 @@
+"""Choosing the pairs, and the coarser axes that their tables use."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.training.boosted_terms import Axis, Draft, make_axis
+from ebm_engine.training.cuts import quantile_starts
+from ebm_engine.training.evaluation import Residuals
+from ebm_engine.training.plan import Pair, Plan
+from ebm_engine.training.ranking import count_beyond_chance, rank_pairs, screen_pairs
+from ebm_engine.training.state import RowState
+
+_COARSE_BINS = 32
+# Finer tables cost time and overfit, so only a few pairs, far stronger than noise, get them.
+_FINE_PAIRS, _FINE_STRENGTH = 3, 100.0
+_MOST_FEATURES_SEARCHED = 1000
+_LEAST_SHARE_OFFERED = 1 / 3
+
+
+def pair_axis(main: Draft, effect: Floats, most: int) -> Axis:
+    """At most `most` positions. Each groups whole main bins, which keeps purification exact."""
+    counts, positions = main.counts[1:], np.zeros(main.cells, np.int64)
+    if not main.unordered:
+        positions[1:2] = 1
+        positions[1 + quantile_starts(counts, most - 1)] = 1
+        positions = positions.cumsum()
+    else:
+        # Sorting a rare level by its effect would give its rows' labels away to every bag.
+        enough = np.clip(main.counts.sum() // 50, 10, 30)
+        common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= enough)]
+        pooled = int(len(common) < len(counts) or len(common) >= most)
+        common = common[: most - 1 - pooled] + 1
+        positions[1:] = 1
+        by_effect = common[np.argsort(effect[common], kind="stable")]
+        positions[by_effect] = np.arange(len(common)) + 1 + pooled
+    axis = main.axes[0]
+    return make_axis(axis.feature, positions, axis.codes, axis.direction)
+
+
+def draft_pairs(
+    mains: Sequence[Draft],
+    plan: Plan,
+    state: RowState,
+    fit: Residuals,
+    most_bins: int,
+    rng: np.random.Generator,
+) -> list[Draft]:
+    """The listed pairs in their order, or FAST's choice with the strongest first."""
+    effects, variances = zip(*(_main_effect(main, state.bags.count) for main in mains), strict=True)
+    coarse = [
+        pair_axis(m, e, min(_COARSE_BINS, most_bins)) for m, e in zip(mains, effects, strict=True)
+    ]
+    if plan.listed_pairs:
+        candidates: Ints = np.array(plan.listed_pairs, dtype=np.int64)
+        pairs = candidates
+    else:
+        candidates = _candidates(coarse, np.array(variances), plan)
+        pairs = screen_pairs(coarse, candidates, fit, state.workers, plan.pair_count, rng)
+    if not len(pairs):
+        return []
+    strengths = rank_pairs(coarse, pairs, fit, state.workers, slice(None))
+    order = np.argsort(-strengths, kind="stable")[: plan.pair_count or None]
+    ranked, strengths = _as_tuples(pairs[order]), strengths[order]
+    fine = ranked[: np.count_nonzero(strengths[:_FINE_PAIRS] > _FINE_STRENGTH)]
+    chosen = plan.listed_pairs or ranked
+    if plan.at_most and len(candidates) > plan.pair_count:
+        proven = ranked[
+            : count_beyond_chance(coarse, candidates, strengths, fit, state.workers, rng)
+        ]
+        chosen = _topped_up(proven, candidates, np.array(variances), plan.pair_count)
+
+    def axis(feature: int, is_fine: bool) -> Axis:
+        return (
+            pair_axis(mains[feature], effects[feature], most_bins) if is_fine else coarse[feature]
+        )
+
+    return [Draft(tuple(axis(feature, pair in fine) for feature in pair)) for pair in chosen]
+
+
+def _as_tuples(pairs: Ints) -> list[Pair]:
+    return [(first, second) for first, second in pairs.tolist()]
+
+
+def _topped_up(proven: list[Pair], candidates: Ints, variances: Floats, most: int) -> list[Pair]:
+    """Add pairs of the strongest features, where weak interactions are likeliest.
+
+    FAST's next choices would be the luckiest on these very rows, so the validation loss would keep
+    falling as their noise was fitted.
+    """
+    wanted = round(most * _LEAST_SHARE_OFFERED)
+    likeliest = np.argsort(-variances[candidates].prod(axis=1), kind="stable")[:wanted]
+    offered = dict.fromkeys(proven + _as_tuples(candidates[likeliest]))
+    return list(offered)[: max(wanted, len(proven))]
+
+
+def _main_effect(main: Draft, bags: int) -> tuple[Floats, float]:
+    """The effect so far on the class that the feature moves most, and its variance."""
+    effects = main.bag_scores(bags).mean(axis=-1)
+    centred = effects - np.average(effects, axis=0, weights=main.counts)
+    variances = np.average(centred**2, axis=0, weights=main.counts)
+    return effects[:, variances.argmax()], float(variances.max())
+
+
+def _candidates(axes: Sequence[Axis], variances: Floats, plan: Plan) -> Ints:
+    """Pairs of features that vary. FAST is quadratic, so a very wide table offers its strongest."""
+    varied = np.array([axis.codes.min() < axis.codes.max() for axis in axes])
+    by_strength = np.argsort(-variances, kind="stable")
+    searched = np.sort(by_strength[varied[by_strength]][:_MOST_FEATURES_SEARCHED])
+    pairs = searched[np.column_stack(np.triu_indices(len(searched), 1))].astype(np.int64)
+    excluded = [first * len(axes) + second for first, second in plan.excluded_pairs]
+    return np.asarray(pairs[~np.isin(pairs[:, 0] * len(axes) + pairs[:, 1], excluded)])

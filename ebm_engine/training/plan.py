@@ -1,0 +1,145 @@
+"""Which terms to fit, and how: the settings that name features, resolved against the columns."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from ebm_engine.errors import ParameterError
+from ebm_engine.model import FEATURE_KINDS
+from ebm_engine.text import near_match
+from ebm_engine.training.cuts import METHODS
+from ebm_engine.training.settings import MULTIPLE, Settings
+
+Pair = tuple[int, int]
+
+# Pairs offered to the booster by "auto". It leaves at zero, and so drops, those that do not help.
+_PAIRS_PER_FEATURE_CLASSIFYING, _PAIRS_PER_FEATURE_REGRESSING, _MOST_AUTO_PAIRS = 3, 5, 250
+_TYPE_NAMES = {name: name for name in (*FEATURE_KINDS, *METHODS)} | {
+    "auto": None,
+    "rounded_quantile": "quantile_humanized",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`listed_pairs` are fitted as given; otherwise FAST chooses `pair_count` of them.
+
+    With `at_most`, that is a ceiling, and pairs that do not help are dropped.
+    """
+
+    types: list[Any]
+    directions: list[int]
+    mains: list[int]
+    listed_pairs: list[Pair]
+    pair_count: int
+    excluded_pairs: frozenset[Pair]
+    at_most: bool
+
+
+def plan_terms(names: Sequence[str], settings: Settings, classifying: bool) -> Plan:
+    types = _declared_types(names, settings.feature_types)
+    directions = _directions(names, settings.monotone_constraints)
+    excluded = _excluded_terms(names, settings.exclude)
+    excluded_pairs = frozenset((term[0], term[1]) for term in excluded if len(term) == 2)
+    mains = [position for position in range(len(names)) if (position,) not in excluded]
+    choice, listed, count = settings.interactions, [], 0
+    if choice is None or isinstance(choice, str | Real):
+        count = _pair_count(choice, len(names), classifying)
+    else:
+        pairs = dict.fromkeys(_pair(names, entry) for entry in choice)
+        listed = [pair for pair in pairs if pair not in excluded_pairs]
+    at_most = isinstance(choice, str) and choice == "auto"
+    return Plan(types, directions, mains, listed, count, excluded_pairs, at_most)
+
+
+def _per_feature(names: Sequence[str], given: Any, parameter: str) -> list[Any]:
+    """One entry for each feature, from a list or from a dict that names some of them."""
+    if given is None:
+        return [None] * len(names)
+    if isinstance(given, Mapping):
+        by_position = {_position(names, key, parameter): entry for key, entry in given.items()}
+        return [by_position.get(position) for position in range(len(names))]
+    if isinstance(given, str) or not hasattr(given, "__len__") or len(given) != len(names):
+        raise ParameterError(
+            f"{parameter} must be a dict by column name, or have one entry for each of the "
+            f"{len(names)} features."
+        )
+    return list(given)
+
+
+def _declared_types(names: Sequence[str], feature_types: Any) -> list[Any]:
+    types = _per_feature(names, feature_types, "feature_types")
+    for name, kind in zip(names, types, strict=True):
+        if not (
+            kind in _TYPE_NAMES if isinstance(kind, str) else kind is None or _is_listing(kind)
+        ):
+            raise ParameterError(
+                f"feature_types for {name!r} must be one of {', '.join(_TYPE_NAMES)}, a list of "
+                f"its levels as text, or a list of cuts, not {kind!r}."
+            )
+    return [_TYPE_NAMES[kind] if isinstance(kind, str) else kind for kind in types]
+
+
+def _is_listing(entries: Any) -> bool:
+    return hasattr(entries, "__len__") and (
+        all(isinstance(entry, str) for entry in entries)
+        or all(isinstance(entry, Real) and math.isfinite(entry) for entry in entries)
+    )
+
+
+def _directions(names: Sequence[str], constraints: Any) -> list[int]:
+    directions = _per_feature(names, constraints, "monotone_constraints")
+    for name, direction in zip(names, directions, strict=True):
+        if direction not in (None, -1, 0, 1):
+            raise ParameterError(
+                f"monotone_constraints for {name!r} must be -1, 0 or 1, not {direction!r}."
+            )
+    return [int(direction or 0) for direction in directions]
+
+
+def _pair(names: Sequence[str], entry: Any) -> Pair:
+    term = _term(names, entry, "interactions")
+    if len(term) != 2:
+        raise ParameterError(f"interactions must list pairs of different features, not {entry!r}.")
+    return term[0], term[1]
+
+
+def _pair_count(choice: Any, n_features: int, classifying: bool) -> int:
+    if choice == "auto":
+        each = _PAIRS_PER_FEATURE_CLASSIFYING if classifying else _PAIRS_PER_FEATURE_REGRESSING
+        return min(each * n_features, _MOST_AUTO_PAIRS)
+    if isinstance(choice, str):
+        multiple = MULTIPLE.fullmatch(choice)
+        assert multiple
+        return math.ceil(float(multiple[1]) * n_features)
+    if choice is None:
+        return 0
+    return math.ceil(choice * n_features) if choice < 1 else int(choice)
+
+
+def _excluded_terms(names: Sequence[str], exclude: Any) -> set[tuple[int, ...]]:
+    if exclude is None:
+        return set()
+    if isinstance(exclude, str) and exclude == "mains":
+        return {(position,) for position in range(len(names))}
+    if isinstance(exclude, str) or not hasattr(exclude, "__iter__"):
+        raise ParameterError(
+            f"exclude must be 'mains' or a list of features and pairs, not {exclude!r}."
+        )
+    return {_term(names, entry, "exclude") for entry in exclude}
+
+
+def _term(names: Sequence[str], entry: Any, parameter: str) -> tuple[int, ...]:
+    parts = [entry] if isinstance(entry, str) or not hasattr(entry, "__iter__") else entry
+    return tuple(sorted({_position(names, part, parameter) for part in parts}))
+
+
+def _position(names: Sequence[str], feature: Any, parameter: str) -> int:
+    if isinstance(feature, str) and feature in names:
+        return names.index(feature)
+    if isinstance(feature, Integral) and 0 <= int(feature) < len(names):
+        return int(feature)
+    hint = near_match(str(feature), names)
+    raise ParameterError(f"{parameter} names {feature!r}, which is not one of the features{hint}.")

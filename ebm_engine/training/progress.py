@@ -1,0 +1,85 @@
+"""What training tells whoever is watching."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ebm_engine.arrays import Floats
+from ebm_engine.model import Loss
+from ebm_engine.training.boosted_terms import Draft
+from ebm_engine.training.evaluation import Evaluation
+from ebm_engine.training.outcome import Units
+
+COMPILING, BINNING, MAINS, RANKING, PAIRS, FINISHING = STAGES = (
+    "compiling",
+    "binning",
+    "main effects",
+    "ranking pairs",
+    "pairs",
+    "finishing",
+)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The state of a fit.
+
+    Attributes
+    ----------
+    stage : "compiling", "binning", "main effects", "ranking pairs", "pairs" or "finishing".
+    rounds : Trees grown per term so far, over both boosting stages.
+    training_loss, validation_loss : Log loss, RMSE or deviance. None unless boosting;
+        `validation_loss` is also None when no rows are left out.
+    improved : Whether this is the stage's lowest loss so far.
+    """
+
+    stage: str
+    rounds: int
+    training_loss: float | None = None
+    validation_loss: float | None = None
+    improved: bool = False
+
+
+# The centred main effects so far, of shape (bins, classes), by feature position. Call it only
+# during the report.
+Shapes = Callable[[], dict[int, Floats]]
+# Returns True to stop training and keep the best model so far.
+Observer = Callable[[Progress, Shapes], bool]
+
+
+class Reporter:
+    """Tells the observer of one fit, in the user's units, and remembers a request to stop."""
+
+    def __init__(self, observer: Observer | None, loss: Loss, units: Units, bags: int) -> None:
+        self._observer, self._loss, self._units, self._bags = observer, loss, units, bags
+        self._stage, self._rounds = BINNING, 0
+        self.mains: Sequence[Draft] = ()
+        self.stopped = False
+
+    def enter(self, stage: str) -> None:
+        self._stage = stage
+        if stage not in (MAINS, PAIRS):
+            self._tell(Progress(stage, self._rounds))
+
+    def after_sweep(self, trees: int, evaluation: Evaluation, improved: bool) -> bool:
+        self._rounds += trees
+        training, validation = (
+            None if loss is None else self._loss.reported(loss, self._units.target_unit)
+            for loss in (evaluation.training_loss, evaluation.validation_loss)
+        )
+        self._tell(Progress(self._stage, self._rounds, training, validation, improved))
+        return self.stopped
+
+    def _tell(self, progress: Progress) -> None:
+        if self._observer is not None and self._observer(progress, self._shapes):
+            self.stopped = True
+
+    def _shapes(self) -> dict[int, Floats]:
+        shapes = {}
+        for main in self.mains:
+            shape = main.bag_scores(self._bags).mean(axis=-1) * self._units.stretch
+            if shape.shape[1] > 1:
+                shape -= shape.mean(axis=1, keepdims=True)
+            shapes[main.features[0]] = shape - np.average(shape, axis=0, weights=main.counts)
+        return shapes

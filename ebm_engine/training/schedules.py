@@ -1,0 +1,75 @@
+"""The order of visits. A schedule yields after each sweep, with the trees that it grew per term."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from ebm_engine.training.boosted_terms import Draft
+from ebm_engine.training.booster import Booster
+
+# With many rows, a pass costs far more than a tree and noise is fitted late: take fewer passes.
+_FEW_ROWS, _MANY_ROWS = 15_000, 300_000
+_THRESHOLD_DECAY = (0.75, 0.45)
+_MAIN_TREES_PER_VISIT, _PAIR_TREES_PER_VISIT = (100, 600), (10, 200)
+# A term whose gain is below this share of the threshold is looked at only every few sweeps.
+_NEAR_THRESHOLD, _SWEEPS_BETWEEN_LOOKS = 0.6, 4
+_LEAST_GAIN = 1e-9
+# Trees at a rate below this hardly differ from one to the next, so several are taken as one step.
+_LEAST_STEP = 0.25
+
+
+@dataclass(eq=False)
+class Slot:
+    """One class of one term. `gain` is what the last visit left unfitted."""
+
+    draft: Draft
+    klass: int
+    trees: int = 0
+    gain: float = math.inf
+
+
+def _for_size(booster: Booster, ends: tuple[float, float]) -> float:
+    """The first value for few rows, the second for many, and a geometric blend between."""
+    rows = min(max(booster.state.outcome.rows, _FEW_ROWS), _MANY_ROWS)
+    share = math.log(rows / _FEW_ROWS, _MANY_ROWS / _FEW_ROWS)
+    return float(ends[0] * (ends[1] / ends[0]) ** share)
+
+
+def cyclic_sweeps(booster: Booster, slots: Sequence[Slot]) -> Iterator[int]:
+    for _ in range(booster.settings.max_rounds):
+        for slot in slots:
+            slot.trees += booster.visit(slot.draft, slot.klass, 0.0, booster.settings.rate, 1)[0]
+        yield 1
+
+
+def fast_sweeps(booster: Booster, slots: Sequence[Slot], rng: np.random.Generator) -> Iterator[int]:
+    """Strong terms first and noise last: a term takes trees while they beat a falling threshold."""
+    for slot in slots:
+        _, slot.gain = booster.visit(slot.draft, slot.klass, 1e30, 1.0, 1)
+    threshold, decay = math.inf, _for_size(booster, _THRESHOLD_DECAY)
+    is_pairs = slots[0].draft.is_pair
+    usual = _for_size(booster, _PAIR_TREES_PER_VISIT if is_pairs else _MAIN_TREES_PER_VISIT)
+    for sweep in count():
+        slots = [slot for slot in slots if slot.trees < booster.settings.max_rounds]
+        threshold = decay * min(threshold, max((slot.gain for slot in slots), default=0))
+        if threshold < _LEAST_GAIN:
+            return
+        trees = 1
+        for position in rng.permutation(len(slots)).tolist():
+            is_due = (sweep + position) % _SWEEPS_BETWEEN_LOOKS == 0
+            if is_due or slots[position].gain > _NEAR_THRESHOLD * threshold:
+                trees = max(trees, _visit(booster, slots[position], threshold, usual))
+        yield trees
+
+
+def _visit(booster: Booster, slot: Slot, threshold: float, usual_trees: float) -> int:
+    rate, left = booster.settings.rate, booster.settings.max_rounds - slot.trees
+    merged = min(math.ceil(_LEAST_STEP / rate), left)
+    step = 1 - (1 - rate) ** merged
+    most = min(math.ceil(usual_trees * max(1, 0.5 / step)), left // merged)
+    steps, slot.gain = booster.visit(slot.draft, slot.klass, threshold, step, most)
+    slot.trees += steps * merged
+    return steps * merged

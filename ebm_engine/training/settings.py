@@ -1,0 +1,123 @@
+"""Training settings, checked once."""
+
+import re
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from ebm_engine.errors import ParameterError
+from ebm_engine.model import MAX_BINS
+from ebm_engine.training.cuts import METHODS
+
+SCHEDULES = ("fast", "cyclic")
+MAX_INTERACTION_BINS = 255  # a pair's cell must fit 16 bits
+MAX_BAGS = 1024
+MULTIPLE = re.compile(r"(\d+(?:\.\d+)?)x")
+
+_WHOLE_NUMBER_RANGES = {
+    "max_bins": (3, MAX_BINS),
+    "max_interaction_bins": (3, MAX_INTERACTION_BINS),
+    "outer_bags": (1, MAX_BAGS),
+    "max_rounds": (0, None),
+    "early_stopping_rounds": (0, None),
+    "min_samples_leaf": (1, None),
+    "max_leaves": (2, None),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The estimators' parameters; their docstring explains each."""
+
+    feature_types: Any = None
+    max_bins: int = 256
+    max_interaction_bins: int = 64
+    interactions: Any = "auto"
+    exclude: Any = None
+    validation_size: float = 0.125
+    outer_bags: int = 16
+    learning_rate: float | None = None
+    max_rounds: int = 50_000
+    early_stopping_rounds: int = 40
+    early_stopping_tolerance: float = 1e-4
+    min_samples_leaf: int = 1
+    max_leaves: int = 3
+    monotone_constraints: Any = None
+    binning: str = "quantile"
+    schedule: str = "fast"
+    n_jobs: int | None = -1
+    random_state: Any = 0
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in _WHOLE_NUMBER_RANGES.items():
+            value = getattr(self, name)
+            fits = _is_whole(value) and value >= low and (high is None or value <= high)
+            bounds = f"of {low} or more" if high is None else f"from {low} to {high:,}"
+            self._require(name, fits, f"a whole number {bounds}")
+            object.__setattr__(self, name, int(value))
+        rate, size = self.learning_rate, self.validation_size
+        tolerance = self.early_stopping_tolerance
+        self._require(
+            "learning_rate",
+            rate is None or (_is_real(rate) and 0 < rate <= 1),
+            "above 0 and at most 1",
+        )
+        self._require(
+            "validation_size",
+            _is_real(size) and size >= 0 and (size < 1 or _is_whole(size)),
+            "a share from 0 to below 1, or a number of rows",
+        )
+        self._require(
+            "early_stopping_tolerance", _is_real(tolerance) and abs(tolerance) < 1, "below 1"
+        )
+        self._require("schedule", self.schedule in SCHEDULES, "'fast' or 'cyclic'")
+        self._require("binning", self.binning in METHODS, f"one of {', '.join(METHODS)}")
+        jobs = self.n_jobs
+        self._require(
+            "n_jobs", jobs is None or (_is_whole(jobs) and jobs != 0), "a whole number, not 0"
+        )
+        self._require(
+            "interactions",
+            _is_pair_choice(self.interactions),
+            "'auto', a count, a fraction, a multiple such as '3x', or a list of pairs",
+        )
+        seed = self.random_state
+        self._require(
+            "random_state",
+            seed is None or _is_whole(seed) or hasattr(seed, "bytes"),
+            "None, a whole number or a NumPy random generator",
+        )
+
+    def _require(self, name: str, holds: bool, wanted: str) -> None:
+        if not holds:
+            raise ParameterError(f"{name} must be {wanted}, not {getattr(self, name)!r}.")
+
+    @property
+    def rate(self) -> float:
+        if self.learning_rate is None:
+            return 0.5 if self.schedule == "fast" else 0.05
+        return float(self.learning_rate)
+
+    def generator(self) -> np.random.Generator:
+        seed = self.random_state
+        if hasattr(seed, "bytes"):
+            seed = int.from_bytes(seed.bytes(8), "little")
+        return np.random.default_rng(None if seed is None else int(seed) % 2**64)
+
+
+def _is_real(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _is_whole(value: Any) -> bool:
+    return _is_real(value) and (isinstance(value, Integral) or float(value).is_integer())
+
+
+def _is_pair_choice(value: Any) -> bool:
+    if isinstance(value, str):
+        return value == "auto" or MULTIPLE.fullmatch(value) is not None
+    if _is_real(value):
+        return bool(value >= 0 and (value < 1 or _is_whole(value)))
+    return value is None or hasattr(value, "__len__")

@@ -1,0 +1,86 @@
+"""One stage of boosting, main effects or pairs, with early stopping."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ebm_engine.training.boosted_terms import Draft
+from ebm_engine.training.booster import Booster
+from ebm_engine.training.evaluation import Evaluation, Evaluator
+from ebm_engine.training.schedules import Slot, cyclic_sweeps, fast_sweeps
+from ebm_engine.training.settings import Settings
+from ebm_engine.training.state import RowState
+
+# One fast sweep can grow more trees than the patience, and may skip terms.
+_LEAST_PATIENCE_IN_SWEEPS = 3
+# Weak terms come last, so a loss that has risen this much will not fall again.
+_CLEAR_RISE = 0.003
+# Weak pairs move the loss by less than a few rows do. Such a tie goes to the later model.
+_TIE_IN_ROWS, _WIDEST_TIE = 3, 5e-4
+
+# Takes the trees grown per term since the last call, the losses, and whether they are the best
+# yet. Returns True to stop.
+Report = Callable[[int, Evaluation, bool], bool]
+
+
+class _Best:
+    """The scores at the lowest loss so far. Only terms that have grown since are copied."""
+
+    def __init__(self, slots: Sequence[Slot], loss: float) -> None:
+        self.loss, self._slots = loss, slots
+        self._trees = dict.fromkeys(slots, 0)
+        self._scores: dict[Slot, np.ndarray] = {}
+
+    def _grown(self) -> list[Slot]:
+        return [slot for slot in self._slots if slot.trees != self._trees[slot]]
+
+    def keep(self, loss: float) -> None:
+        self.loss = min(self.loss, loss)
+        for slot in self._grown():
+            self._trees[slot], self._scores[slot] = slot.trees, slot.draft.scores[slot.klass].copy()
+
+    def restore(self, state: RowState) -> None:
+        for slot in self._grown():
+            untouched = np.zeros_like(slot.draft.scores[slot.klass])
+            state.replace_scores(slot.draft, slot.klass, self._scores.get(slot, untouched))
+
+
+def boost_stage(
+    state: RowState,
+    evaluator: Evaluator,
+    drafts: Sequence[Draft],
+    settings: Settings,
+    rng: np.random.Generator,
+    report: Report,
+) -> None:
+    """Boost the drafts, and leave them and the rows at their lowest validation loss."""
+    if not drafts:
+        return
+    booster, fast = Booster(state, drafts, settings), settings.schedule == "fast"
+    slots = [Slot(draft, klass) for draft in drafts for klass in range(state.outcome.classes)]
+    sweeps = fast_sweeps(booster, slots, rng) if fast else cyclic_sweeps(booster, slots)
+    current = evaluator.evaluate()
+    stops_early = current.validation_loss is not None and settings.early_stopping_rounds > 0
+    best, bar, stale_trees, stale_sweeps = _Best(slots, current.loss), current.loss, 0, 0
+    noise_per_loss = evaluator.residuals().noise / max(current.loss, 1e-12)
+    tie = min(_TIE_IN_ROWS / state.outcome.rows, _WIDEST_TIE) * (fast and drafts[0].is_pair)
+    stopped = report(0, current, True)
+    while not stopped:
+        booster.noise = max(noise_per_loss * current.loss, state.outcome.loss.least_noise)
+        if not (trees := next(sweeps, 0)):
+            break
+        current = evaluator.evaluate()
+        improved = current.loss < best.loss
+        if current.loss < best.loss * (1 + tie) or not stops_early:
+            best.keep(current.loss)
+        stale_trees, stale_sweeps = stale_trees + trees, stale_sweeps + 1
+        if current.loss < bar * (1 - settings.early_stopping_tolerance):
+            bar, stale_trees, stale_sweeps = current.loss, 0, 0
+        stopped = report(trees, current, improved)
+        is_spent = stale_trees >= settings.early_stopping_rounds
+        if fast:
+            is_overfitted = current.loss > best.loss * (1 + _CLEAR_RISE)
+            is_spent = (is_spent or is_overfitted) and stale_sweeps >= _LEAST_PATIENCE_IN_SWEEPS
+        if stops_early and is_spent:
+            break
+    best.restore(state)

@@ -1,0 +1,150 @@
+"""Every bag's score for every training row, and the passes over them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ebm_engine.arrays import Codes, Floats, Floats32
+from ebm_engine.kernels import WIDTH, lane_array
+from ebm_engine.kernels import rows as passes
+from ebm_engine.model import Loss, TweedieDeviance
+from ebm_engine.training.bags import Bags
+from ebm_engine.training.boosted_terms import Draft
+from ebm_engine.training.outcome import Outcome
+from ebm_engine.training.workers import Workers, stripes
+
+_MIN_CELLS = 2048  # leaves room for the row pass's copies of a small table
+
+# The state that an update changes, its table, and each row's address in that table.
+_Pending = tuple[Floats32, Floats32, Codes, Codes, int]
+
+
+def _family(loss: Loss) -> tuple[int, float]:
+    if isinstance(loss, TweedieDeviance):
+        return passes.POISSON if loss.power == 1 else passes.TWEEDIE, loss.power
+    by_link = {"identity": passes.SQUARED, "logit": passes.LOGISTIC, "mlogit": passes.SOFTMAX}
+    return by_link[loss.link], 0.0
+
+
+@dataclass
+class _Block:
+    """Sixteen bags. The last update waits in `pending` for the next pass over the rows."""
+
+    in_bag: Codes
+    state: Floats32
+    class_total: Floats32
+    change: Floats32
+    pending: _Pending | None = None
+
+
+class RowState:
+    def __init__(self, outcome: Outcome, bags: Bags, workers: Workers) -> None:
+        self.outcome, self.bags, self.workers = outcome, bags, workers
+        self.baseline = outcome.baseline()
+        self.stripes = stripes(outcome.rows)
+        self.times_left_out = np.bitwise_count(bags.out_of_bag).sum(axis=0, dtype=np.int16)
+        self._family, self._power = _family(outcome.loss)
+        self._exponential = self._family >= passes.POISSON
+        self._target = np.ascontiguousarray(outcome.target.T, dtype=np.float32)
+        self._weights = np.ones(outcome.rows, np.float32)
+        if outcome.weights is not None:
+            self._weights[:] = outcome.weights
+        cell_zero = np.zeros(outcome.rows, np.uint16)
+        self._no_change = self._stored(lane_array(1)), cell_zero, cell_zero, 0
+        self._blocks = [self._start_block(mask) for mask in bags.in_bag]
+
+    def _stored(self, scores: Floats32) -> Floats32:
+        """Turn scores, in place, into the form that the state holds."""
+        if self._exponential:
+            np.exp(np.clip(scores, -passes.MAX_SCORE, passes.MAX_SCORE, out=scores), out=scores)
+        return scores
+
+    def _start_block(self, in_bag: Codes) -> _Block:
+        rows, classes, offset = self.outcome.rows, self.outcome.classes, self.outcome.offset
+        start = self.baseline[None] if offset is None else self.baseline + offset
+        state = lane_array(classes * rows).reshape(classes, rows, WIDTH)
+        state[:] = self._stored(start.T.astype(np.float32))[:, :, None]
+        block = _Block(in_bag, state, lane_array(rows if classes > 1 else 1), lane_array(1))
+        self._refresh_total(block)
+        return block
+
+    def _refresh_total(self, block: _Block) -> None:
+        if self._family == passes.SOFTMAX:
+            block.state.sum(axis=0, out=block.class_total)
+
+    def make_room(self, most_cells: int) -> None:
+        """Size the buffers for tables of up to this many cells."""
+        cells = max(_MIN_CELLS, most_cells) + 3  # off the cache's stride
+        self._sums = lane_array(len(self.stripes) * 2 * cells).reshape(-1, 2, cells, WIDTH)
+        for block in self._blocks:
+            block.change = lane_array(cells)
+
+    def histogram(self, draft: Draft, klass: int, block_index: int) -> tuple[Floats32, Floats32]:
+        """The term's sums of residuals and of curvature, valid until the next call."""
+        block, sums = self._blocks[block_index], self._sums
+        state = block.state[klass]
+        pending, block.pending = block.pending or (state, *self._no_change), None
+        shared = (self._family, self._power, state, block.class_total, self._target[klass])
+        arguments = (*shared, self._weights, block.in_bag, *pending, *draft.address, draft.cells)
+
+        def sum_stripe(index: int) -> None:
+            rows = self.stripes[index]
+            passes.build_histogram(
+                *arguments, rows.start, rows.stop, sums[index, 0], sums[index, 1]
+            )
+
+        if len(self.stripes) == 1:
+            sum_stripe(0)
+        else:
+            self.workers.map(sum_stripe, range(len(self.stripes)))
+            sums[0, :, : draft.cells] = sums[:, :, : draft.cells].sum(axis=0, dtype=np.float64)
+        return sums[0, 0], sums[0, 1]
+
+    def commit(self, draft: Draft, klass: int, block_index: int, update: Floats32) -> None:
+        """Add an update to the term's scores; the rows get it in the next pass."""
+        block = self._blocks[block_index]
+        passes.commit_update(self._family, update, draft.scores[klass, block_index], block.change)
+        block.pending = (block.state[klass], block.change, *draft.address)
+
+    def replace_scores(self, draft: Draft, klass: int, scores: Floats32) -> None:
+        """Set a term's scores, of shape (blocks, cells, 16), and bring the rows into line."""
+        for block, new, old in zip(self._blocks, scores, draft.scores[klass], strict=True):
+            self._apply_pending(block)
+            block.pending = (block.state[klass], self._stored(new - old), *draft.address)
+        draft.scores[klass] = scores
+
+    def _apply_pending(self, block: _Block) -> None:
+        pending, block.pending = block.pending, None
+        if pending is not None:
+            self.workers.map(
+                lambda rows: passes.apply_update(self._family, *pending, rows.start, rows.stop),
+                self.stripes,
+            )
+
+    def settle(self) -> None:
+        """Apply what is pending. Call this before `pooled_scores`."""
+        for block in self._blocks:
+            self._apply_pending(block)
+            self._refresh_total(block)
+
+    def pooled_scores(self, rows: slice) -> tuple[Floats, Floats]:
+        """The rows' scores, averaged over all bags and over those that left each row out.
+
+        A row that no bag left out has its ordinary score in both.
+        """
+        times = self.times_left_out[rows]
+        totals = np.zeros((2, self.outcome.classes, len(times)))
+        pooled = np.empty_like(totals)
+        for index, block in enumerate(self._blocks):
+            masks = self.bags.lanes_in_use(index), self.bags.out_of_bag[index, rows]
+            for klass, state in enumerate(block.state):
+                passes.pool_bags(
+                    self._family, state[rows], *masks, pooled[0, klass], pooled[1, klass]
+                )
+            totals += np.log(pooled, out=pooled) if self._exponential else pooled
+        overall, unseen = totals
+        overall /= self.bags.count
+        unseen /= np.maximum(times, 1)
+        if not times.all():
+            np.copyto(unseen, overall, where=times == 0)
+        return overall.T, unseen.T
