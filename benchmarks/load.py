@@ -19,10 +19,10 @@ import requests
 from benchmarks.processes import serving
 from benchmarks.report import markdown_table, publish
 from benchmarks.visitor import Visitor, outputs
-from dashboard._place import url
-from dashboard._workspace import Workspace
-from dashboard._workspace.own_files import new_id
-from dashboard._workspace.status import CANCEL, RUNNING
+from dashboard.services.place import url
+from dashboard.storage import Workspace
+from dashboard.storage.own_files import new_id
+from dashboard.storage.status import CANCEL, RUNNING
 from ebm_engine.data import Recipe, infer_task
 from ebm_engine.training import warm_up
 

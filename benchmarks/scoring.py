@@ -39,7 +39,7 @@ def _table(rows: int, seed: int) -> pd.DataFrame:
 
 
 def _ebm(*arguments: object) -> None:
-    from dashboard._cli import main
+    from dashboard.cli import main
 
     with contextlib.redirect_stdout(said := io.StringIO()), contextlib.redirect_stderr(said):
         status = main([str(argument) for argument in arguments])

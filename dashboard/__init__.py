@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from dashboard._explorer import show
+from dashboard.charts.explorer import show
 
 __all__ = ["create_server", "show"]
 
 
 def create_server() -> Any:
     """The WSGI application, for a server such as gunicorn. The EBM_* variables set it up."""
-    from dashboard._app import create_app
-    from dashboard._settings import Settings
+    from dashboard.settings import Settings
+    from dashboard.ui.app import create_app
 
     (settings := Settings.read({})).check_exposure()
     return create_app(settings).server

@@ -12,10 +12,10 @@ import redis
 import requests
 from analyst import eventually
 
-from dashboard._workspace.site import Site
+from dashboard.storage.site import Site
 
 ROOT = Path(__file__).parent.parent
-EBM = [sys.executable, "-c", "import sys; from dashboard._cli import main; sys.exit(main())"]
+EBM = [sys.executable, "-c", "import sys; from dashboard.cli import main; sys.exit(main())"]
 
 
 def _free_port():

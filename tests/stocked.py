@@ -4,9 +4,9 @@ import os
 
 import simulated
 
-from dashboard._jobs.limits import JobLimits
-from dashboard._jobs.running import Job
-from dashboard._workspace.status import process_identity
+from dashboard.jobs.limits import JobLimits
+from dashboard.jobs.running import Job
+from dashboard.storage.status import process_identity
 from ebm_engine.data import Recipe
 
 CSV = simulated.churn_table().to_csv(index=False).encode()

@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 import dashboard
 import ebm_engine
-from dashboard._cli import main
+from dashboard.cli import main
 from ebm_engine.model import FINDING_KINDS, read_model
 from ebm_engine.scoring import score_records
 

@@ -6,7 +6,7 @@ from axe import serious_violations
 from selenium.webdriver import ActionChains, Keys
 from stocked import ENDLESS, add_run
 
-from dashboard._workspace import Workspace
+from dashboard.storage import Workspace
 
 
 def test_no_page_has_a_serious_violation(analyst, saved, workspace):

@@ -17,7 +17,7 @@ def test_a_wheel_serves_trains_and_predicts(browser, tmp_path):
     install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target"]
     subprocess.run([sys.executable, "-m", *install, target, PROJECT], check=True)
     away = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(target)}}
-    where = [sys.executable, "-c", "import dashboard._folders as found; print(found.SAMPLES)"]
+    where = [sys.executable, "-c", "import dashboard.folders as found; print(found.SAMPLES)"]
     samples = Path(subprocess.check_output(where, text=True, **away).strip())
     assert samples.is_relative_to(target)
 

@@ -11,7 +11,7 @@ from selenium.webdriver import Keys
 from stack import Stack
 from stocked import CSV, ENDLESS, add_data, add_run
 
-from dashboard._workspace import Workspace
+from dashboard.storage import Workspace
 from ebm_engine import load_model, read_table
 from ebm_engine.training import warm_up
 

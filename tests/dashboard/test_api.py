@@ -9,8 +9,8 @@ import simulated
 from flask import Flask
 from stocked import run_here
 
-from dashboard._web import api
-from dashboard._workspace import Workspace
+from dashboard.storage import Workspace
+from dashboard.web import api
 from ebm_engine import load_model
 from ebm_engine.data import ReadOptions, Recipe
 

@@ -10,7 +10,7 @@ import pytest
 import simulated
 from sklearn.metrics import log_loss
 
-from dashboard._cli import main
+from dashboard.cli import main
 from ebm_engine import load_model
 
 

@@ -8,12 +8,12 @@ import pytest
 import simulated
 from plotly import graph_objects
 
-from dashboard._figures.effects import ShapeView
-from dashboard._figures.importance import importance_figure
-from dashboard._figures.pairs import heatmap_figure, slices_figure
-from dashboard._figures.rows import contributions_figure
-from dashboard._figures.shapes import shape_figure
-from dashboard._figures.theme import plain
+from dashboard.charts.effects import ShapeView
+from dashboard.charts.importance import importance_figure
+from dashboard.charts.pairs import heatmap_figure, slices_figure
+from dashboard.charts.rows import contributions_figure
+from dashboard.charts.shapes import shape_figure
+from dashboard.charts.theme import plain
 from ebm_engine import ExplainableBoostingClassifier as Classifier
 from ebm_engine import ExplainableBoostingRegressor as Regressor
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import simulated
 
-from dashboard._cli import main
+from dashboard.cli import main
 from ebm_engine import DataWarning, ExplainableBoostingRegressor, ParameterError
 
 

@@ -9,10 +9,10 @@ import pytest
 from serving import serving
 from stocked import add_data
 
-from dashboard._workspace import Workspace
-from dashboard._workspace.keys import User
-from dashboard._workspace.shelf import WorkspaceError
-from dashboard._workspace.site import Site
+from dashboard.storage import Workspace
+from dashboard.storage.keys import User
+from dashboard.storage.shelf import WorkspaceError
+from dashboard.storage.site import Site
 
 RELEASED = Path(__file__).parent / "formats" / "1" / "workspace"
 USERS_FILES = {

@@ -5,8 +5,8 @@ import pytest
 import simulated
 from stocked import run_here
 
-from dashboard._workspace import Workspace
-from dashboard._workspace.remedies import shared_codes, treat_as_missing
+from dashboard.services.remedies import shared_codes, treat_as_missing
+from dashboard.storage import Workspace
 from ebm_engine.data import Recipe
 
 FORMS = {

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dashboard._folders import SAMPLES as FOLDER
-from dashboard._workspace import Workspace
-from dashboard._workspace.samples import SAMPLES, open_sample
+from dashboard.folders import SAMPLES as FOLDER
+from dashboard.services.samples import SAMPLES, open_sample
+from dashboard.storage import Workspace
 from data import generate
 from ebm_engine import ExplainableBoostingClassifier, read_table
 

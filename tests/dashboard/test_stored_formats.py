@@ -12,17 +12,17 @@ import pandas as pd
 import pytest
 from scipy.special import logit
 
-from dashboard import _workspace
-from dashboard._workspace import Workspace
-from dashboard._workspace.drafts import StoredDraft
-from dashboard._workspace.scored_rows import ScoredRows
+from dashboard import storage
+from dashboard.services.drafts import StoredDraft
+from dashboard.services.scored_rows import ScoredRows
+from dashboard.storage import Workspace
 from ebm_engine import load_model
 from ebm_engine.evaluation import ScoredFile
 from ebm_engine.model import file as model_file
 from ebm_engine.studies import TRAINING
 
 FORMATS = Path(__file__).parent / "formats"
-NEWEST = max(model_file.FORMAT_VERSION, _workspace.FORMAT_VERSION)
+NEWEST = max(model_file.FORMAT_VERSION, storage.FORMAT_VERSION)
 pytestmark = pytest.mark.filterwarnings("ignore::ebm_engine.DataWarning")  # some rows are new
 
 

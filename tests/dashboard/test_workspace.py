@@ -14,9 +14,9 @@ from flask import Flask
 from serving import serving
 from stocked import CSV, add_data, run_here
 
-from dashboard._web import files
-from dashboard._workspace import Workspace
-from dashboard._workspace.shelf import WorkspaceError
+from dashboard.storage import Workspace
+from dashboard.storage.shelf import WorkspaceError
+from dashboard.web import files
 from ebm_engine.data import ReadOptions, Recipe
 
 

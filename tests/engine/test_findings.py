@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from simulated import classification, regression
 
-from dashboard._folders import SAMPLES
+from dashboard.folders import SAMPLES
 from ebm_engine import (
     DataWarning,
     ExplainableBoostingClassifier,

@@ -6,9 +6,9 @@ import stat
 import pytest
 from stocked import CSV
 
-from dashboard._app import create_app
-from dashboard._cli import main
-from dashboard._settings import Settings
+from dashboard.cli import main
+from dashboard.settings import Settings
+from dashboard.ui.app import create_app
 from ebm_engine import ParameterError
 
 UPLOAD = {"data": CSV, "headers": {"X-File-Name": "churn.csv"}}
@@ -74,7 +74,7 @@ def test_an_unexpected_error_shows_no_traceback_and_logs_no_rows(client_for, mon
     def fail(*_):
         raise ArithmeticError(CSV.decode())
 
-    monkeypatch.setattr("dashboard._workspace.models.Models.get", fail)
+    monkeypatch.setattr("dashboard.storage.models.Models.get", fail)
     route = {"id": "route", "property": "data", "value": {"url": "summary?model=1", "at": 0}}
     outputs = [("page", "children"), ("rail", "children"), ("place", "data")]
     request = {

@@ -19,14 +19,14 @@ from serving import APP, serving
 from stocked import CSV, ENDLESS, add_data, add_run, run_here
 
 from benchmarks.visitor import Visitor
-from dashboard._app import create_app
-from dashboard._jobs.limits import JobLimits
-from dashboard._pages import PAGES
-from dashboard._place import url
-from dashboard._settings import Settings
-from dashboard._workspace import Workspace
-from dashboard._workspace.drafts import StoredDraft
-from dashboard._workspace.status import Status, process_identity
+from dashboard.jobs.limits import JobLimits
+from dashboard.services.drafts import StoredDraft
+from dashboard.services.place import url
+from dashboard.settings import Settings
+from dashboard.storage import Workspace
+from dashboard.storage.status import Status, process_identity
+from dashboard.ui.app import create_app
+from dashboard.ui.pages import PAGES
 from ebm_engine.model import Edit, Span
 
 
@@ -171,7 +171,7 @@ def test_threads_never_outnumber_cores(monkeypatch, cores, jobs, expected):
 def test_every_library_keeps_to_a_jobs_threads():
     script = """
 import joblib, lightgbm, pyarrow, threadpoolctl
-from dashboard._jobs.limits import JobLimits
+from dashboard.jobs.limits import JobLimits
 JobLimits(1, 1, 1, 1).hold_threads()
 pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
 print({joblib.effective_n_jobs(-1), pyarrow.cpu_count(), *pools})"""

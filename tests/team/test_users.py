@@ -14,10 +14,10 @@ from stocked import CSV, add_data, add_run, run_here
 from werkzeug.serving import make_server
 
 from benchmarks.visitor import Visitor
-from dashboard._app import create_app
-from dashboard._pages import PAGES
-from dashboard._place import url
-from dashboard._settings import Settings
+from dashboard.services.place import url
+from dashboard.settings import Settings
+from dashboard.ui.app import create_app
+from dashboard.ui.pages import PAGES
 
 ROW = {"wave": 1, "step": 0.5, "slope": None, "colour": "red"}
 FILE_EVENTS = {"open", "os.scandir", "os.listdir", "os.mkdir", "os.remove", "os.rename", "os.utime"}

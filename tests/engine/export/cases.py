@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from dashboard._cli import main
+from dashboard.cli import main
 from ebm_engine import DataWarning, ExplainableBoostingClassifier, ExplainableBoostingRegressor
 from ebm_engine.data import date_part
 from ebm_engine.model import Feature, Model, SquaredError, Term, read_model, write_model

@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 from engine.export.cases import case
 
-from dashboard._cli import main
+from dashboard.cli import main
 from ebm_engine import ParameterError
 from ebm_engine.export import FORMATS, export_model
 from ebm_engine.model import write_model

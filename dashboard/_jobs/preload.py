@@ -1,9 +1,0 @@
-"""Imported once by the fork server, so that each job starts with the engine loaded."""
-
-import dash  # noqa: F401
-
-import dashboard._jobs.running  # noqa: F401
-from ebm_engine.training import is_compiled, warm_up
-
-if is_compiled():  # otherwise the first job compiles, where the user can see it
-    warm_up()

@@ -1,0 +1,1 @@
+"""Figures, the report and `show`. Nothing here knows Dash."""

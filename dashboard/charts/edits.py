@@ -1,0 +1,52 @@
+"""Edits on a term's chart: what was edited, what it was before, and what is chosen now."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dashboard.charts.theme import LINE
+from ebm_engine.arrays import Flags, Ints
+from ebm_engine.model import Model, Term
+
+EDITED_COLOUR, EDITED_NAME, BEFORE_NAME = "#c2408f", "Edited by hand", "Before the edits"
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The model with its unsaved edits, and its `term`, or None if that is removed.
+
+    `chosen` has each feature's chosen bins, or None where there is no choice.
+    """
+
+    model: Model
+    term: Term | None
+    chosen: tuple[Flags | None, ...]
+
+
+def runs(flags: Flags) -> Ints:
+    """The start of each run of True, and one past its end, in shape (runs, 2)."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def chosen_box(**sides: Any) -> dict[str, Any]:
+    """A direction that `sides` leave out spans the whole chart."""
+    box: dict[str, Any] = {
+        "type": "rect",
+        "fillcolor": f"{LINE}1a",
+        "line": {"color": LINE, "width": 1, "dash": "dot"},
+    }
+    for way in "xy":
+        if f"{way}0" not in sides:
+            box |= {f"{way}ref": "paper", f"{way}0": 0, f"{way}1": 1}
+    return box | sides
+
+
+def pickable(*positions: Any) -> dict[str, Any]:
+    """For a trace: each point's position on each of the term's axes."""
+    return {"customdata": [{"cell": cell} for cell in np.column_stack(positions).tolist()]}
+
+
+def picking(direction: str) -> dict[str, Any]:
+    """The layout in which dragging or clicking picks the points that are `pickable`."""
+    return {"dragmode": "select", "selectdirection": direction, "clickmode": "event+select"}

@@ -1,0 +1,124 @@
+"""`show`: an explanation's charts behind a drop-down, in one page that needs no server."""
+
+import html
+import sys
+import tempfile
+import webbrowser
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from dashboard.folders import ASSETS
+from ebm_engine import GlobalExplanation, LocalExplanation, ParameterError
+from ebm_engine.explain import importance_table
+from ebm_engine.model import class_names, term_position
+from ebm_engine.text import cell_text
+
+_MOST_ROWS = 1000
+Explanation = GlobalExplanation | LocalExplanation
+
+
+def show(
+    explanation: Explanation | Sequence[Explanation],
+    key: str | int | None = None,
+    *,
+    path: str | PathLike[str] | None = None,
+) -> None:
+    """Explore an explanation, or a list of them: inline in a notebook, or else in a browser.
+
+    `key` is the term or row to open first. With `path`, the page is saved there and not opened.
+    It works offline. A local explanation shows its first 1,000 rows.
+    """
+    several: Sequence[Any] = explanation if isinstance(explanation, list | tuple) else [explanation]
+    if not several or not all(isinstance(one, Explanation) for one in several):
+        raise ParameterError(
+            "show takes the result of explain_global or explain_local, or a list of them."
+        )
+    page = _page([_section(one, None if position else key) for position, one in enumerate(several)])
+    if path is not None:
+        Path(path).write_text(page, "utf-8")
+    elif _in_notebook():
+        from IPython.display import display
+
+        frame = (
+            f'<iframe title="EBM explanation" srcdoc="{html.escape(page)}" '
+            'style="width:100%;height:760px;border:0"></iframe>'
+        )
+        display({"text/html": frame, "text/plain": repr(explanation)}, raw=True)
+    else:
+        with tempfile.NamedTemporaryFile(
+            "w", encoding="utf-8", prefix="ebm-", suffix=".html", delete=False
+        ) as file:
+            file.write(page)
+        print(f"The explanation is in {file.name}")
+        webbrowser.open(Path(file.name).as_uri())
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def _section(explanation: Explanation, key: Any) -> dict[str, Any]:
+    """Each choice has a label, and a figure for each class."""
+    from dashboard.charts.defaults import default_figure, without_csv
+    from dashboard.charts.rows import contributions_figure
+
+    model = explanation._model
+    classes = range(len(model.intercept))
+    if isinstance(explanation, GlobalExplanation):
+        keys: list[Any] = [None, *importance_table(model).index]
+        labels = ["Summary", *(model.term_names[position] for position in keys[1:])]
+        figures = [
+            [default_figure(model, position, klass) for klass in classes] for position in keys
+        ]
+        first, name = 0 if key is None else keys.index(term_position(model, key)), "Term"
+    else:
+        keys = list(range(min(len(explanation), _MOST_ROWS)))
+        if key is not None and key not in keys:
+            keys.append(key)
+        actuals = [
+            None if (value := explanation._actual_at(row)) is None else cell_text(value)
+            for row in keys
+        ]
+        figures = [
+            [
+                contributions_figure(model, explanation._account(row, klass), actual)
+                for klass in classes
+            ]
+            for row, actual in zip(keys, actuals, strict=True)
+        ]
+        predictions = model.predictions(explanation._scores[keys])
+        labels = [
+            f"Row {row}: predicted {cell_text(predicted)}"
+            + ("" if actual is None else f", actually {actual}")
+            for row, predicted, actual in zip(keys, predictions, actuals, strict=True)
+        ]
+        first = keys.index(key or 0)
+        name = (
+            "Row"
+            if len(keys) == len(explanation)
+            else f"Row (first {_MOST_ROWS:,} of {len(explanation):,})"
+        )
+    return {
+        "name": name,
+        "title": explanation.name or "",
+        "labels": labels,
+        "first": first,
+        "classes": class_names(model) if model.is_multiclass else [],
+        "figures": [[without_csv(figure) for figure in by_class] for by_class in figures],
+    }
+
+
+def _page(sections: list[dict[str, Any]]) -> str:
+    # Imported here so that the command line starts without plotly.
+    from plotly.io.json import to_json_plotly
+    from plotly.offline import get_plotlyjs
+
+    from dashboard.charts.theme import CONFIG
+
+    content = to_json_plotly({"sections": sections, "config": CONFIG}).replace("<", "\\u003c")
+    template = Template((ASSETS / "explorer.html").read_text("utf-8"))
+    return template.substitute(plotly=get_plotlyjs(), content=content)

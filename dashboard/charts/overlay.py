@@ -1,0 +1,163 @@
+"""One feature's shape in two models."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard.charts.levels import FOLD
+from dashboard.charts.shapes import steps
+from dashboard.charts.theme import (
+    LINE,
+    QUIET,
+    Figure,
+    axis,
+    figure,
+    hover,
+    label_axis,
+    message_figure,
+    plain,
+    rows_text,
+    zero_line,
+)
+from dashboard.charts.value_axis import LINEAR, value_axis
+from dashboard.wording import score_name, signed
+from ebm_engine.explain import shape_table
+from ebm_engine.model import MISSING, Feature, Model
+
+_Shapes = dict[str, tuple[Feature, pd.DataFrame]]
+
+
+def overlay_figure(models: Mapping[str, tuple[Model, int]], name: str) -> Figure:
+    """`models` holds the old and then the new, each with a position on its class axis."""
+    shapes: _Shapes = {}
+    for label, (model, klass) in models.items():
+        if name in model.term_names:
+            term = model.terms[model.term_names.index(name)]
+            shapes[label] = model.features[term.features[0]], shape_table(model, term, klass)
+    kinds = {feature.has_levels or feature.kind for feature, _ in shapes.values()}
+    if len(kinds) > 1:
+        return message_figure(
+            f"{name} is of another type in each model, so the shapes do not overlay."
+        )
+    colours, effect = (
+        dict(zip(models, (QUIET, LINE), strict=True)),
+        f"Effect on {plain(score_name(model, klass), 44)}",
+    )
+    traces, layout = (_levels if kinds == {True} else _curves)(shapes, colours, effect)
+    absent = [label for label in models if label not in shapes]
+    subtitle = f"It is not in {plain(absent[0], 60)}" if absent else "Its effect in each model"
+    table = pd.concat(
+        {label: own for label, (_, own) in shapes.items()}, names=["model"]
+    ).reset_index(0)
+    return figure(traces, table, name, subtitle, layout.pop("height"), showlegend=True, **layout)
+
+
+def _hover(label: str, table: pd.DataFrame) -> dict[str, Any]:
+    return hover(
+        [
+            f"<b>{plain(label, 50)}</b><br>{plain(value)}<br>Effect "
+            f"{signed(score, 5)}<br>{rows_text(rows)}"
+            for value, score, rows in table[["value", "score", "rows"]].itertuples(index=False)
+        ]
+    )
+
+
+def _curves(
+    shapes: _Shapes, colours: dict[str, str], effect: str
+) -> tuple[list[Any], dict[str, Any]]:
+    features = [feature for feature, _ in shapes.values()]
+    cuts = np.unique(np.concatenate([feature.cuts for feature in features]))
+    lowest = np.append(min(feature.lowest[0] for feature in features), cuts)
+    highest = np.append(cuts, max(feature.highest[-1] for feature in features))
+    both = Feature(features[0].name, features[0].kind, cuts, lowest, highest)
+    along, traces = value_axis(both, np.ones(len(lowest), np.intp)), []
+    for label, (feature, table) in shapes.items():
+        colour = colours[label]
+        seen = np.flatnonzero((highest >= feature.lowest[0]) & (lowest <= feature.highest[-1]))
+        bins = table.reindex(np.searchsorted(feature.cuts, lowest[seen], side="right") + 1)
+        curve = steps(along.edges[seen[0] : seen[-1] + 2], bins["score"])
+        line = {
+            "type": "scatter",
+            "mode": "lines",
+            "name": plain(label, 40),
+            "line": {"color": colour, "width": 2.5},
+        }
+        traces.append({**line, **curve, **_hover(label, bins.iloc[np.arange(len(bins)).repeat(2)])})
+        if MISSING in table.index:
+            missing = table.loc[[MISSING]]
+            marker = {
+                "mode": "markers",
+                "marker": {"color": colour, "size": 11, "symbol": "square"},
+            }
+            place = {
+                "x": [0.3 if colour == LINE else -0.3],
+                "y": missing["score"].tolist(),
+                "xaxis": "x2",
+            }
+            traces.append(
+                {
+                    **line,
+                    **marker,
+                    **place,
+                    "name": f"{plain(label, 40)}: missing",
+                    "showlegend": False,
+                    **_hover(label, missing),
+                }
+            )
+    title = plain(both.name, 80) + ("" if along.kind == LINEAR else f" ({along.kind} scale)")
+    has_missing = any(MISSING in table.index for _, table in shapes.values())
+    return traces, {
+        "height": 420,
+        "xaxis": axis(title, domain=[0, 0.89 if has_missing else 1], **along.layout),
+        "xaxis2": axis(
+            domain=[0.92, 1],
+            anchor="y",
+            range=[-1, 1],
+            tickvals=[0],
+            ticktext=["missing"],
+            fixedrange=True,
+        ),
+        "yaxis": axis(effect),
+        "shapes": [zero_line("y")],
+    }
+
+
+def _levels(
+    shapes: _Shapes, colours: dict[str, str], effect: str
+) -> tuple[list[Any], dict[str, Any]]:
+    every = pd.concat([table for _, table in shapes.values()]).groupby("value", sort=False)
+    order = (
+        every["score"]
+        .mean()[every["rows"].max().nlargest(FOLD).index]
+        .sort_values(ascending=False)
+        .index
+    )
+    traces = []
+    for label, (_, table) in shapes.items():
+        shown = table[table["value"].isin(order)]
+        places = order.get_indexer(pd.Index(shown["value"])) + (
+            0.12 if colours[label] == LINE else -0.12
+        )
+        dots = {
+            "x": shown["score"].tolist(),
+            "y": places.tolist(),
+            "marker": {"color": colours[label], "size": 10},
+        }
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": plain(label, 40),
+                **dots,
+                **_hover(label, shown),
+            }
+        )
+    scope = f"The {FOLD} commonest of {every.ngroups:,} levels" * (every.ngroups > FOLD)
+    return traces, {
+        "height": 170 + 28 * len(order),
+        "xaxis": axis(effect),
+        "yaxis": label_axis([plain(level, 44) for level in order], title=scope, showgrid=True),
+        "shapes": [zero_line("x")],
+    }

@@ -1,0 +1,130 @@
+"""Where a numeric feature's bins go on the horizontal axis."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from dashboard.charts.theme import plain
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.model import Feature, value_texts
+from ebm_engine.text import number_text
+
+AUTO, LINEAR, LOG, QUANTILE = "auto", "linear", "log", "quantile"
+_ENOUGH_OF_THE_AXIS = 0.25  # for the middle 90% of the rows
+_HISTOGRAM_BARS = 48
+_DRAWABLE = 1e150
+
+
+@dataclass(frozen=True)
+class ValueAxis:
+    """`edges` are the places of the value bins' sides, and `centres` of their values."""
+
+    kind: str
+    edges: Floats
+    centres: Floats
+    layout: dict[str, Any]
+
+    def bar_starts(self) -> Ints:
+        """The first bin of each histogram bar. Bars are whole bins, so their counts are exact."""
+        least = (self.edges[-1] - self.edges[0]) / _HISTOGRAM_BARS
+        starts = [0]
+        for position in range(1, len(self.edges) - 1):
+            if (
+                min(
+                    self.edges[position] - self.edges[starts[-1]],
+                    self.edges[-1] - self.edges[position],
+                )
+                >= 0.7 * least
+            ):
+                starts.append(position)
+        return np.array(starts)
+
+
+def value_axis(feature: Feature, rows: Ints, wanted: str = AUTO) -> ValueAxis:
+    """`rows` counts the training rows of each value bin."""
+    if wanted != AUTO:
+        return _AXES[LINEAR if wanted == LOG and feature.kind == "date" else wanted](feature)
+    shares = rows.cumsum() / max(rows.sum(), 1)
+    low, high = np.minimum(np.searchsorted(shares, [0.05, 0.95]), len(rows) - 1)
+    for kind in (LINEAR,) if feature.kind == "date" else (LINEAR, LOG):
+        found = _AXES[kind](feature)
+        used = (found.edges[high + 1] - found.edges[low]) / (found.edges[-1] - found.edges[0])
+        if used >= _ENOUGH_OF_THE_AXIS or (
+            len(rows) <= 12 and np.diff(found.edges).min() > np.ptp(found.edges) / 60
+        ):
+            return found
+    return _quantile(feature)
+
+
+def _placed(feature: Feature, place: Any) -> tuple[Floats, Floats]:
+    """An end bin with a single value gets as much room outside that value as inside."""
+    lowest, cuts, highest = place(feature.lowest), place(feature.cuts), place(feature.highest)
+    if not len(cuts):
+        room = max(abs(float(lowest[0])) / 10, 0.5) * (lowest[0] == highest[0])
+        return np.array([lowest[0] - room, highest[0] + room]), (lowest + highest) / 2
+    most = (highest[-1] - lowest[0]) / (2 if len(cuts) < 12 else 40)
+    before = min(cuts[0] - lowest[0], most) * (lowest[0] == highest[0])
+    after = min(highest[-1] - cuts[-1] or most, most) * (lowest[-1] == highest[-1])
+    return np.concatenate([[lowest[0] - before], cuts, [highest[-1] + after]]), (
+        lowest + highest
+    ) / 2
+
+
+def _linear(feature: Feature) -> ValueAxis:
+    if feature.kind == "date":
+        return ValueAxis(
+            LINEAR, *_placed(feature, lambda seconds: seconds * 1000), {"type": "date"}
+        )
+    edges, centres = _placed(feature, lambda values: np.clip(values, -_DRAWABLE, _DRAWABLE))
+    layout: dict[str, Any] = {"type": "linear"}
+    if len(centres) <= 12 and (feature.lowest == feature.highest).all():
+        layout |= {"tickvals": centres.tolist(), "ticktext": value_texts(feature, feature.lowest)}
+    return ValueAxis(LINEAR, edges, centres, layout)
+
+
+def _log(feature: Feature) -> ValueAxis:
+    """A log scale that turns linear around zero, if the values reach that far."""
+    ends = np.concatenate([feature.lowest, feature.highest])
+    sizes = np.abs(ends[ends != 0])
+    smallest = float(np.floor(np.log10(sizes.min()))) if len(sizes) else 0.0
+
+    def place(values: Floats) -> Floats:
+        if ends.min() > 0:
+            return np.log10(values)
+        with np.errstate(divide="ignore"):
+            powers = np.log10(np.abs(values)) - smallest
+        return np.asarray(np.sign(values) * np.logaddexp(0, powers * np.log(10)) / np.log(10))
+
+    edges, centres = _placed(feature, place)
+    largest = int(np.log10(sizes.max())) if len(sizes) else 0
+    decades = largest - int(smallest) + 1
+    steps = (1,) if decades > 4 else (1, 2, 5) if decades > 1 else (1, 1.5, 2, 3, 4, 5, 7)
+    powers = range(int(smallest), largest + 1, 1 + decades // 10)
+    sizes = np.array([float(f"{step}e{power}") for power in powers for step in steps])
+    ticks = np.concatenate([-sizes, [0], sizes])
+    ticks = ticks[(ticks >= ends.min()) & (ticks <= ends.max())]
+    ticks = ticks if len(ticks) > 1 else np.unique([ends.min(), ends.max()])
+    layout = {
+        "type": "linear",
+        "tickvals": place(ticks).tolist(),
+        "ticktext": [number_text(t) for t in ticks],
+    }
+    return ValueAxis(LOG, edges, centres, layout)
+
+
+def _quantile(feature: Feature) -> ValueAxis:
+    edges = np.arange(len(feature.lowest) + 1.0)
+    centres = np.array([(left + right) / 2 for left, right in pairwise(edges)])
+    marked = np.unique(np.linspace(0, len(centres) - 1, 9).round().astype(int))
+    texts = [plain(text) for text in value_texts(feature, feature.lowest[marked])]
+    return ValueAxis(
+        QUANTILE,
+        edges,
+        centres,
+        {"type": "linear", "tickvals": centres[marked].tolist(), "ticktext": texts},
+    )
+
+
+_AXES = {LINEAR: _linear, LOG: _log, QUANTILE: _quantile}

@@ -1,0 +1,36 @@
+"""ebm export: write a saved model as code, a workbook, a graph or a report."""
+
+import argparse
+from pathlib import Path
+
+from dashboard.cli.output import printable
+from dashboard.cli.reading import check_destination
+from ebm_engine import ParameterError
+from ebm_engine.export import DIALECTS, FORMATS, export_model
+from ebm_engine.model import read_model
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, help="a model file")
+    parser.add_argument("--format", required=True, choices=[*FORMATS, "html"])
+    parser.add_argument("--out", type=Path, required=True, help="the file to write")
+    sql = parser.add_argument_group("for --format sql")
+    sql.add_argument("--table", help="the table or view to score (default: data)")
+    sql.add_argument("--dialect", choices=DIALECTS, help="the database (default: sqlite)")
+
+
+def run(given: argparse.Namespace) -> None:
+    options = {
+        name: value for name in ("table", "dialect") if (value := getattr(given, name)) is not None
+    }
+    if options and given.format != "sql":
+        raise ParameterError(f"--{next(iter(options))} needs --format sql.")
+    check_destination(given.out, given.model)
+    model = read_model(given.model)
+    if given.format == "html":
+        from dashboard.charts.report import write_report  # the other formats need no charts
+
+        write_report(model, given.out)
+    else:
+        export_model(model, given.format, given.out, **options)
+    print(f"Wrote {printable(str(given.out))}.")

@@ -1,0 +1,29 @@
+"""ebm inspect: show how a file is read."""
+
+import argparse
+
+from dashboard.cli.output import print_table, printable
+from dashboard.cli.reading import add_reading_flags, reading_options
+from ebm_engine.data import profile_table, read_with
+
+add_arguments = add_reading_flags
+_LONGEST_SUMMARY = 60  # long levels, such as addresses, would wrap every line
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_SUMMARY else f"{text[: _LONGEST_SUMMARY - 1]}…"
+
+
+def run(given: argparse.Namespace) -> None:
+    table = read_with(given.file, reading_options(given))
+    rows, columns = table.frame.shape
+    print(f"{rows:,} rows, {columns:,} columns. {printable(table._reading.form.describe())}\n")
+    lines = [
+        (one.name, one.type, f"{one.missing:,}", f"{one.distinct:,}", _shortened(one.summary))
+        for one in profile_table(table)
+    ]
+    print_table([("Column", "Type", "Missing", "Distinct", "Values"), *lines])
+    if table.notes:
+        print("\nNotes")
+    for note in table.notes:
+        print(f"{'?' if note in table.doubts else '-'} {printable(note)}")

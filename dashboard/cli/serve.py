@@ -1,0 +1,44 @@
+"""ebm serve: run the dashboard."""
+
+import argparse
+import logging
+import signal
+import sys
+
+from dashboard.settings import Settings
+from ebm_engine import ParameterError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    Settings.add_flags(parser)
+
+
+def run(given: argparse.Namespace) -> None:
+    (settings := Settings.read(vars(given))).check_exposure()
+    # The other commands need not wait for these to load.
+    import waitress
+
+    from dashboard.ui.app import create_app
+    from ebm_engine.data import Limits
+
+    most_bytes, app = Limits.from_environment().bytes, create_app(settings)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load queues briefly
+    try:
+        server = waitress.create_server(
+            app.server,
+            host=settings.host,
+            port=settings.port,
+            threads=8,
+            connection_limit=500,
+            max_request_body_size=most_bytes + 1,
+        )
+    except (OSError, ValueError) as error:
+        raise ParameterError(
+            f"Cannot listen on {settings.host}:{settings.port} ({error}). "
+            "Choose another --host or --port."
+        ) from None
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    own = f"http://{settings.host}:{getattr(server, 'effective_port', settings.port)}"
+    address = settings.public_url or own
+    print(f"EBM Workbench is at {address} (workspace: {settings.workspace})", flush=True)
+    server.run()

@@ -1,0 +1,233 @@
+"""ebm train: train on a file, and measure on a fifth of its rows."""
+
+import argparse
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+from dashboard.cli.output import complain, print_table, printable
+from dashboard.cli.reading import add_reading_flags, check_destination, reading_options
+from dashboard.wording import FINDING_NAMES, STAGE_NAMES, metric_text, rows_sentence
+from ebm_engine import Finding, ParameterError, Progress, Table
+from ebm_engine.data import (
+    CLASSIFICATION,
+    REGRESSION,
+    TASKS,
+    Recipe,
+    find_column,
+    infer_task,
+    profile_table,
+    read_with,
+)
+from ebm_engine.evaluation import METRIC_NAMES
+from ebm_engine.explain import importance_table
+from ebm_engine.model import IDENTIFIER, LEAK, SUSPICIOUS_VALUE, Model, outcome_name, write_model
+from ebm_engine.studies import run_experiment
+from ebm_engine.text import listing
+from ebm_engine.training import METHODS, SCHEDULES, STAGES
+
+_FINDINGS_OF_A_KIND = 5
+_WITH_FLAGS = (LEAK, IDENTIFIER, SUSPICIOUS_VALUE)  # each needs its own remedy, so all are shown
+_DIRECTIONS = {"up": 1, "increasing": 1, "1": 1, "down": -1, "decreasing": -1, "-1": -1}
+
+
+def _count_or_text(text: str) -> float | str:
+    return float(text) if re.fullmatch(r"\d*\.?\d+", text) else text
+
+
+_SETTINGS: dict[str, Callable[[str], Any]] = {
+    "interactions": _count_or_text,
+    **dict.fromkeys(("max_bins", "max_interaction_bins", "outer_bags", "max_rounds"), int),
+    **dict.fromkeys(
+        ("early_stopping_rounds", "min_samples_leaf", "max_leaves", "n_jobs", "random_state"), int
+    ),
+    **dict.fromkeys(("validation_size", "learning_rate", "early_stopping_tolerance"), float),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    each: dict[str, Any] = {"action": "append", "default": []}
+    parser.add_argument("--target", required=True, metavar="COL", help="the column to predict")
+    parser.add_argument("--out", type=Path, required=True, help="the model file to write")
+    parser.add_argument(
+        "--task", choices=[*TASKS, "binary", "multiclass"], help="inferred unless given"
+    )
+    parser.add_argument("--drop", metavar="COL", help="a column to leave out", **each)
+    parser.add_argument(
+        "--keep", metavar="COL", help="use a column that looks like an identifier", **each
+    )
+    made = parser.add_mutually_exclusive_group()
+    made.add_argument("--positive", metavar="LEVEL", help="a level of the positive class", **each)
+    made.add_argument(
+        "--threshold", metavar="TEST", help="make two classes from a number, such as '>=50'"
+    )
+    parser.add_argument("--weight", metavar="COL", help="each row's weight")
+    parser.add_argument(
+        "--exposure", metavar="COL", help="the prediction is a rate times this column"
+    )
+    parser.add_argument(
+        "--group", metavar="COL", help="keep rows that share a value on one side of each split"
+    )
+    parser.add_argument("--time", metavar="COL", help="test on the latest rows")
+    add_reading_flags(parser)
+    model = parser.add_argument_group("the model (as the estimators' parameters)")
+    model.add_argument(
+        "--objective", help="rmse, poisson, gamma, tweedie or tweedie:variance_power=1.2"
+    )
+    model.add_argument("--class-weight", choices=["balanced"])
+    model.add_argument("--monotone", nargs=2, metavar=("COL", "up|down"), **each)
+    model.add_argument("--pair", nargs=2, metavar="COL", help="fit only the pairs given", **each)
+    model.add_argument(
+        "--exclude", nargs="+", metavar="COL", help="a main effect, or a pair", **each
+    )
+    model.add_argument("--binning", choices=METHODS)
+    model.add_argument("--schedule", choices=SCHEDULES)
+    for name, kind in _SETTINGS.items():
+        model.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N")
+
+
+def run(given: argparse.Namespace) -> None:
+    check_destination(given.out, given.file)
+    table = read_with(given.file, reading_options(given))
+    recipe, remarks = _recipe(given, table)
+    parameters = _parameters(given, recipe)
+    layout = "{desc} {bar} {elapsed}{postfix}"
+    with tqdm(total=len(STAGES), bar_format=layout, leave=False, disable=None) as bar:
+
+        def show(progress: Progress, _: object) -> bool:
+            loss = progress.validation_loss
+            bar.n, bar.desc = STAGES.index(progress.stage), STAGE_NAMES[progress.stage]
+            bar.set_postfix_str("" if loss is None else f"validation loss {loss:.5g}")
+            return False
+
+        model = run_experiment(
+            table.frame, recipe, parameters, table._reading.to_json(), show
+        ).model
+    write_model(model, given.out)
+    for note in table.notes + remarks:
+        complain("note", note)
+    _print_results(model)
+    _print_findings(model.findings or (), table._reading.form.decimal or ".")
+    print(f"\nSaved to {printable(str(given.out))}.")
+
+
+def _recipe(given: argparse.Namespace, table: Table) -> tuple[Recipe, list[str]]:
+    frame = table.frame
+    roles: dict[str, Any] = {
+        role: find_column(name, frame.columns)
+        for role in ("target", "weight", "exposure", "group", "time")
+        if (name := getattr(given, role)) is not None
+    }
+    dropped, kept = (
+        {find_column(name, frame.columns) for name in names} for names in (given.drop, given.keep)
+    )
+    reasons = {
+        column.name: column.reason
+        for column in profile_table(table)
+        if column.reason and column.name not in {*kept, *dropped, *roles.values()}
+    }
+    remarks = [
+        f"{name!r} is not a feature, as {why}. --keep uses it." for name, why in reasons.items()
+    ]
+    features = tuple(name for name in frame.columns if name not in dropped and name not in reasons)
+    if given.threshold is not None:
+        if not (
+            test := re.fullmatch(r"\s*([<>]=?)?\s*(-?\d*\.?\d+(?:e[+-]?\d+)?)\s*", given.threshold)
+        ):
+            raise ParameterError(
+                f"--threshold must be like '>=50' or '<0.5', not {given.threshold!r}."
+            )
+        roles |= {"threshold": float(test[2]), "threshold_test": test[1] or ">="}
+    task = _task(given, frame[roles["target"]])
+    return Recipe(task=task, features=features, positive=given.positive, **roles), remarks
+
+
+def _task(given: argparse.Namespace, target: pd.Series) -> str:
+    makes_two = given.positive or given.threshold is not None
+    if given.task == "binary" and not makes_two and target.nunique() > 2:
+        raise ParameterError(
+            f"{target.name!r} has {target.nunique():,} values. "
+            "Make two classes with --positive or --threshold."
+        )
+    if given.task:
+        return REGRESSION if given.task == REGRESSION else CLASSIFICATION
+    if makes_two or given.class_weight or given.objective == "log_loss":
+        return CLASSIFICATION
+    return REGRESSION if given.objective or given.exposure else infer_task(target)
+
+
+def _parameters(given: argparse.Namespace, recipe: Recipe) -> dict[str, Any]:
+    names = (*_SETTINGS, "objective", "class_weight", "binning", "schedule")
+    parameters = {name: value for name in names if (value := getattr(given, name)) is not None}
+    if recipe.exposure:
+        parameters.setdefault("objective", "poisson_deviance")
+    if recipe.task == REGRESSION and given.class_weight:
+        raise ParameterError("--class-weight needs a classification.")
+    if given.pair and given.interactions is not None:
+        raise ParameterError("Give --pair or --interactions, not both.")
+    if any(len(term) > 2 for term in given.exclude):
+        raise ParameterError(
+            "--exclude takes one column, or the two of a pair. Repeat it for more."
+        )
+    for parameter, terms in (("interactions", given.pair), ("exclude", given.exclude)):
+        if terms:
+            parameters[parameter] = [
+                [find_column(name, recipe.features) for name in term] for term in terms
+            ]
+    for name, direction in given.monotone:
+        if direction not in _DIRECTIONS:
+            raise ParameterError(
+                f"--monotone takes a column and 'up' or 'down', not {direction!r}."
+            )
+        constraints = parameters.setdefault("monotone_constraints", {})
+        constraints[find_column(name, recipe.features)] = _DIRECTIONS[direction]
+    return parameters
+
+
+def _print_results(model: Model) -> None:
+    measured = model.test_metrics
+    assert measured is not None
+    subject = model.target_name if model.is_multiclass else outcome_name(model)
+    print(printable(f"Predicting {subject}. {rows_sentence(measured)}"), end="\n\n")
+    lines = [
+        (
+            METRIC_NAMES[name],
+            metric_text(name, value),
+            metric_text(name, measured["baseline"][name]),
+        )
+        for name, value in measured["model"].items()
+    ]
+    print_table([("On the test rows", "Model", "No model"), *lines])
+    print()
+    strongest = importance_table(model).head(10)
+    terms = zip(strongest["term"], strongest["importance"], strict=True)
+    heading = (f"Top {len(strongest)} of {len(model.terms)} terms", "Importance")
+    print_table([heading, *((term, metric_text("importance", value)) for term, value in terms)])
+
+
+def _print_findings(findings: Sequence[Finding], decimal: str) -> None:
+    print("\nFindings" if findings else "\nNo findings.")
+    for kind, found in groupby(findings, lambda finding: finding.kind):
+        name, alike = FINDING_NAMES[kind], list(found)
+        shown = len(alike) if kind in _WITH_FLAGS else _FINDINGS_OF_A_KIND
+        for finding in alike[:shown]:
+            print(f"- {name}: {printable(finding.message)}{_remedy(finding, decimal)}")
+        if rest := [finding.feature for finding in alike[shown:]]:
+            print(f"- {name}: {len(rest):,} more, in {printable(listing(rest))}.")
+
+
+def _remedy(finding: Finding, decimal: str) -> str:
+    """The flags that do what the dashboard's button does, ready to paste."""
+    if finding.kind not in _WITH_FLAGS:
+        return ""
+    flags = ["--drop", finding.feature]
+    if finding.kind == SUSPICIOUS_VALUE:
+        value = repr(finding.value).removesuffix(".0").replace(".", decimal)
+        flags = ["--missing", finding.feature, value]
+    return f" Remedy: {printable(shlex.join(flags))}"

@@ -1,0 +1,1 @@
+"""What pages, routes and jobs ask of stored things."""

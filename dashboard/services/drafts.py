@@ -1,0 +1,113 @@
+"""A stored model's unsaved edits. They are kept beside it, so a reload loses none."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+
+from dashboard.services.scored_rows import ScoredRows
+from dashboard.storage import Workspace
+from dashboard.storage.shelf import WorkspaceError, read_json, write_json
+from ebm_engine.editing import Draft
+from ebm_engine.model import Edit, Model
+from ebm_engine.studies import Experiment, measured
+from ebm_engine.training import BagModels
+
+
+@lru_cache(maxsize=8)
+def _drafts(models: tuple[Model, ...], edits: tuple[Edit, ...]) -> tuple[Draft, ...]:
+    if not edits:
+        return tuple(map(Draft, models))
+    return tuple(draft.with_edit(edits[-1]) for draft in _drafts(models, edits[:-1]))
+
+
+@dataclass(frozen=True)
+class StoredDraft:
+    """`undone` are the edits that Redo brings back, the next one last.
+
+    `tab` names the browser tab that changed the draft last.
+    """
+
+    workspace: Workspace
+    model_id: str
+    edits: tuple[Edit, ...] = ()
+    undone: tuple[Edit, ...] = ()
+    tab: str | None = None
+
+    @classmethod
+    def of(cls, workspace: Workspace, model_id: str) -> "StoredDraft":
+        path = workspace.models.folder(model_id) / "draft.json"
+        stored = read_json(path) if path.exists() else {}
+        lists = (tuple(map(Edit.from_json, stored.get(name, ()))) for name in ("edits", "undone"))
+        return cls(workspace, model_id, next(lists), next(lists), stored.get("tab"))
+
+    @classmethod
+    @contextmanager
+    def changing(
+        cls, workspace: Workspace, model_id: str, tab: str, seen: str
+    ) -> Iterator["StoredDraft"]:
+        """Hold the draft for a change by a tab that last saw it with this `fingerprint`.
+
+        A tab need not have seen its own latest change, as a tool can be pressed twice in a moment.
+        """
+        with workspace.models.locked(model_id):
+            stored = cls.of(workspace, model_id)
+            if stored.tab != tab and stored.fingerprint != seen:
+                raise WorkspaceError(
+                    "The unsaved edits were changed in another tab, so nothing was done. "
+                    "They are now shown as they stand."
+                )
+            yield replace(stored, tab=tab)
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(repr((self.edits, self.undone)).encode()).hexdigest()
+
+    def _store(self, edits: tuple[Edit, ...], undone: tuple[Edit, ...]) -> None:
+        document = {"edits": list(map(asdict, edits)), "undone": list(map(asdict, undone))}
+        write_json(
+            self.workspace.models.folder(self.model_id) / "draft.json",
+            {**document, "tab": self.tab},
+        )
+
+    def draft(self) -> Draft:
+        return _drafts((self.workspace.models.model(self.model_id),), self.edits)[0]
+
+    def bags(self) -> tuple[BagModels, BagModels]:
+        """Without the edits, and with them."""
+        bags = self.workspace.models.bags(self.model_id)
+        edited = tuple(draft.model for draft in _drafts(bags.models, self.edits))
+        return bags, replace(bags, models=edited)
+
+    def add(self, edit: Edit) -> None:
+        """An edit that cannot be made raises, and is not kept."""
+        replace(self, edits=(*self.edits, edit)).draft()
+        self._store((*self.edits, edit), ())
+
+    def undo(self, steps: int = 1) -> None:
+        kept = max(len(self.edits) - steps, 0)
+        self._store(self.edits[:kept], self.undone + self.edits[kept:][::-1])
+
+    def redo(self) -> None:
+        self._store(self.edits + self.undone[-1:], self.undone[:-1])
+
+    def save(self, note: str, *, has_rows: bool) -> str:
+        """Add the new version, and give its id."""
+        if not self.edits:
+            raise WorkspaceError("There is no edit to save.")
+        if not (note := note.strip()):
+            raise WorkspaceError("Write a note that says why, for the model's history.")
+        models, model = self.workspace.models, self.draft().saved(note)
+        item, result = models.get(self.model_id), None
+        if has_rows:
+            scored = ScoredRows.of(self.workspace, item.id)
+            rows, roles = scored.every(), scored.verdicts["role"]
+            result = measured(Experiment(model, rows, roles.to_numpy(), self.bags()[1]))
+        family = re.sub(r" v\d+( \(\d+\))?$", "", item.name)
+        facts = {name: fact for name, fact in item.facts.items() if name != "run"}
+        facts |= {"before": item.id, "change": f"Edited: {note}"}
+        new = models.add(f"{family} v{len(model.revisions) + 1}", facts, result or model)
+        self._store((), ())
+        return new

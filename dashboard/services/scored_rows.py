@@ -1,0 +1,173 @@
+"""A stored model with its data set's rows, and its verdict on each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard.services.query import find
+from dashboard.storage import Workspace
+from dashboard.storage.datasets import read_frame
+from dashboard.storage.shelf import WorkspaceError
+from dashboard.storage.verdicts import read_verdicts
+from ebm_engine import Counterfactual, Performance
+from ebm_engine.arrays import Flags, Floats, Ints
+from ebm_engine.data import Recipe, Rows, exposure_offset
+from ebm_engine.evaluation import best_cutoff
+from ebm_engine.explain import RowAccount, account_for_row, changed_row, find_counterfactuals
+from ebm_engine.model import Model, class_names
+from ebm_engine.scoring import features_of
+from ebm_engine.studies import ROLES, TEST, TRAINING, rows_by_recipe
+from ebm_engine.text import cell_text, number_text
+
+ALL, WORST, TOO_HIGH, TOO_LOW = "all", "worst", "too-high", "too-low"
+NEW = "new"
+SETS = (*ROLES, NEW)
+
+
+@dataclass(frozen=True)
+class ScoredRows:
+    model: Model
+    data: pd.DataFrame
+    verdicts: pd.DataFrame
+    identifier: str | None
+    recipe: Recipe | None
+
+    @classmethod
+    def of(cls, workspace: Workspace, model_id: str) -> "ScoredRows":
+        facts = workspace.models.get(model_id).facts
+        table = workspace.datasets.table(facts["data"], facts["reading"])
+        identifier = next(
+            (column.name for column in table.columns if column.type == "identifier"), None
+        )
+        model = workspace.models.with_open_findings(model_id)
+        verdicts = read_verdicts(workspace.models.folder(model_id), model)
+        return cls(model, table.frame, verdicts, identifier, Recipe(**facts["recipe"]))
+
+    @classmethod
+    def at(cls, workspace: Workspace, ids: Mapping[str, Any]) -> "ScoredRows":
+        """The rows of the "scored" run, if the ids name one, or else the model's own."""
+        if "scored" not in ids:
+            return cls.of(workspace, ids["model"])
+        if workspace.runs.get(ids["scored"]).facts.get("about") != ids["model"]:
+            raise WorkspaceError("These rows were scored by another model.")
+        model, folder = (
+            workspace.models.with_open_findings(ids["model"]),
+            workspace.runs.folder(ids["scored"]),
+        )
+        identifier = (workspace.runs.status(ids["scored"]).result or {}).get("identifier")
+        return cls(
+            model,
+            read_frame(folder / "table.parquet"),
+            read_verdicts(folder, model),
+            identifier,
+            None,
+        )
+
+    def every(self) -> Rows:
+        assert self.recipe
+        return rows_by_recipe(self.data, self.recipe)
+
+    def having(self, *roles: str) -> Flags:
+        return np.isin(self.verdicts["role"], [SETS.index(role) for role in roles])
+
+    def known(self, *roles: str) -> Rows:
+        return self.every().take(self.having(*roles))
+
+    def performance(self) -> Performance:
+        return Performance(self.model, self.known(TEST))
+
+    def suggest_cutoff(self, costs: tuple[float, float] | None) -> float:
+        if "out_of_bag" not in self.verdicts:
+            raise WorkspaceError(
+                "This model has no out-of-bag predictions, as its validation share was 0."
+            )
+        rows, chances = self.known(TRAINING), self.verdicts["out_of_bag"][self.having(TRAINING)]
+        return best_cutoff(rows.codes == 1, chances.to_numpy(), rows.mass, costs)
+
+    def frame(self) -> pd.DataFrame:
+        """Names can repeat, so refer to columns by position."""
+        verdicts, names = self.verdicts, pd.Index(class_names(self.model))
+        front = {
+            "Row": np.arange(1, len(verdicts) + 1),
+            "Set": pd.Categorical.from_codes(verdicts["role"], pd.Index(SETS)),
+        }
+        if self.model.classes is None:
+            digits = 5 - int(np.floor(np.log10(np.nanmax(np.abs(verdicts["predicted"])) or 1)))
+            front |= {"Actual": verdicts["actual"]}
+            front |= {
+                part.title(): verdicts[part].round(max(digits, 0))
+                for part in ("predicted", "error")
+            }
+        else:
+            for part in ("actual", "predicted"):
+                front[part.title()] = pd.Categorical.from_codes(
+                    verdicts[part].fillna(-1).astype(int), names
+                )
+            heading = "P(predicted)" if self.model.is_multiclass else f"P({names[1]})"
+            front[heading] = verdicts["probability"].round(4)
+        if self.recipe is None:
+            empty = ["Set", *["Actual", "Error"] * bool(verdicts["actual"].isna().all())]
+            front = {name: column for name, column in front.items() if name not in empty}
+        return pd.concat([pd.DataFrame(front, copy=False), self.data], axis=1)
+
+    def choose(
+        self, search: str | None, role: str, shortcut: str, among: Flags | None = None
+    ) -> Ints:
+        """The rows that match, with the worst first if a shortcut is on."""
+        verdicts = self.verdicts
+        kept = self.having(*(SETS if role == ALL else [role])) & (True if among is None else among)
+        if search and search.strip():
+            kept = kept & find(self.data, search.strip())
+        if shortcut == ALL:
+            return np.flatnonzero(kept)
+        miss = (verdicts["predicted"] - verdicts["actual"]).to_numpy()
+        wrong = {WORST: np.abs(miss) > 0, TOO_HIGH: miss > 0, TOO_LOW: miss < 0}[shortcut]
+        rows = np.flatnonzero(kept & wrong)
+        return rows[np.argsort(-np.abs(verdicts["error"].to_numpy()[rows]), kind="stable")]
+
+    def _offset(self, row: int) -> Floats | None:
+        exposure = (self.model.recipe or {}).get("exposure")
+        if not exposure:
+            return None
+        offset: Floats = exposure_offset(self.data.iloc[[row]], exposure)[0]
+        return None if np.isnan(offset[0]) else offset
+
+    def features(self, row: int) -> pd.DataFrame:
+        return features_of(self.model, self.data.iloc[[row]])
+
+    def account(
+        self, row: int, klass: int | None, changes: Mapping[str, Any] | None = None
+    ) -> RowAccount:
+        features = changed_row(self.features(row), changes or {})
+        return account_for_row(self.model, features, klass, self._offset(row))
+
+    def counterfactuals(
+        self, row: int, goal: Any, allowed: list[str], most: int
+    ) -> list[Counterfactual]:
+        return find_counterfactuals(
+            self.model, self.features(row), goal, allowed, most, self._offset(row)
+        )
+
+    def position(self, number: str | None) -> int | None:
+        """Of the row with this number in a URL, if there is one."""
+        is_valid = number and number.isdecimal() and 0 < int(number) <= len(self.data)
+        return int(number) - 1 if number and is_valid else None
+
+    def actual(self, row: int) -> str | None:
+        value = self.verdicts["actual"].iloc[row]
+        if np.isnan(value):
+            return None
+        return (
+            number_text(value)
+            if self.model.classes is None
+            else class_names(self.model)[int(value)]
+        )
+
+    def title(self, row: int) -> str:
+        parts = [f"Row {row + 1:,}", SETS[self.verdicts["role"].iloc[row]]]
+        if self.identifier:
+            parts.insert(1, f"{self.identifier} {cell_text(self.data[self.identifier].iloc[row])}")
+        return " · ".join(parts)

@@ -1,0 +1,47 @@
+"""The test rows behind a cell, a point or a slice of the Performance page.
+
+A selection travels in the URL as JSON, with the keys of one of these forms:
+actual, predicted and cutoff; class, from and to; column and group.
+"""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+
+from dashboard.services.scored_rows import ScoredRows
+from dashboard.storage.shelf import WorkspaceError
+from ebm_engine.arrays import Flags
+from ebm_engine.evaluation import segments
+from ebm_engine.model import class_names
+from ebm_engine.studies import TEST
+
+
+def selected_rows(scored: ScoredRows, selection: str) -> tuple[Flags, str]:
+    """Which of all the rows, and how to say so."""
+    is_test = scored.having(TEST)
+    try:
+        inside, words = _among_test_rows(scored, json.loads(selection))
+    except (ValueError, LookupError, TypeError):
+        raise WorkspaceError("This address selects no rows of this model.") from None
+    is_test[np.flatnonzero(is_test)[~inside]] = False
+    return is_test, f"Test rows {words}."
+
+
+def _among_test_rows(scored: ScoredRows, wanted: dict[str, object]) -> tuple[Flags, str]:
+    model, names = scored.model, class_names(scored.model)
+    match wanted:
+        case {"column": str(column), "group": str(group)}:
+            groups = segments(scored.data[column][scored.having(TEST)])
+            return groups.rows(group), f"where {column} is {group}"
+        case {"class": int(klass), "from": float(low) | int(low), "to": float(high) | int(high)}:
+            chance = model.probabilities(scored.known(TEST).scores(model))[:, klass]
+            words = f"whose probability of {names[klass]} is from {low:.2%} to {high:.2%}"
+            return (chance >= low) & (chance <= high), words
+        case {"actual": int(actual), "predicted": int(predicted), "cutoff": float(cut) | int(cut)}:
+            rows = scored.known(TEST)
+            called = replace(model, cutoff=cut).predicted_classes(rows.scores(model))
+            words = f"that are {names[actual]} and are predicted {names[predicted]}"
+            at_cutoff = f" at a cut-off of {cut:g}" * (cut != model.cutoff)
+            return (rows.codes == actual) & (called == predicted), words + at_cutoff
+    raise LookupError

@@ -1,0 +1,1 @@
+"""The Dash app: its shell, its pages and the components that they share."""

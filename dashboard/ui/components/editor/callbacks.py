@@ -1,0 +1,147 @@
+"""Choosing values, making and undoing edits, and saving them."""
+
+import time
+from typing import Any
+
+import numpy as np
+from dash import ALL, Dash, Input, Output, State, ctx, html, no_update, set_props
+
+from dashboard.services.drafts import StoredDraft
+from dashboard.services.place import url
+from dashboard.storage import Workspace
+from dashboard.ui.components.controls import keep_in_url
+from dashboard.ui.components.editor import impact, spans
+from dashboard.ui.components.editor.layout import EDIT
+from dashboard.ui.components.editor.tools import TOOLS, wanted_edit
+from dashboard.ui.components.messages import go, notice
+from dashboard.ui.components.terms import term_named
+from ebm_engine import EBMError
+from ebm_engine.model import MONOTONIZE
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    context, own_term = State("context", "data"), State("edit-term", "data")
+    seen = [State("edit-tab", "data"), State("edit-seen", "data")]
+
+    @app.callback(
+        Output({"tool": ALL}, "disabled"),
+        Input("edit-term", "data"),
+        Input("edit-picked", "data"),
+        State({"tool": ALL}, "id"),
+        context,
+    )
+    def choose(named: Any, picked: Any, tools: list[Any], ids: dict[str, str]) -> Any:
+        """`picked` has the positions on the term's axes of each picked point."""
+        if named is None:
+            return [no_update] * len(tools)
+        model = workspace.models.model(ids["model"])
+        term = term_named(model, **named)
+        points = np.reshape(
+            picked if ctx.triggered_id == "edit-picked" else [], (-1, len(term.axes))
+        )
+        for side, (position, axis) in enumerate(zip(term.features, term.axes, strict=True)):
+            bins = np.flatnonzero(np.isin(axis, points[:, side])).tolist()
+            for control, changes in spans.properties(side, model.features[position], bins).items():
+                set_props(control, changes)
+        set_props("span1", {"hidden": not term.is_pair})
+        is_unordered = model.features[term.features[0]].kind == "nominal"
+        return [
+            (tool.needs_order and is_unordered)
+            or (tool.action == MONOTONIZE and model.is_multiclass)
+            for tool in (TOOLS[one["tool"]] for one in tools)
+        ]
+
+    @app.callback(
+        output=[Output("edit-draft", "data"), Output("edit-fault", "children")],
+        inputs={
+            "_": [
+                Input({"tool": ALL}, "n_clicks"),
+                *(Input(f"edit-{name}", "n_clicks") for name in ("undo", "redo", "discard")),
+            ],
+            "form": {
+                "typed": spans.typed_values(State),
+                "amount": State("edit-amount", "value"),
+                "seen": seen,
+                "classes": [
+                    State(f"{kind}-class", "value", allow_optional=True)
+                    for kind in ("feature", "pair")
+                ],
+            },
+            "named": own_term,
+            "ids": context,
+        },
+        prevent_initial_call=True,
+    )
+    def change(_: Any, form: dict[str, Any], named: Any, ids: dict[str, str]) -> Any:
+        if not ctx.triggered[0]["value"]:
+            return no_update, no_update
+        model = workspace.models.model(ids["model"])
+        try:
+            with StoredDraft.changing(workspace, ids["model"], *form["seen"]) as stored:
+                if ctx.triggered_id == "edit-redo":
+                    stored.redo()
+                elif isinstance(ctx.triggered_id, str):
+                    stored.undo(1 if ctx.triggered_id == "edit-undo" else len(stored.edits))
+                else:
+                    term = term_named(model, **named)
+                    stored.add(wanted_edit(model, term, ctx.triggered_id["tool"], form))
+        except EBMError as error:
+            return time.time(), notice(str(error))
+        return time.time(), None
+
+    @app.callback(
+        Output("editor", "hidden"),
+        Output("edit-changes", "children"),
+        Output("edit-seen", "data"),
+        *(Output(f"edit-{name}", "disabled") for name in ("undo", "discard", "save", "redo")),
+        Input("edit-mode", "value"),
+        Input("edit-draft", "data"),
+        context,
+    )
+    def list_changes(mode: str, _: Any, ids: dict[str, str]) -> Any:
+        stored = StoredDraft.of(workspace, ids["model"])
+        changes = [html.Li(change) for change in stored.draft().changes]
+        return mode != EDIT, changes, stored.fingerprint, *[not changes] * 3, not stored.undone
+
+    @app.callback(
+        Output("edit-impact", "children"),
+        Input("edit-changes", "children"),
+        State("edit-mode", "value"),
+        context,
+    )
+    def measure(changes: list[Any] | None, mode: str, ids: dict[str, str]) -> Any:
+        if not changes or mode != EDIT:
+            return None
+        if not ids["data"]:
+            return notice(
+                "Without the model's data, flipped predictions and metrics cannot be measured.",
+                "plain",
+            )
+        return impact.summary(StoredDraft.of(workspace, ids["model"]))
+
+    @app.callback(
+        Output("edit-fault", "children", allow_duplicate=True),
+        Input("edit-save", "n_clicks"),
+        State("edit-note", "value"),
+        *seen,
+        own_term,
+        context,
+        running=[(Output("edit-save", "disabled"), True, False)],
+        prevent_initial_call=True,
+    )
+    def save(_: int, note: str | None, tab: str, seen: str, named: Any, ids: dict[str, str]) -> Any:
+        try:
+            with StoredDraft.changing(workspace, ids["model"], tab, seen) as stored:
+                new = stored.save(note or "", has_rows=bool(ids["data"]))
+        except EBMError as error:
+            set_props("edit-draft", {"data": time.time()})
+            return notice(str(error))
+        is_kept = named["name"] in workspace.models.model(new).term_names
+        go(
+            url(f"{named['kind']}s", model=new, term=named["name"])
+            if is_kept
+            else url("summary", model=new)
+        )
+        return None
+
+    keep_in_url(app, "mode", "edit-mode", as_step=False)

@@ -1,0 +1,97 @@
+"""The controls that choose some of a feature's values. A pair uses two sets."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from dash import dcc, html
+
+from dashboard.ui.components.controls import field, menu, options, ticks
+from dashboard.ui.components.typed import typed_value
+from ebm_engine.editing import span_of
+from ebm_engine.model import MISSING, ONLY_MISSING, Feature, Span
+from ebm_engine.text import date_text, natural_order, number_text
+
+PARTS = ("low", "high", "levels", "missing")
+Typed = Mapping[str, Any]
+
+
+def fields(side: int) -> html.Div:
+    def end(part: str, label: str, hint: str) -> html.Div:
+        # No debounce: a tool pressed straight after typing would act on the range before.
+        box = dcc.Input("", id=f"span{side}-{part}", placeholder=hint, autoComplete="off")
+        return field(label, box)
+
+    levels = menu(
+        f"span{side}-levels", [], [], multi=True, clearable=True, searchable=True, placeholder="All"
+    )
+    parts = [
+        html.Strong(id=f"span{side}-name", className="span-name"),
+        end("low", "From", "The lowest"),
+        end("high", "To", "The highest"),
+        field("Levels", levels, wide=True, hidden=True),
+        ticks(f"span{side}-missing", {"missing": "Missing values"}),
+    ]
+    named: dict[str, Any] = {"role": "group", "aria-labelledby": f"span{side}-name"}
+    return html.Div(parts, id=f"span{side}", className="toolbar", hidden=side > 0, **named)
+
+
+def typed_values(dependency: Any) -> list[dict[str, Any]]:
+    """An Input or a State for each control, which gives a callback a `Typed` for each side."""
+    return [{part: dependency(f"span{side}-{part}", "value") for part in PARTS} for side in (0, 1)]
+
+
+def properties(side: int, feature: Feature, bins: Sequence[int]) -> dict[str, dict[str, Any]]:
+    """By control: what shows these bins as chosen."""
+    values = sorted(set(bins) - {MISSING})
+    ends = ["", ""]
+    if values and not feature.has_levels:
+        ends = [
+            _end_text(feature, feature.lowest, values[0]),
+            _end_text(feature, feature.highest, values[-1]),
+        ]
+    order = feature.levels if feature.kind == "ordinal" else natural_order(feature.levels)
+    levels = [feature.levels[found - 1] for found in values if feature.has_levels]
+    by_part: dict[str, dict[str, Any]] = {
+        "name": {"children": feature.name},
+        "low": {"value": ends[0]},
+        "high": {"value": ends[1]},
+        "levels": {"options": options(order), "value": levels},
+        "missing": {"value": ["missing"] * (MISSING in bins)},
+    }
+    by_part |= {
+        f"{part}-field": {"hidden": feature.has_levels != (part == "levels")} for part in PARTS[:3]
+    }
+    return {f"span{side}-{part}": changes for part, changes in by_part.items()}
+
+
+def _end_text(feature: Feature, ends: Any, found: int) -> str:
+    """In as few digits as stay in that bin."""
+    if feature.kind == "date":
+        return date_text(ends[found - 1])
+    texts = (number_text(ends[found - 1], digits) for digits in range(4, 18))
+    return next(
+        text
+        for text in texts
+        if np.searchsorted(feature.cuts, float(text.replace(",", "")), side="right") == found - 1
+    )
+
+
+def typed_span(feature: Feature, typed: Typed) -> Span | None:
+    """None if nothing is chosen."""
+    missing = bool(typed["missing"])
+    if feature.has_levels:
+        return (
+            Span(levels=tuple(typed["levels"]), missing=missing)
+            if typed["levels"] or missing
+            else None
+        )
+    texts = [(typed[end] or "").strip() or None for end in ("low", "high")]
+    if not any(texts):
+        return ONLY_MISSING if missing else None
+    ends = [
+        typed_value(label, text, feature.kind) if text else None
+        for label, text in zip(("From", "To"), texts, strict=True)
+    ]
+    span = span_of(feature, ends)
+    return Span(span.low, span.high, missing=missing)

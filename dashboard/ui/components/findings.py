@@ -1,0 +1,132 @@
+"""A model's findings, with their remedies."""
+
+from typing import Any
+
+from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
+
+from dashboard.services.place import Place, url
+from dashboard.services.remedies import apply_remedy, remedy_name, shared_codes, treat_as_missing
+from dashboard.storage import Workspace
+from dashboard.storage.models import dismissal
+from dashboard.ui.components.jobs import launch
+from dashboard.wording import FINDING_NAMES
+from ebm_engine import Finding
+from ebm_engine.model import CAPPED, INFORMATIVE_MISSING
+from ebm_engine.text import number_text
+
+_SHOWN_AT_FIRST = 4
+
+
+def panel(workspace: Workspace, place: Place) -> html.Section:
+    return html.Section(_content(workspace, place), id="findings", className="card")
+
+
+def _content(workspace: Workspace, place: Place) -> list[Any]:
+    assert place.model
+    item = workspace.models.get(place.model.id)
+    model, dismissed = workspace.models.model(item.id), item.facts.get("dismissed", [])
+    if (findings := model.findings) is None:
+        return [html.P("This model's file has no findings.", className="muted")]
+
+    def line(position: int, finding: Finding) -> html.Li:
+        is_target = finding.feature == model.target_name
+        chart = (
+            place.link("performance") if is_target else place.link("features", term=finding.feature)
+        )
+        remedy, is_dismissed = (
+            place.data and remedy_name(item, finding),
+            dismissal(finding) in dismissed,
+        )
+        actions = [
+            (is_target or finding.feature in model.term_names)
+            and html.A("Show", href=chart, className="button"),
+            remedy and html.Button(remedy, id={"remedy": position}, className="remedy"),
+            html.Button(
+                "Restore" if is_dismissed else "Dismiss",
+                id={"dismiss": position},
+                className="dismiss",
+            ),
+        ]
+        is_note = finding.kind in (CAPPED, INFORMATIVE_MISSING) or is_dismissed
+        return html.Li(
+            [
+                html.Div([html.Strong(f"{FINDING_NAMES[finding.kind]}. "), finding.message]),
+                html.Div([action for action in actions if action], className="buttons"),
+            ],
+            className=f"notice split {'plain' if is_note else 'doubt'}",
+        )
+
+    current, hidden = (
+        [
+            line(at, one)
+            for at, one in enumerate(findings)
+            if (dismissal(one) in dismissed) == wanted
+        ]
+        for wanted in (False, True)
+    )
+    folds = [
+        html.Details([html.Summary(f"{len(lines)} {word}"), html.Ol(lines)])
+        for lines, word in ((current[_SHOWN_AT_FIRST:], "more"), (hidden, "dismissed"))
+        if lines
+    ]
+    about = (
+        "The most serious first. A remedy trains a new model and shows it beside this one."
+        + " The new model has no edits." * bool(model.revisions)
+        + " It holds the test rows out again." * ("refit" in item.facts)
+        if findings
+        else "No sign of filled-in values, leaks, identifiers, twin columns or thin data."
+    )
+    heading = html.Div(
+        [html.H2(f"Findings ({len(current)})"), html.P(about, className="muted")], className="split"
+    )
+    codes = shared_codes(workspace.models.with_open_findings(item.id).findings or ())
+    at_once = [_in_all_columns(at, *code) for at, code in enumerate(codes.items()) if place.data]
+    return [heading, *at_once, html.Ol(current[:_SHOWN_AT_FIRST]), *folds]
+
+
+def _in_all_columns(position: int, value: float, columns: list[str]) -> html.Div:
+    said = html.Strong(f"{number_text(value, 7)} is suspicious in {len(columns)} columns.")
+    button = html.Button(
+        "Treat it as missing in all of them", id={"code": position}, className="remedy-all"
+    )
+    return html.Div([said, button], className="notice split doubt")
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("findings", "children"),
+        Input({"dismiss": ALL}, "n_clicks"),
+        State("context", "data"),
+        prevent_initial_call=True,
+    )
+    def dismiss(clicks: list[int | None], ids: dict[str, str]) -> Any:
+        if not any(clicks):
+            return no_update
+        item = workspace.models.get(ids["model"])
+        finding = (workspace.models.model(item.id).findings or ())[ctx.triggered_id["dismiss"]]
+        toggled = set(item.facts.get("dismissed", [])) ^ {dismissal(finding)}
+        workspace.models.update(item.id, dismissed=sorted(toggled))
+        data = workspace.datasets.get(ids["data"]) if ids["data"] else None
+        return _content(workspace, Place("summary", data, item))
+
+    @app.callback(
+        Input({"remedy": ALL}, "n_clicks"), State("context", "data"), prevent_initial_call=True
+    )
+    def remedy(clicks: list[int | None], ids: dict[str, str]) -> None:
+        if any(clicks):
+            finding = (workspace.models.model(ids["model"]).findings or ())[
+                ctx.triggered_id["remedy"]
+            ]
+            run_id = apply_remedy(workspace, workspace.models.get(ids["model"]), finding)
+            launch(run_id, url("compare", **ids, view="models", run=run_id, term=finding.feature))
+
+    @app.callback(
+        Input({"code": ALL}, "n_clicks"), State("context", "data"), prevent_initial_call=True
+    )
+    def remedy_all(clicks: list[int | None], ids: dict[str, str]) -> None:
+        if any(clicks):
+            models = workspace.models
+            codes = shared_codes(models.with_open_findings(ids["model"]).findings or ())
+            value, columns = list(codes.items())[ctx.triggered_id["code"]]
+            run_id = treat_as_missing(workspace, models.get(ids["model"]), value, columns)
+            launch(run_id, url("compare", **ids, view="models", run=run_id, term=columns[-1]))

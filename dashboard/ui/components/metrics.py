@@ -1,0 +1,85 @@
+"""A model's test metrics, beside the figures for having no model or with their intervals."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from dash import html
+
+from dashboard.ui.components.messages import notice
+from dashboard.wording import metric_text, weights_remark
+from ebm_engine import Performance
+from ebm_engine.evaluation import (
+    HIGHER_IS_BETTER,
+    METRIC_NAMES,
+    WHY_UNDEFINED,
+    Metrics,
+    few_rows_remark,
+)
+from ebm_engine.model import Model, outcome_name
+from ebm_engine.text import count
+
+
+def _meanings(model: Model) -> dict[str, str]:
+    subject = "each class, averaged" if model.is_multiclass else outcome_name(model)
+    return {
+        "accuracy": "The share of rows whose predicted class is right.",
+        "f1": f"Balances missing and falsely predicting {subject}.",
+        "auc": f"How well rows are ranked for {subject}: 0.5 is chance, and 1 is perfect.",
+        "log_loss": "How far the probabilities are from what happened.",
+        "rmse": "The typical error, with large errors counting more.",
+        "mae": "The mean size of an error.",
+        "r2": "The share of the target's variance that is explained.",
+        "deviance": f"The {model.loss.name}, which training reduces.",
+    }
+
+
+def _cards(model: Model, figures: Mapping[str, tuple[float | None, str]]) -> html.Div:
+    """Each metric's value, and a remark below it."""
+    meanings, cards = _meanings(model), []
+    for name, (value, remark) in figures.items():
+        direction = html.Small(f"{'higher' if name in HIGHER_IS_BETTER else 'lower'} is better")
+        if value is None or math.isnan(value):
+            remark = f"As {WHY_UNDEFINED.get(name, 'it overflows')}"
+        parts = [
+            html.Div([METRIC_NAMES[name], direction], className="metric-name"),
+            html.Div(metric_text(name, value), className="metric-value"),
+            html.Div(remark, className="muted"),
+        ]
+        cards.append(html.Div(parts, className=f"metric metric-{name}", title=meanings[name]))
+    return html.Div(cards, className="metrics")
+
+
+def metric_cards(model: Model) -> html.Div:
+    if not (measured := model.test_metrics):
+        return notice(
+            "This model's file has no test metrics. Score a file that has the target.", "plain"
+        )
+    if not measured["model"]:
+        return notice("No row could be held out for testing, so there are no metrics.", "doubt")
+    figures = {
+        name: (value, f"No model: {metric_text(name, measured['baseline'][name])}")
+        for name, value in measured["model"].items()
+    }
+    return _cards(model, figures)
+
+
+def new_row_cards(model: Model, metrics: Metrics, rows: int) -> list[Any]:
+    tested = (model.test_metrics or {}).get("model", {})
+    figures = {
+        name: (value, f"On the test rows: {metric_text(name, tested[name])}" if tested else "")
+        for name, value in metrics.items()
+    }
+    about = f"On this file's {count(rows, 'row')} with a known target."
+    return [_cards(model, figures), html.P(about, className="muted")]
+
+
+def interval_cards(model: Model, performance: Performance) -> list[Any]:
+    figures = {
+        name: (value, f"{metric_text(name, lower)} to {metric_text(name, upper)}")
+        for name, value, lower, upper, _ in performance.metrics().itertuples()
+    }
+    rows = (model.test_metrics or {})["test_rows"]
+    about = f"On the {rows:,} test rows, with 95% bootstrap intervals."
+    about += few_rows_remark(rows) + weights_remark(model)
+    return [_cards(model, figures), html.P(about, className="muted")]

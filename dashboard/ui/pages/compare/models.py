@@ -1,0 +1,126 @@
+"""Two of the user's models side by side, which is also a remedy's before and after."""
+
+from typing import Any
+
+from dash import Dash, Input, State, dcc, html
+
+from dashboard.charts.overlay import overlay_figure
+from dashboard.services.place import Place, url
+from dashboard.storage import Workspace
+from dashboard.ui.components.chart import chart, chart_outputs, drawn
+from dashboard.ui.components.controls import class_field, field, keep_in_url, menu, toolbar
+from dashboard.ui.components.jobs import ending
+from dashboard.ui.components.messages import empty_state, go
+from dashboard.ui.components.terms import term_choices
+from dashboard.ui.components.watcher import watcher
+from dashboard.ui.pages.compare.differences import metrics_table, settings_table
+from ebm_engine.model import class_names
+
+
+def layout(workspace: Workspace, place: Place) -> list[Any]:
+    assert place.model
+    if "run" in place.query:
+        run, status = (
+            workspace.runs.get(place.query["run"]),
+            workspace.runs.status(place.query["run"]),
+        )
+        if status.model != place.model.id and (status.is_active or not status.model):
+            address = place.link("compare", view="models", run=run.id, term=place.query.get("term"))
+            progress = watcher(run, status, address) if status.is_active else ending(run, status)
+            return [
+                html.Section(
+                    [html.H2(run.facts.get("change", run.name)), progress], className="card"
+                )
+            ]
+    others = [
+        item for item in workspace.models.items() if not item.damage and item.id != place.model.id
+    ]
+    others.sort(key=lambda item: item.facts["data"] != place.ids["data"])
+    if not others:
+        return [
+            empty_state(
+                "There is only one model",
+                "Train another, or apply a remedy.",
+                ("Train a model", place.link("train")),
+            )
+        ]
+    wanted = place.query.get("other", place.model.facts.get("before"))
+    other = next((item for item in others if item.id == wanted), others[0])
+    items, is_before = (other, place.model), other.id == place.model.facts.get("before")
+    names = ["Before", "After"] if is_before else [item.name for item in items]
+    names[1] += " (this model)" * (names[0] == names[1])
+    old, new = (workspace.models.model(item.id) for item in items)
+    features = list(term_choices(new, "feature") | term_choices(old, "feature"))
+    term = place.query.get("term")
+    summary = [
+        toolbar(
+            html.H2(
+                place.model.facts["change"] if is_before else place.model.name, className="grow"
+            ),
+            field(
+                "Compared with",
+                menu("other-model", {item.id: item.name for item in others}, other.id),
+                wide=True,
+            ),
+        ),
+        html.Div(
+            [metrics_table(workspace, items, names), settings_table((old, new), names)],
+            className="halves",
+        ),
+    ]
+    shapes = [
+        toolbar(
+            field(
+                "Feature",
+                menu(
+                    "overlay-feature",
+                    features,
+                    term if term in features else next(iter(features), None),
+                ),
+                wide=True,
+            ),
+            class_field("overlay-class", new, place),
+            html.A("Open this model's summary", href=place.link("summary"), className="button"),
+        ),
+        chart("overlay"),
+        dcc.Store(
+            id="overlay-models",
+            data=[[name, item.id] for name, item in zip(names, items, strict=True)],
+        ),
+    ]
+    return [
+        html.Section(summary, className="card"),
+        *[html.Section(shapes, className="card")] * bool(features),
+    ]
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Input("other-model", "value"),
+        State("overlay-feature", "value", allow_optional=True),
+        State("context", "data"),
+        prevent_initial_call=True,
+    )
+    def choose(other: str, term: str | None, ids: dict[str, str]) -> None:
+        go(url("compare", **ids, view="models", other=other, term=term))
+
+    @app.callback(
+        *chart_outputs("overlay"),
+        Input("overlay-feature", "value"),
+        Input("overlay-class", "value"),
+        State("overlay-models", "data"),
+    )
+    def draw(name: str, klass: int, named: list[list[str]]) -> Any:
+        models = {label: workspace.models.model(model_id) for label, model_id in named}
+        old, new = models.values()
+        wanted = class_names(new)[klass] if new.is_multiclass else None
+        own = (
+            class_names(old).index(wanted)
+            if old.is_multiclass and wanted in class_names(old)
+            else 0
+        )
+        return drawn(
+            overlay_figure(dict(zip(models, ((old, own), (new, klass)), strict=True)), name)
+        )
+
+    keep_in_url(app, "term", "overlay-feature")

@@ -1,0 +1,90 @@
+"""Smaller models, and what each would cost."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, html, no_update
+
+from dashboard.charts.studies import sizes_figure
+from dashboard.services.place import url
+from dashboard.services.remedies import retrain
+from dashboard.storage import Workspace
+from dashboard.storage.runs import SIMPLIFY
+from dashboard.storage.status import Status
+from dashboard.ui.components.chart import chart, chart_outputs, drawn
+from dashboard.ui.components.controls import field, menu, toolbar
+from dashboard.ui.components.jobs import launch
+from dashboard.ui.pages.compare.watching import start_study, study_lines
+from ebm_engine.model import Model
+from ebm_engine.text import count
+
+
+def controls() -> list[Any]:
+    about = (
+        "Drops the weakest terms and refits, again and again. Each size is judged by its "
+        "out-of-bag loss, so the test rows play no part."
+    )
+    return [
+        toolbar(html.Button("Find smaller models", id="simplify-start", className="primary")),
+        html.P(about, className="muted"),
+    ]
+
+
+def result(model: Model, status: Status) -> list[Any]:
+    assert status.result
+    lines = status.result["lines"]
+    if status.is_active:
+        return [chart("sizes-so-far", sizes_figure(lines, model.loss.name, None))]
+    whole = lines[0]["loss"] or 1
+    choices = {
+        at: f"{count(line['terms'], 'term')}: loss {line['loss'] / whole - 1:+.2%}"
+        for at, line in enumerate(lines)
+    }
+    # A size below one that is measurably worse only passes because its loss is noisier.
+    worse = (at for at, line in enumerate(lines) if line["is_measurably_worse"])
+    smallest = next(worse, len(lines)) - 1
+    use = html.Button("Train this model", id="simplify-use", className="primary")
+    return [
+        chart("sizes"),
+        toolbar(field("Size", menu("size", choices, smallest, searchable=False), wide=True), use),
+        html.P(id="size-terms", className="muted"),
+    ]
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    study, context = State("study-run", "data"), State("context", "data")
+
+    @app.callback(Input("simplify-start", "n_clicks"), context, prevent_initial_call=True)
+    def start(_: int, ids: dict[str, str]) -> None:
+        start_study(workspace, ids, SIMPLIFY)
+
+    @app.callback(Output("size", "value"), Input("sizes", "clickData"), prevent_initial_call=True)
+    def pick(click: dict[str, Any] | None) -> Any:
+        return click["points"][0]["customdata"] if click else no_update
+
+    @app.callback(
+        *chart_outputs("sizes"),
+        Output("size-terms", "children"),
+        Input("size", "value"),
+        study,
+        context,
+    )
+    def draw(chosen: int, run_id: str, ids: dict[str, str]) -> Any:
+        lines, loss = study_lines(workspace, run_id), workspace.models.model(ids["model"]).loss
+        return *drawn(
+            sizes_figure(lines, loss.name, chosen)
+        ), f"It keeps {', '.join(lines[chosen]['term_names'])}."
+
+    @app.callback(
+        Input("simplify-use", "n_clicks"),
+        State("size", "value"),
+        study,
+        context,
+        prevent_initial_call=True,
+    )
+    def use(_: int, chosen: int, run_id: str, ids: dict[str, str]) -> None:
+        model, line = workspace.models.get(ids["model"]), study_lines(workspace, run_id)[chosen]
+        change = f"Simplified to {count(line['terms'], 'term')}"
+        new = retrain(
+            workspace, model, change, parameters=model.facts["parameters"] | line["params"]
+        )
+        launch(new, url("compare", **ids, view="models", run=new))

@@ -1,0 +1,65 @@
+"""A regression's metrics and residuals."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import Dash, Input, State, ctx, html
+
+from dashboard.charts.residuals import predicted_figure, residual_figure
+from dashboard.services.place import Place, url
+from dashboard.services.scored_rows import ScoredRows
+from dashboard.storage import Workspace
+from dashboard.ui.components.chart import chart, chart_outputs, drawn
+from dashboard.ui.components.controls import field, menu, toolbar
+from dashboard.ui.components.messages import go
+from dashboard.ui.components.metrics import interval_cards
+from ebm_engine.studies import TEST
+
+_PREDICTION = -1
+
+
+def _residuals(scored: ScoredRows) -> pd.DataFrame:
+    return scored.performance().residuals().set_axis(np.flatnonzero(scored.having(TEST)))
+
+
+def layout(scored: ScoredRows, place: Place) -> list[Any]:
+    choices = {_PREDICTION: "The prediction"} | dict(enumerate(scored.data.columns))
+    charts = [
+        chart("predicted", predicted_figure(scored.model, _residuals(scored))),
+        chart("residuals"),
+    ]
+    parts = [
+        toolbar(
+            html.P("Click a point to open its row.", className="muted grow"),
+            field("Residuals against", menu("residuals-against", choices, _PREDICTION), wide=True),
+        ),
+        html.Div(charts, className="halves"),
+    ]
+    return [
+        html.Section(interval_cards(scored.model, scored.performance()), className="card"),
+        html.Section(parts, className="card"),
+    ]
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    context = State("context", "data")
+
+    @app.callback(*chart_outputs("residuals"), Input("residuals-against", "value"), context)
+    def draw(position: int, ids: dict[str, str]) -> Any:
+        scored = ScoredRows.of(workspace, ids["model"])
+        table = _residuals(scored)
+        if position == _PREDICTION:
+            return drawn(residual_figure(table, table["predicted"], "Prediction"))
+        column = scored.data.iloc[table.index, position]
+        return drawn(residual_figure(table, column, str(column.name)))
+
+    @app.callback(
+        Input("predicted", "clickData"),
+        Input("residuals", "clickData"),
+        context,
+        prevent_initial_call=True,
+    )
+    def open_row(_: Any, __: Any, ids: dict[str, str]) -> None:
+        if (click := ctx.triggered[0]["value"]) and (row := click["points"][0].get("customdata")):
+            go(url("rows", **ids, row=row))

@@ -1,0 +1,275 @@
+"""The target: which column, which task, and how its classes are made."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import Dash, Input, Output, State, dcc, html
+from pandas.api import types
+
+from dashboard.storage import Workspace
+from dashboard.storage.datasets import StoredTable
+from dashboard.ui.components.controls import field, menu, switch, ticks
+from dashboard.ui.components.messages import notice
+from dashboard.ui.components.typed import typed_number
+from dashboard.wording import percent
+from ebm_engine import EBMError, ParameterError
+from ebm_engine.data import (
+    CLASSIFICATION,
+    REGRESSION,
+    THRESHOLD_TESTS,
+    Recipe,
+    infer_task,
+    levels_in_order,
+    make_target,
+)
+from ebm_engine.text import count, level_name, number_text
+
+CONTROLS = (
+    "target",
+    "task",
+    "classes",
+    "positive",
+    "levels",
+    "test",
+    "threshold",
+    "objective",
+    "power",
+    "balance",
+)
+_EACH, _GROUP, _THRESHOLD = "each", "group", "threshold"
+_MOST_LISTED_LEVELS = 1000
+_AFFIRMATIVE = {"yes", "y", "true", "t", "1", "positive"}
+_OBJECTIVES = {
+    "rmse": "Squared error: any number",
+    "poisson_deviance": "Poisson: counts",
+    "gamma_deviance": "Gamma: positive, skewed amounts",
+    "tweedie_deviance": "Tweedie: amounts with many zeros",
+}
+
+
+def fields(
+    table: StoredTable, recipe: Mapping[str, Any], parameters: Mapping[str, Any]
+) -> list[Any]:
+    names = [column.name for column in table.columns if column.type != "date"]
+    chosen = menu(
+        "train-target", names, recipe.get("target"), placeholder="Choose a column", searchable=True
+    )
+    details = _details(table, recipe, parameters)
+    return [
+        field("Column to predict", chosen),
+        html.Div(details, id="target-details"),
+        html.Div(id="target-preview", role="status"),
+    ]
+
+
+def _likely_positive(column: pd.Series, levels: list[str]) -> str:
+    """A word for yes, or else the rarer class."""
+    said = [level for level in levels if level.casefold() in _AFFIRMATIVE]
+    return (
+        said[0] if said else level_name(column.value_counts().loc[lambda rows: rows > 0].idxmin())
+    )
+
+
+def _details(
+    table: StoredTable, recipe: Mapping[str, Any], parameters: Mapping[str, Any]
+) -> html.Div:
+    """Every control is always there, for the callbacks; `_shown` hides those that do not apply."""
+    name = recipe.get("target")
+    column = table.frame[name] if name else pd.Series(dtype="str")
+    is_number = types.is_numeric_dtype(column) and column.notna().any()
+    levels = (
+        levels_in_order(column)
+        if name and table.column(name).distinct <= _MOST_LISTED_LEVELS
+        else []
+    )
+    ways = (
+        {_EACH: "Each value"}
+        | ({_GROUP: "Group levels"} if len(levels) > 2 else {})
+        | ({_THRESHOLD: "Threshold"} if is_number and len(levels) != 2 else {})
+    )
+    positive = [level for level in recipe.get("positive", ()) if level in levels]
+    is_measure = is_number and infer_task(column) == REGRESSION
+    way = (
+        _GROUP
+        if positive
+        else _THRESHOLD
+        if recipe.get("threshold") is not None
+        or (is_measure and "task" not in recipe)
+        or recipe.get("task") == REGRESSION
+        else _EACH
+    )
+    threshold = (
+        column.median()
+        if is_number and recipe.get("threshold") is None
+        else recipe.get("threshold")
+    )
+    objective, _, power = parameters.get("objective", "rmse").partition(":variance_power=")
+    task = recipe.get("task") or (REGRESSION if is_measure else CLASSIFICATION)
+    two = levels if len(levels) == 2 else []
+    controls = [
+        field(
+            "Task",
+            switch(
+                "train-task",
+                {CLASSIFICATION: "Predict a class", REGRESSION: "Predict a number"},
+                task,
+            ),
+        ),
+        field("Classes", switch("train-classes", ways, way if way in ways else _EACH), hidden=True),
+        field(
+            "Positive class",
+            menu(
+                "train-positive",
+                two,
+                (positive[0] if positive else _likely_positive(column, two)) if two else None,
+            ),
+            hidden=True,
+        ),
+        field(
+            "Levels that count as positive",
+            menu("train-levels", levels, positive, multi=True, placeholder="Choose one or more"),
+            hidden=True,
+        ),
+        html.Div(
+            [
+                field(
+                    "Positive when",
+                    menu(
+                        "train-test",
+                        {test: signs[0] for test, signs in THRESHOLD_TESTS.items()},
+                        recipe.get("threshold_test", ">="),
+                    ),
+                    hidden=True,
+                ),
+                field(
+                    "Threshold",
+                    dcc.Input(
+                        "" if threshold is None else f"{threshold:.12g}",
+                        id="train-threshold",
+                        debounce=0.3,
+                    ),
+                    hidden=True,
+                ),
+            ],
+            className="pairs-of-fields",
+        ),
+        field("Objective", menu("train-objective", _OBJECTIVES, objective), hidden=True),
+        field(
+            "Variance power, from 1 to 2", dcc.Input(power or "1.5", id="train-power"), hidden=True
+        ),
+        field(
+            "Class weights",
+            ticks(
+                "train-balance",
+                {"balanced": "Give each class equal weight"},
+                ["balanced"] * ("class_weight" in parameters),
+            ),
+            hidden=True,
+        ),
+    ]
+    return html.Div(controls, hidden=not name, key=name or "")
+
+
+def _shown(form: Mapping[str, Any]) -> dict[str, bool]:
+    classifying, has_two = form["task"] == CLASSIFICATION, form["positive"] is not None
+    by_threshold = classifying and form["classes"] == _THRESHOLD
+    return {
+        "classes": classifying and not has_two,
+        "positive": classifying and has_two,
+        "levels": classifying and form["classes"] == _GROUP,
+        "test": by_threshold,
+        "threshold": by_threshold,
+        "objective": not classifying,
+        "power": not classifying and form["objective"] == "tweedie_deviance",
+        "balance": classifying,
+    }
+
+
+def recipe_part(table: StoredTable, form: Mapping[str, Any]) -> dict[str, Any]:
+    part, shown = {"target": table.column(form["target"]).name, "task": form["task"]}, _shown(form)
+    if shown["levels"] and not form["levels"]:
+        raise ParameterError("Choose the levels that count as positive.")
+    if shown["threshold"]:
+        return part | {
+            "threshold": typed_number("The threshold", form["threshold"]),
+            "threshold_test": form["test"],
+        }
+    return part | {
+        "positive": [form["positive"]]
+        if shown["positive"]
+        else form["levels"]
+        if shown["levels"]
+        else []
+    }
+
+
+def parameters(form: Mapping[str, Any]) -> dict[str, Any]:
+    if form["task"] == CLASSIFICATION:
+        return {"class_weight": "balanced"} if form["balance"] else {}
+    power = (
+        f":variance_power={typed_number('The variance power', form['power'])}"
+        if _shown(form)["power"]
+        else ""
+    )
+    return {"objective": form["objective"] + power}
+
+
+def _preview(table: StoredTable, form: Mapping[str, Any]) -> Any:
+    try:
+        recipe = Recipe(**recipe_part(table, form), features=("",))
+        made = make_target(table.frame[recipe.target], recipe)
+    except EBMError as error:
+        return notice(str(error), "doubt")
+    values = made.values[np.isfinite(made.values)]
+    if made.classes is None:
+        said = (
+            f"From {number_text(values.min())} to {number_text(values.max())}, mean "
+            f"{number_text(values.mean(), 4)}."
+            if len(values)
+            else ""
+        )
+    else:
+        sizes = np.bincount(values.astype(np.intp))
+        listed = np.arange(len(sizes))[:: -1 if len(sizes) == 2 else 1][:8]
+        shares = [
+            f"{level_name(made.classes[at])}: {sizes[at]:,} ({percent(sizes[at] / len(values))})"
+            for at in listed
+        ]
+        said = " · ".join(shares) + (
+            f" · {len(sizes) - 8} more classes." if len(sizes) > 8 else "."
+        )
+    absent = table.rows - len(values)
+    left_out = f" Left out: {count(absent, 'row')} without a target." if absent else ""
+    return html.P(
+        f"{said}{left_out} A fifth of the rows are held out for testing.", className="muted"
+    )
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("target-details", "children"),
+        Input("train-target", "value"),
+        State("context", "data"),
+        prevent_initial_call=True,
+    )
+    def choose(name: str, ids: dict[str, str]) -> html.Div:
+        return _details(workspace.datasets.table(ids["data"]), {"target": name}, {})
+
+    optional = CONTROLS[2:]
+
+    @app.callback(
+        output=[
+            Output("target-preview", "children"),
+            *(Output(f"train-{name}-field", "hidden") for name in optional),
+        ],
+        inputs={
+            "form": {name: Input(f"train-{name}", "value") for name in CONTROLS},
+            "ids": State("context", "data"),
+        },
+    )
+    def preview(form: dict[str, Any], ids: dict[str, str]) -> list[Any]:
+        shown = _shown(form)
+        said = form["target"] and _preview(workspace.datasets.table(ids["data"]), form)
+        return [said, *(not shown[name] for name in optional)]

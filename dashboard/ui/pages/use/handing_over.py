@@ -1,0 +1,161 @@
+"""Refitting on all rows, and the exports."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash.dcc.express import send_file
+
+from dashboard.charts.report import write_report
+from dashboard.services.drafts import StoredDraft
+from dashboard.services.place import Place, url
+from dashboard.services.remedies import refit
+from dashboard.storage import Workspace
+from dashboard.storage.own_files import scratch_folder
+from dashboard.ui.components.controls import field, menu, toolbar
+from dashboard.ui.components.jobs import ending, launch
+from dashboard.ui.components.messages import notice
+from dashboard.ui.components.table import small_table
+from dashboard.ui.components.watcher import watcher
+from dashboard.wording import staleness
+from ebm_engine import EBMError
+from ebm_engine.export import FORMATS, export_model
+
+_EXPORTS = {
+    "html": (
+        "Report",
+        "One interactive HTML page that works offline and prints. It holds no training rows.",
+    ),
+    "python": (
+        "Python",
+        "One module with no dependencies. Your browser may ask whether to keep it.",
+    ),
+    "sql": ("SQL", "One SELECT over your table."),
+    "excel": ("Excel", "A sheet for each term, and a calculator with live formulas."),
+    "onnx": ("ONNX", "A standard graph, for onnxruntime and others."),
+}
+_DIALECTS = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgresql": "PostgreSQL"}
+
+
+def _refitting(workspace: Workspace, place: Place) -> list[Any]:
+    assert place.model
+    model = workspace.models.model(place.model.id)
+    if remarks := "refit" in place.model.facts and staleness(model.test_metrics or {}):
+        return [notice(" ".join(remarks), "plain", id="refitted")]
+    if place.data is None:
+        return [html.P("That needs the model's data set, which is not here.", className="muted")]
+    run = workspace.runs.get(place.query["run"]) if "run" in place.query else None
+    status = run and workspace.runs.status(run.id)
+    if run and status and status.is_active:
+        return [watcher(run, status, place.link("use", view="export", run=run.id))]
+    about = (
+        f"The {(model.test_metrics or {})['test_rows']:,} test rows have done their job. A new "
+        "model can learn from them too, with the same recipe, settings, pairs, edits and cut-off."
+    )
+    start = html.Div(
+        [html.P(about), html.Button("Refit on all rows", id="refit")], className="split"
+    )
+    return [start, ending(run, status) if run and status and not status.model else None]
+
+
+def _download(name: str) -> list[Any]:
+    return ["Download", html.Span(f" {name}", className="unseen")]
+
+
+def layout(workspace: Workspace, place: Place) -> list[Any]:
+    assert place.model
+    purpose = dcc.Textarea(
+        value=workspace.models.model(place.model.id).purpose,
+        id="purpose",
+        rows=2,
+        placeholder="What it is for, who may use it, and where it should not be used",
+    )
+    choices = {
+        "html": field("Purpose, kept with the model", purpose),
+        "sql": toolbar(
+            field("Database", menu("sql-dialect", _DIALECTS, "sqlite")),
+            field("Table", dcc.Input("data", id="sql-table", autoComplete="off")),
+        ),
+    }
+    lines: list[list[Any]] = [
+        [
+            html.Strong(name),
+            html.Div([html.P(about), choices.get(key)], className="stack"),
+            html.Button(_download(name), id={"export": key}, className=f"export-{key}"),
+        ]
+        for key, (name, about) in _EXPORTS.items()
+    ]
+    own = html.A(
+        _download("Model file"), href=f"_download/{place.model.id}", download="", className="button"
+    )
+    lines.append(
+        [html.Strong("Model file"), "JSON, for ebm predict, load_model or another workspace.", own]
+    )
+    unsaved = [
+        "This model has unsaved edits, which exports leave out. ",
+        html.A("Review them", href=place.link("features")),
+    ]
+    exports = [
+        html.H2(f"Export {place.model.name}"),
+        notice(unsaved, "doubt") if StoredDraft.of(workspace, place.model.id).edits else None,
+        html.P(
+            "Each export gives this model's predictions, and says which inputs it expects.",
+            className="muted",
+        ),
+        small_table("exports", [], lines),
+        html.P("Preparing the file…", id="export-status", className="busy", hidden=True),
+        html.Div(id="export-fault"),
+        dcc.Download(id="export-file"),
+    ]
+    refitting = [html.H2("Refit on all rows"), *_refitting(workspace, place)]
+    return [html.Section(part, className="card") for part in (refitting, exports)]
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    context = State("context", "data")
+
+    def keep_purpose(model_id: str, purpose: str | None) -> None:
+        model = workspace.models.model(model_id)
+        if (purpose := (purpose or "").strip()) != model.purpose:
+            workspace.models.rewrite(model_id, replace(model, purpose=purpose))
+
+    @app.callback(
+        Input("purpose", "n_blur"), State("purpose", "value"), context, prevent_initial_call=True
+    )
+    def leave_purpose(_: int, purpose: str | None, ids: dict[str, str]) -> None:
+        keep_purpose(ids["model"], purpose)
+
+    @app.callback(Input("refit", "n_clicks"), context, prevent_initial_call=True)
+    def start_refit(_: int, ids: dict[str, str]) -> None:
+        run_id = refit(workspace, workspace.models.get(ids["model"]))
+        launch(run_id, url("use", **ids, view="export", run=run_id), replace=True)
+
+    @app.callback(
+        Output("export-file", "data"),
+        Output("export-fault", "children"),
+        Input({"export": ALL}, "n_clicks"),
+        *(State(name, "value") for name in ("purpose", "sql-dialect", "sql-table")),
+        context,
+        running=[(Output("export-status", "hidden"), False, True)],
+        prevent_initial_call=True,
+    )
+    def export(
+        clicks: list[int | None], purpose: str, dialect: str, table: str, ids: dict[str, str]
+    ) -> Any:
+        if not any(clicks):
+            return no_update, no_update
+        keep_purpose(ids["model"], purpose)
+        model, kind = workspace.models.model(ids["model"]), ctx.triggered_id["export"]
+        # A name that Python can import.
+        stem = re.sub(r"\W+", "_", f"model {workspace.models.get(ids['model']).name}").strip("_")
+        with scratch_folder(workspace.models.root) as folder:
+            path = folder / "export"
+            try:
+                if kind == "html":
+                    write_report(model, path)
+                else:
+                    export_model(model, kind, path, table=table, dialect=dialect)
+            except EBMError as error:
+                return no_update, notice(str(error))
+            return send_file(path, stem + FORMATS.get(kind, ".html")), None

@@ -1,0 +1,145 @@
+"""Scoring a file: the upload, the run, its result, and reading the file in another way."""
+
+import shutil
+from typing import Any
+
+from dash import Dash, Input, State, dcc, html
+
+from dashboard.services.place import Place, run_address
+from dashboard.storage import Workspace
+from dashboard.storage.runs import SCORE
+from dashboard.storage.shelf import Item
+from dashboard.storage.status import DONE, Status
+from dashboard.ui.components import reading_fields
+from dashboard.ui.components.controls import field, menu, toolbar
+from dashboard.ui.components.drop_zone import drop_zone
+from dashboard.ui.components.jobs import ending, launch
+from dashboard.ui.components.messages import notice
+from dashboard.ui.components.metrics import new_row_cards
+from dashboard.ui.components.watcher import watcher
+from dashboard.ui.pages.use import checking
+from ebm_engine.data import Form, ReadOptions
+from ebm_engine.evaluation import ScoredFile
+from ebm_engine.model import Model
+from ebm_engine.text import count
+
+_MOST_LISTED = 8
+
+
+def layout(workspace: Workspace, place: Place) -> list[Any]:
+    assert place.model
+    runs = workspace.runs.about(place.model, SCORE)
+    zone = drop_zone(
+        "Drop a file to check and score, or choose one", f"_upload/score/{place.model.id}"
+    )
+    if not runs:
+        about = (
+            "It is read as the training file was, checked against the training rows, and scored."
+        )
+        return [html.Section([*zone, html.P(about, className="muted")], className="card first")]
+    run = next((one for one in runs if one.id == place.query.get("run")), runs[0])
+    status, model = workspace.runs.status(run.id), workspace.models.model(place.model.id)
+    links = [
+        html.A(one.facts["file_name"], href=run_address(one))
+        for one in runs[:_MOST_LISTED]
+        if one is not run
+    ]
+    others = html.P([html.Span("Also scored:"), *links] if links else None, className="links")
+    cards = [html.Section([*zone, others], className="card")]
+    if status.is_active:
+        return [
+            *cards,
+            html.Section(
+                [html.H2(run.name), watcher(run, status, run_address(run))], className="card"
+            ),
+        ]
+    cards.append(
+        html.Section([*_outcome(model, place, run, status), _again(run, status)], className="card")
+    )
+    if status.result:
+        cards.append(checking.card(model, place, checking.stored_check(status)))
+    return [*cards, dcc.Store(id="score-run", data=run.id)]
+
+
+def _outcome(model: Model, place: Place, run: Item, status: Status) -> list[Any]:
+    name, result = run.facts["file_name"], status.result or {}
+    if status.state != DONE:
+        return [html.H2(f"{name} was not scored"), ending(run, status)]
+    points = checking.stored_check(status).sentences()
+    if "file" not in result:
+        return [html.H2(f"{name} was not scored", id="score-result"), notice(points[0])]
+    cutoff, scored = result["cutoff"], ScoredFile.from_dict(result["file"])
+    doubts = [*points, *scored.warnings]
+    doubts += [
+        f"It was scored at a cut-off of {cutoff:g}, and the model's is now {model.cutoff:g}."
+    ] * (cutoff != model.cutoff)
+    buttons = [
+        html.A(
+            "Open the rows",
+            href=place.link("rows", scored=run.id),
+            id="open-scored",
+            className="button",
+        ),
+        html.A(
+            "Download",
+            href=f"_download/scored/{run.id}",
+            download="",
+            id="download-scored",
+            className="button primary",
+        ),
+    ]
+    heading = html.H2(f"{name}: {count(scored.rows, 'row')} scored", id="score-result")
+    return [
+        html.Div([heading, html.Div(buttons, className="buttons")], className="split"),
+        *(notice(doubt, "doubt") for doubt in doubts),
+        None if doubts else notice("The check found nothing unlike the training rows.", "plain"),
+        *(new_row_cards(model, scored.metrics, scored.measured_rows) if scored.metrics else ()),
+    ]
+
+
+def _again(run: Item, status: Status) -> html.Details:
+    result = status.result or {}
+    reasons = field(
+        "Reasons for each row",
+        menu("score-reasons", {n: str(n) for n in (0, 1, 2, 3, 5, 10)}, run.facts["reasons"]),
+    )
+    fields = reading_fields.fields(
+        ReadOptions(**run.facts["options"]), Form(**result.get("form", {}))
+    )
+    parts = [
+        html.Summary(
+            ["How this file was read", html.Span("And scoring it again", className="muted")]
+        ),
+        html.Ul(
+            [html.Li(note) for note in result.get("file", {}).get("notes", ())], id="reading-notes"
+        ),
+        toolbar(
+            *fields, reasons, html.Button("Score again", id="score-again", className="primary")
+        ),
+    ]
+    return html.Details(parts, open="file" not in result, id="score-reading")
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    checking.register(app, workspace)
+
+    @app.callback(
+        inputs={
+            "_": Input("score-again", "n_clicks"),
+            "chosen": reading_fields.states(),
+            "reasons": State("score-reasons", "value"),
+            "run_id": State("score-run", "data"),
+        },
+        prevent_initial_call=True,
+    )
+    def again(_: int, chosen: dict[str, Any], reasons: int, run_id: str) -> None:
+        runs, options = workspace.runs, ReadOptions(**reading_fields.overrides(chosen))
+        facts, original = runs.get(run_id).facts, runs.folder(run_id) / "input"
+        new = runs.add_scoring(
+            workspace.models.get(facts["about"]),
+            facts["file_name"],
+            lambda path: shutil.copyfile(original, path),
+            options.to_json(),
+            reasons,
+        )
+        launch(new, run_address(runs.get(new)), replace=True)

@@ -1,0 +1,171 @@
+"""What surrounds every page: the rail, the header and routing."""
+
+import time
+from typing import Any
+
+from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
+
+from dashboard.jobs.manager import Launcher
+from dashboard.services.place import Place, page_of, resolve, run_address, url
+from dashboard.storage import Workspace
+from dashboard.storage.status import RUNNING
+from dashboard.ui.components.jobs import run_label
+from dashboard.ui.components.messages import empty_state
+from dashboard.ui.pages import PAGES
+from dashboard.web.visit import current_user
+from dashboard.wording import explain
+from ebm_engine import EBMError
+
+_PATIENCE_SECONDS = 10
+
+
+def layout() -> html.Div:
+    def chooser(name: str, label: str) -> html.Div:
+        menu = dcc.Dropdown(id=f"current-{name}", clearable=False, placeholder="None")
+        return html.Div([html.Label(label, htmlFor=f"current-{name}"), menu], className="chooser")
+
+    brand = html.Div(
+        [html.Img(src="assets/icons/logo.svg", alt=""), "EBM Workbench"], className="brand"
+    )
+    header = html.Header(
+        [chooser("data", "Data set"), chooser("model", "Model"), html.Div(id="running")]
+    )
+    page = html.Main(html.P("Loading…", className="muted"), id="page", tabIndex=-1)
+    return html.Div(
+        [
+            html.Button("Skip to the page", id="skip"),
+            html.Aside(
+                [brand, html.Div([html.Nav(id="rail"), html.Div(id="account")], className="steps")]
+            ),
+            html.Div([header, page], className="content"),
+            html.Div(id="toast", role="alert"),
+            *(dcc.Store(id=name) for name in ("route", "place", "go", "launch")),
+            dcc.Interval(id="running-poll", interval=1500, disabled=True),
+        ],
+        className="shell",
+    )
+
+
+def _rail(place: Place) -> list[html.A]:
+    return [
+        html.A(
+            page.title,
+            href=place.link(name),
+            id=f"to-{name}",
+            title=page.question,
+            className="needs-model" if page.needs_model and not place.model else "",
+            **({"aria-current": "page"} if name == place.page else dict[str, Any]()),
+        )
+        for name, page in PAGES.items()
+    ]
+
+
+def _content(workspace: Workspace, place: Place) -> Any:
+    if (page := PAGES.get(place.page)) is None:
+        return empty_state(
+            "There is no such page", "Check the address.", ("Go to Data", place.link("data"))
+        )
+    if page.needs_model and place.model is None:
+        step = ("Train a model", place.link("train")) if place.data else ("Add data", url("data"))
+        return empty_state("No model yet", f"This page will answer: {page.question}", step)
+    heading = html.Div([html.H1(page.title), html.P(page.question)], className="page-heading")
+    return [
+        heading,
+        dcc.Store(id="context", data=place.context),
+        *page.module.layout(workspace, place),
+    ]
+
+
+def _fill_header(workspace: Workspace, place: Place) -> None:
+    datasets = {item.id: item.name for item in workspace.datasets.items() if not item.damage}
+    models = [
+        item
+        for item in workspace.models.items()
+        if not item.damage
+        and (item.facts["data"] == place.ids["data"] or item.facts["data"] not in datasets)
+    ]
+    for name, choices in (("data", datasets), ("model", {item.id: item.name for item in models})):
+        options = [{"value": value, "label": label} for value, label in choices.items()]
+        set_props(f"current-{name}", {"options": options, "value": place.ids[name]})
+
+
+def _lack_of_workers(workspace: Workspace, launcher: Launcher) -> str | None:
+    tickets = [] if launcher.server else workspace.runs.queue.tickets()
+    is_stuck = tickets and time.time() - tickets[0].since > _PATIENCE_SECONDS
+    if is_stuck and all(ticket.status.state != RUNNING for ticket in tickets):
+        return "No worker is taking jobs. Is `ebm worker` running?"
+    return None
+
+
+def register(app: Dash, workspace: Workspace, launcher: Launcher) -> None:
+    @app.callback(
+        Output("page", "children"),
+        Output("rail", "children"),
+        Output("place", "data"),
+        Input("route", "data"),
+        prevent_initial_call=True,
+    )
+    def route(request: dict[str, Any]) -> tuple[Any, Any, Any]:
+        place = Place(page_of(request["url"]))
+        try:
+            place = resolve(workspace, request["url"])
+            # The key makes React build the page anew, so no control keeps an old page's state.
+            content: Any = (
+                no_update
+                if request.get("keepPage")
+                else html.Div(_content(workspace, place), key=str(request["at"]))
+            )
+        except Exception as error:
+            title = (
+                "This cannot be shown" if isinstance(error, EBMError) else "Something went wrong"
+            )
+            content = empty_state(
+                title, explain(error), ("Open the workspace", url("workspace")), is_error=True
+            )
+        _fill_header(workspace, place)
+        if user := current_user():
+            leave = [html.Small(user.name), html.Button("Sign out", id="sign-out")]
+            set_props("account", {"children": html.Form(leave, action="_sign-out", method="POST")})
+        return content, _rail(place), place.ids
+
+    @app.callback(
+        Output("running", "children"),
+        Output("running-poll", "disabled"),
+        Input("running-poll", "n_intervals"),
+        Input("place", "data"),
+        State("running", "children"),
+        prevent_initial_call=True,
+    )
+    def show_runs(_: int, __: Any, shown: list[Any] | None) -> tuple[Any, bool]:
+        """A link to each active run, which turns into a link to its result when it ends."""
+        trouble = launcher.check()
+        active, links = workspace.runs.active(), list[Any]()
+        for run in active:
+            links.append(html.A(f"{run_label(run)}…", href=run_address(run), className="pill busy"))
+        if shown and not active and shown[0]["props"]["className"] == "pill busy":
+            links = [
+                html.A(
+                    "A run has ended: see how",
+                    href=shown[0]["props"]["href"],
+                    className="pill ended",
+                )
+            ]
+        if trouble := trouble or _lack_of_workers(workspace, launcher):
+            links[1:] = [html.Span(trouble, title=trouble, className="pill trouble", role="alert")]
+        return links[:2], not (active or trouble)
+
+    def in_browser(function: str, *dependencies: Any, initial: bool = False) -> None:
+        app.clientside_callback(
+            f"(...values) => {{ window.workbench.{function}(...values); }}",
+            *dependencies,
+            prevent_initial_call=not initial,
+        )
+
+    in_browser("follow", Input("go", "data"), initial=True)
+    in_browser("arrived", Input("place", "data"))
+    in_browser(
+        "switchTo",
+        Input("current-data", "value"),
+        Input("current-model", "value"),
+        State("place", "data"),
+    )
