@@ -2,6 +2,7 @@
 
 import sys
 from types import ModuleType
+from typing import Any
 
 from ebm_engine.estimators import ExplainableBoostingClassifier, ExplainableBoostingRegressor
 from ebm_engine.model import (
@@ -18,6 +19,18 @@ from ebm_engine.model import (
     TweedieDeviance,
 )
 
+
+def _become(released: Any, current: Any) -> None:
+    released.__class__ = type(current)
+    vars(released).update(vars(current))
+
+
+class _ReleasedTerm:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        errors = state.pop("spread")
+        _become(self, Term(standard_errors=errors, **state))
+
+
 _CLASSES_BY_MODULE: dict[str, dict[str, type]] = {
     "_binning": {"Feature": Feature},
     "_edit": {"Edit": Edit, "Revision": Revision, "Span": Span},
@@ -28,7 +41,7 @@ _CLASSES_BY_MODULE: dict[str, dict[str, type]] = {
     "_losses": {
         loss.__name__: loss for loss in (LogLoss, SoftmaxLoss, SquaredError, TweedieDeviance)
     },
-    "_model": {"Model": Model, "Term": Term},
+    "_model": {"Model": Model, "Term": _ReleasedTerm},
 }
 
 

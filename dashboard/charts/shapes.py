@@ -274,8 +274,8 @@ def _histogram(feature: Feature, term: Term, along: ValueAxis, scale: EffectScal
     ]
     if scale.view.observed:
         assert term.observed is not None
-        totals = np.add.reduceat(term.observed[1:, scale.klass] * term.mass[1:], starts)
-        means = totals / np.add.reduceat(term.mass[1:], starts)
+        totals = np.add.reduceat(term.observed[1:, scale.klass] * term.cell_weights[1:], starts)
+        means = totals / np.add.reduceat(term.cell_weights[1:], starts)
         marker = {
             "color": OBSERVED,
             "symbol": "diamond",

@@ -85,7 +85,7 @@ class ScoredRows:
                 "This model has no out-of-bag predictions, as its validation share was 0."
             )
         rows, chances = self.known(TRAINING), self.verdicts["out_of_bag"][self.having(TRAINING)]
-        return best_cutoff(rows.codes == 1, chances.to_numpy(), rows.mass, costs)
+        return best_cutoff(rows.codes == 1, chances.to_numpy(), rows.weights_or_ones, costs)
 
     def frame(self) -> pd.DataFrame:
         """Names can repeat, so refer to columns by position."""

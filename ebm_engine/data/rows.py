@@ -47,7 +47,7 @@ class Rows:
         return class_columns(self.codes, len(self.classes))
 
     @property
-    def mass(self) -> Floats:
+    def weights_or_ones(self) -> Floats:
         return np.ones(len(self)) if self.weights is None else self.weights
 
     def scores(self, model: Model) -> Floats:

@@ -76,7 +76,12 @@ def _with_scores(term: Term, scores: Floats, touched: Flags) -> Term:
     if not touched.any():
         return term
     edited = touched if term.edited is None else term.edited | touched
-    return replace(term, scores=scores, spread=np.where(edited, 0, term.spread), edited=edited)
+    return replace(
+        term,
+        scores=scores,
+        standard_errors=np.where(edited, 0, term.standard_errors),
+        edited=edited,
+    )
 
 
 def _with_tables(model: Model, tables: Mapping[int, Floats]) -> Model:
@@ -164,7 +169,7 @@ def _rescored(model: Model, edit: Edit) -> tuple[Model, str]:
     classes = np.arange(len(model.intercept)) if edit.klass is None else np.array([edit.klass])
     cells, scores = np.ix_(*sides, classes), term.scores.copy()
     scores[cells], verb = _new_scores(
-        edit, features[0], sides[0], scores[cells], term.mass[sides[0]]
+        edit, features[0], sides[0], scores[cells], term.cell_weights[sides[0]]
     )
     touched = np.zeros(scores.shape, bool)
     touched[cells] = True
@@ -184,7 +189,7 @@ def _rescored(model: Model, edit: Edit) -> tuple[Model, str]:
 
 
 def _new_scores(
-    edit: Edit, feature: Feature, bins: Ints, old: Floats, mass: Floats
+    edit: Edit, feature: Feature, bins: Ints, old: Floats, cell_weights: Floats
 ) -> tuple[Floats | float, str]:
     """And the verb, with an ellipsis for its object."""
     if edit.action == SET:
@@ -193,7 +198,7 @@ def _new_scores(
         way = "Raised" if edit.amount > 0 else "Lowered"
         return old + edit.amount, f"{way} … by {number_text(abs(edit.amount))}"
     if edit.action == FLATTEN:
-        return curves.flattened(old, mass), "Flattened …"
+        return curves.flattened(old, cell_weights), "Flattened …"
     if edit.action == INTERPOLATE:
         return curves.interpolated(old, curves.bin_places(feature)[bins]), "Interpolated …"
-    return curves.smoothed(old, mass), "Smoothed …"
+    return curves.smoothed(old, cell_weights), "Smoothed …"

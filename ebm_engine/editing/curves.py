@@ -14,8 +14,8 @@ def _within(new: Floats, old: Floats) -> Floats:
     return np.asarray(np.clip(new, old.min(axis=0), old.max(axis=0)))
 
 
-def flattened(scores: Floats, mass: Floats) -> Floats:
-    mean = np.average(scores, axis=0, weights=mass + 1e-12)
+def flattened(scores: Floats, cell_weights: Floats) -> Floats:
+    mean = np.average(scores, axis=0, weights=cell_weights + 1e-12)
     return np.broadcast_to(_within(mean, scores), scores.shape)
 
 
@@ -25,14 +25,14 @@ def interpolated(scores: Floats, places: Floats) -> Floats:
     return _within(scores[0] + np.outer(way, scores[-1] - scores[0]), scores[[0, -1]])
 
 
-def smoothed(scores: Floats, mass: Floats) -> Floats:
+def smoothed(scores: Floats, cell_weights: Floats) -> Floats:
     """A local straight-line fit, which unlike a moving mean leaves a steady slope as it is.
 
     Bins weigh the root of their rows, so that one large heap does not drag its neighbours.
     """
     width = np.clip(_SMOOTHING_WIDTH * len(scores), 1, _MOST_NEIGHBOURS / 8)
     steps = np.arange(-round(4 * width), round(4 * width) + 1)
-    bell, weights = np.exp(-0.5 * (steps / width) ** 2), np.sqrt(mass) + 1e-6
+    bell, weights = np.exp(-0.5 * (steps / width) ** 2), np.sqrt(cell_weights) + 1e-6
 
     def moment(values: Floats, power: int) -> Floats:
         return np.correlate(np.pad(values * weights, steps[-1]), bell * steps**power)

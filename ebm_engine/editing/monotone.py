@@ -28,7 +28,7 @@ class _Pair:
     positions: Ints
     position_of_bin: Ints
     original: Floats
-    mass: Floats
+    cell_weights: Floats
 
 
 def _falls(table: Floats) -> Floats:
@@ -50,12 +50,14 @@ def _pairs_of(model: Model, feature: int, bins: Ints, direction: int) -> list[_P
         if term.is_pair and feature in term.features:
             side = term.features.index(feature)
             positions, inverse = np.unique(term.axes[side][bins], return_inverse=True)
-            table, mass = (
+            table, cell_weights = (
                 np.moveaxis(part, side, 1)[:, positions]
-                for part in (term.scores[..., 0], term.mass)
+                for part in (term.scores[..., 0], term.cell_weights)
             )
-            tiny = 1e-6 * term.mass.mean()
-            pairs.append(_Pair(index, side, positions, inverse, direction * table, mass + tiny))
+            tiny = 1e-6 * term.cell_weights.mean()
+            pairs.append(
+                _Pair(index, side, positions, inverse, direction * table, cell_weights + tiny)
+            )
     return pairs
 
 
@@ -81,19 +83,21 @@ def is_monotone(model: Model, feature: int, bins: Ints, direction: int) -> bool:
 
 
 def _share_the_change(
-    own: Floats, mass: Floats, pairs: list[_Pair], allowances: list[Floats]
+    own: Floats, cell_weights: Floats, pairs: list[_Pair], allowances: list[Floats]
 ) -> None:
     """Move the allowances to where the main effect and the pairs together change least."""
     size = np.ptp(own) + sum(np.ptp(pair.original) for pair in pairs)
     for _ in range(_MOST_TURNS):
         parts = (one[pair.position_of_bin] for pair, one in zip(pairs, allowances, strict=True))
         covered, moved = sum(parts, np.zeros(len(own))), 0.0
-        slack = own - covered - _rising((own - covered)[None], mass[None])[0]
+        slack = own - covered - _rising((own - covered)[None], cell_weights[None])[0]
         for at, pair in enumerate(pairs):
             lifted = pair.original + allowances[at]
-            pull = ((_rising(lifted, pair.mass) - lifted) * pair.mass).sum(axis=0)
-            weights = np.bincount(pair.position_of_bin, mass) + pair.mass.sum(axis=0)
-            step = (pull + np.bincount(pair.position_of_bin, mass * slack)) / weights
+            pull = ((_rising(lifted, pair.cell_weights) - lifted) * pair.cell_weights).sum(axis=0)
+            weights = np.bincount(pair.position_of_bin, cell_weights) + pair.cell_weights.sum(
+                axis=0
+            )
+            step = (pull + np.bincount(pair.position_of_bin, cell_weights * slack)) / weights
             step = _rising((allowances[at] + step)[None], weights[None])[0] - allowances[at]
             allowances[at] += step
             slack -= step[pair.position_of_bin]
@@ -115,24 +119,27 @@ def monotone_tables(
     allowances = [np.append(0, _falls(pair.original).cumsum()) for pair in pairs]
     if main is None:
         fits = [
-            pair.original + own - np.average(own, weights=pair.mass.sum(axis=0))
+            pair.original + own - np.average(own, weights=pair.cell_weights.sum(axis=0))
             if spare_pairs
-            else _rising(pair.original, pair.mass)
+            else _rising(pair.original, pair.cell_weights)
             for pair, own in zip(pairs, allowances, strict=True)
         ]
         return _pair_tables(model, pairs, [np.maximum.accumulate(f, 1) for f in fits], direction)
-    own, mass = direction * main.scores[bins, 0], main.mass[bins] + 1e-9 * main.mass.mean()
+    own, cell_weights = (
+        direction * main.scores[bins, 0],
+        main.cell_weights[bins] + 1e-9 * main.cell_weights.mean(),
+    )
     if not spare_pairs:
-        _share_the_change(own, mass, pairs, allowances)
+        _share_the_change(own, cell_weights, pairs, allowances)
     fits = []
     for pair, allowance in zip(pairs, allowances, strict=True):
-        change = _rising(pair.original + allowance, pair.mass) - (pair.original + allowance)
+        change = _rising(pair.original + allowance, pair.cell_weights) - (pair.original + allowance)
         is_real = np.abs(change) > 1e-9 * np.abs(pair.original).max()
         is_unused = ~pair.original.any(axis=1, keepdims=True)
         fits.append(pair.original + change * (is_real & ~is_unused))
     rises = _needed_rises(pairs, fits, len(bins) - 1, _MARGIN_GIVEN * _size(model))
     covered, scores = np.append(0, rises.cumsum()), main.scores.copy()
-    fitted = _rising((own - covered)[None], mass[None])[0] + covered
+    fitted = _rising((own - covered)[None], cell_weights[None])[0] + covered
     scores[bins, 0] = direction * np.maximum.accumulate(fitted)
     return {model.terms.index(main): scores} | _pair_tables(model, pairs, fits, direction)
 

@@ -32,7 +32,7 @@ from ebm_engine.export import FORMATS, export_model
 from ebm_engine.model import write_model
 from ebm_engine.scoring import read_for_scoring
 from ebm_engine.text import listing
-from ebm_engine.training import Fit, Observer, Outcome, Settings, train
+from ebm_engine.training import Fit, Observer, Outcome, TrainingSettings, train
 
 SHARED_PARAMETERS = """
     feature_names : list of str, optional
@@ -115,7 +115,9 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
     def _train(
         self, X: Any, y: Any, weights: Any, init_score: Any, groups: Any, observer: Observer | None
     ) -> Fit:
-        settings = Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
+        settings = TrainingSettings(
+            **{field.name: getattr(self, field.name) for field in fields(TrainingSettings)}
+        )
         if y is None:
             raise DataError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."

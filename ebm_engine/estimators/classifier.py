@@ -11,7 +11,7 @@ from ebm_engine.arrays import Flags, Floats, Labels
 from ebm_engine.data import class_labels, find_classes, warn_of_rare_classes, with_class_weights
 from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM
 from ebm_engine.model import checked_cutoff, class_columns, classification_loss
-from ebm_engine.training import Outcome, Settings
+from ebm_engine.training import Outcome, TrainingSettings
 
 
 class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[misc]
@@ -38,24 +38,24 @@ class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[m
         feature_names: Any = None,
         feature_types: Any = None,
         *,
-        max_bins: int = Settings.max_bins,
-        max_interaction_bins: int = Settings.max_interaction_bins,
-        interactions: Any = Settings.interactions,
+        max_bins: int = TrainingSettings.max_bins,
+        max_interaction_bins: int = TrainingSettings.max_interaction_bins,
+        interactions: Any = TrainingSettings.interactions,
         exclude: Any = None,
-        validation_size: float = Settings.validation_size,
-        outer_bags: int = Settings.outer_bags,
+        validation_size: float = TrainingSettings.validation_size,
+        outer_bags: int = TrainingSettings.outer_bags,
         learning_rate: float | None = None,
-        max_rounds: int = Settings.max_rounds,
-        early_stopping_rounds: int = Settings.early_stopping_rounds,
-        early_stopping_tolerance: float = Settings.early_stopping_tolerance,
-        min_samples_leaf: int = Settings.min_samples_leaf,
-        max_leaves: int = Settings.max_leaves,
+        max_rounds: int = TrainingSettings.max_rounds,
+        early_stopping_rounds: int = TrainingSettings.early_stopping_rounds,
+        early_stopping_tolerance: float = TrainingSettings.early_stopping_tolerance,
+        min_samples_leaf: int = TrainingSettings.min_samples_leaf,
+        max_leaves: int = TrainingSettings.max_leaves,
         monotone_constraints: Any = None,
-        binning: str = Settings.binning,
-        schedule: str = Settings.schedule,
+        binning: str = TrainingSettings.binning,
+        schedule: str = TrainingSettings.schedule,
         callback: Any = None,
-        n_jobs: int | None = Settings.n_jobs,
-        random_state: Any = Settings.random_state,
+        n_jobs: int | None = TrainingSettings.n_jobs,
+        random_state: Any = TrainingSettings.random_state,
         objective: str = "log_loss",
         class_weight: Any = None,
     ) -> None:

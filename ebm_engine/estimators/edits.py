@@ -180,5 +180,11 @@ def _trend(model: Model, position: int) -> float:
     """The covariance of the score with the feature's rank, over the training rows."""
     if (main := model.main_term(position)) is None:
         raise ParameterError("This feature has no shape to follow. Pass increasing=True or False.")
-    mass = main.mass[1:]
-    return float(np.sum(mass * (mass.cumsum() - mass / 2 - mass.sum() / 2) * main.scores[1:, 0]))
+    cell_weights = main.cell_weights[1:]
+    return float(
+        np.sum(
+            cell_weights
+            * (cell_weights.cumsum() - cell_weights / 2 - cell_weights.sum() / 2)
+            * main.scores[1:, 0]
+        )
+    )

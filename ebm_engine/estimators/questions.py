@@ -28,7 +28,7 @@ from ebm_engine.studies import (
 def _refitting(ebm: Any, *arrays: Any) -> tuple[Rows, dict[str, Any]]:
     """The rows that have weight, and the parameters that fit the estimator again on them."""
     rows = rows_for(ebm, *arrays)
-    return rows.take(rows.mass > 0), ebm.get_params() | {"callback": None}
+    return rows.take(rows.weights_or_ones > 0), ebm.get_params() | {"callback": None}
 
 
 def diagnose(ebm: Any, X: Any, y: Any) -> list[Finding]:
@@ -78,7 +78,9 @@ def suggest_cutoff(
         raise ParameterError(
             "A cut-off needs out-of-bag predictions, so validation_size must be above 0."
         )
-    return best_cutoff(rows.codes == 1, own.probabilities(scores)[:, 1], rows.mass, costs)
+    return best_cutoff(
+        rows.codes == 1, own.probabilities(scores)[:, 1], rows.weights_or_ones, costs
+    )
 
 
 def counterfactuals(

@@ -47,7 +47,7 @@ def loss_metric(model: Model) -> str:
 
 def measure(model: Model, rows: Rows, scores: Floats) -> Metrics:
     """None where undefined. With more than two classes, F1 and AUC are means over the classes."""
-    found = _metrics(model, rows, scores, rows.mass[None])
+    found = _metrics(model, rows, scores, rows.weights_or_ones[None])
     return {name: float(one[0]) if np.isfinite(one[0]) else None for name, one in found.items()}
 
 
@@ -68,14 +68,14 @@ def differences(
     part, own = rows.take(chosen := is_drawn[units]), is_drawn.cumsum()[units[chosen]] - 1
     draws = rng.poisson(size=(1 + _RESAMPLES, is_drawn.sum()))
     draws[0] = 1
-    weights, scale = draws[:, own] * part.mass, np.sqrt(is_drawn.mean())
+    weights, scale = draws[:, own] * part.weights_or_ones, np.sqrt(is_drawn.mean())
 
     def estimate(value: float, drawn: Floats) -> Estimate:
         moves = drawn[np.isfinite(drawn)] - drawn[0]
         ends = np.quantile(moves, [0.025, 0.975]) if len(moves) > 1 else np.full(2, np.nan)
         return Estimate(float(value), *(value + scale * ends).tolist())
 
-    whole = [_metrics(model, rows, one, rows.mass[None]) for model, one in contestants]
+    whole = [_metrics(model, rows, one, rows.weights_or_ones[None]) for model, one in contestants]
     drawn = [_metrics(model, part, one[chosen], weights) for model, one in contestants]
     return [
         (

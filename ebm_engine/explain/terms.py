@@ -40,7 +40,7 @@ def shape_table(model: Model, term: Term, klass: int = 0) -> pd.DataFrame:
             edges = np.concatenate([ends, feature.cuts, [np.inf] * (2 - len(ends))])
             is_date = feature.kind == "date"
             table[name] = as_dates(np.where(np.isinf(edges), np.nan, edges)) if is_date else edges
-    margin = BAND_WIDTH * term.spread[:, klass]
+    margin = BAND_WIDTH * term.standard_errors[:, klass]
     table["score"], table["lower"], table["upper"] = scores, scores - margin, scores + margin
     table["rows"] = term.counts
     assert term.observed is not None
@@ -60,9 +60,9 @@ def pair_scores(model: Model, term: Term, klass: int = 0, with_mains: bool = Fal
     scores = term.scores[..., klass].copy()
     for side, (feature, axis) in enumerate(zip(term.features, term.axes, strict=True)):
         if with_mains and (main := model.main_term(feature)) is not None:
-            totals = np.bincount(axis, main.mass * main.scores[:, klass])
+            totals = np.bincount(axis, main.cell_weights * main.scores[:, klass])
             scores += np.expand_dims(
-                totals / np.maximum(np.bincount(axis, main.mass), 1e-300), 1 - side
+                totals / np.maximum(np.bincount(axis, main.cell_weights), 1e-300), 1 - side
             )
     return scores
 

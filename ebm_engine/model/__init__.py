@@ -1,7 +1,7 @@
 """The fitted model: its terms, loss and schema, and its file."""
 
 from ebm_engine.model.columns import as_frame, as_levels, as_numbers, as_seconds, infer_kind
-from ebm_engine.model.counts import training_spreads
+from ebm_engine.model.counts import training_counts
 from ebm_engine.model.edits import (
     FLATTEN,
     INTERPOLATE,
@@ -115,7 +115,7 @@ __all__ = [
     "read_model",
     "regression_loss",
     "term_position",
-    "training_spreads",
+    "training_counts",
     "value_texts",
     "write_model",
 ]

@@ -68,8 +68,13 @@ def _feature_entry(feature: Feature) -> dict[str, Any]:
 
 def _term_entry(term: Term) -> dict[str, Any]:
     tables = {
-        name: getattr(term, name) for name in ("scores", "spread", "counts", "observed", "weights")
-    } | {"edited": None if term.edited is None else term.edited.astype(int)}
+        "scores": term.scores,
+        "spread": term.standard_errors,
+        "counts": term.counts,
+        "observed": term.observed,
+        "weights": term.weights,
+        "edited": None if term.edited is None else term.edited.astype(int),
+    }
     return {
         "features": term.features,
         "axes": [axis.tolist() for axis in term.axes],

@@ -16,16 +16,16 @@ class Term:
     """One lookup table, with an axis per feature.
 
     `axes[i]` maps the bins of feature `features[i]` to positions on axis i; position 0 is for
-    missing values alone. `scores`, `spread` (their standard error) and `observed` (the mean
-    target; main effects only) have a trailing class axis, of length 1 for regression and for two
-    classes. `counts` holds training rows, and `weights` their weight if they had any.
-    `edited` marks the scores that were changed by hand.
+    missing values alone. `scores`, their `standard_errors` and `observed` (the mean target; main
+    effects only) have a trailing class axis, of length 1 for regression and for two classes.
+    `counts` holds training rows, and `weights` their weight if they had any. `edited` marks the
+    scores that were changed by hand.
     """
 
     features: tuple[int, ...]
     axes: tuple[Ints, ...]
     scores: Floats
-    spread: Floats
+    standard_errors: Floats
     counts: Ints
     observed: Floats | None = None
     weights: Floats | None = None
@@ -35,7 +35,7 @@ class Term:
         for array in (
             *self.axes,
             self.scores,
-            self.spread,
+            self.standard_errors,
             self.counts,
             self.observed,
             self.weights,
@@ -49,17 +49,20 @@ class Term:
         return len(self.features) == 2
 
     @property
-    def mass(self) -> Floats:
+    def cell_weights(self) -> Floats:
         return self.counts.astype(np.float64) if self.weights is None else self.weights
 
     @property
     def mean(self) -> Floats:
         """Over the training rows, for each class."""
-        return np.asarray(np.tensordot(self.mass, self.scores, self.mass.ndim) / self.mass.sum())
+        return np.asarray(
+            np.tensordot(self.cell_weights, self.scores, self.cell_weights.ndim)
+            / self.cell_weights.sum()
+        )
 
     def class_importances(self) -> Floats:
         """Weighted mean absolute contribution over the training rows, for each class."""
-        shares = self.mass.ravel() / self.mass.sum()
+        shares = self.cell_weights.ravel() / self.cell_weights.sum()
         return np.asarray(shares @ np.abs(self.scores).reshape(len(shares), -1))
 
     def cells(self, bins: Bins, rows: slice = slice(None)) -> Ints:

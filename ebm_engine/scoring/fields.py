@@ -7,7 +7,7 @@ import numpy as np
 
 from ebm_engine.arrays import Ints
 from ebm_engine.data import WEEKDAYS
-from ebm_engine.model import Feature, Model, training_spreads
+from ebm_engine.model import Feature, Model, training_counts
 from ebm_engine.scoring.sources import Source, Training, role
 from ebm_engine.text import date_text
 
@@ -41,7 +41,7 @@ def example_row(model: Model) -> dict[str, Any]:
     """For JSON: each number near its median, the commonest levels, and an exposure of 1."""
     typical = {
         model.features[position].name: _typical(model.features[position], *spread)
-        for position, spread in training_spreads(model).items()
+        for position, spread in training_counts(model).items()
     }
     if exposure := role(model, "exposure"):
         typical[exposure] = 1

@@ -14,7 +14,7 @@ from ebm_engine.model import (
     Feature,
     Model,
     class_names,
-    training_spreads,
+    training_counts,
     value_texts,
 )
 from ebm_engine.scoring.predictions import checked_reasons, features_of, with_exposure
@@ -90,7 +90,7 @@ def _json_values(column: pd.Series) -> list[Any]:
 def _notes(model: Model, features: pd.DataFrame, bins: Bins) -> list[list[dict[str, str]]]:
     """For each row, the values that training gave no ground for."""
     notes: list[list[dict[str, str]]] = [[] for _ in range(len(features))]
-    for position, (_, counts) in training_spreads(model).items():
+    for position, (_, counts) in training_counts(model).items():
         feature, column = model.features[position], features.iloc[:, position]
         found = (
             _unseen(feature, column, bins[position])

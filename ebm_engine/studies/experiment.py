@@ -30,7 +30,7 @@ from ebm_engine.model import (
     checked_cutoff,
     regression_loss,
 )
-from ebm_engine.training import BagModels, Observer, Outcome, Settings, plan_terms
+from ebm_engine.training import BagModels, Observer, Outcome, TrainingSettings, plan_terms
 
 TRAINING, TEST, LEFT_OUT = ROLES = ("training", "test", "left out")
 _LEAST_ROWS = 10
@@ -59,8 +59,10 @@ def check_request(recipe: Recipe, parameters: Mapping[str, Any]) -> None:
         link = regression_loss(parameters.get("objective", "rmse")).link
         if recipe.exposure and link != "log":
             raise ParameterError("An exposure needs the Poisson, gamma or Tweedie objective.")
-    known = {field.name for field in fields(Settings)}
-    settings = Settings(**{name: value for name, value in parameters.items() if name in known})
+    known = {field.name for field in fields(TrainingSettings)}
+    settings = TrainingSettings(
+        **{name: value for name, value in parameters.items() if name in known}
+    )
     plan_terms(recipe.features, settings, recipe.task != REGRESSION)
 
 

@@ -184,7 +184,7 @@ class Rival:
     def fit(self, model: Model, rows: Rows, threads: int) -> Callable[[Rows], Floats]:
         """Learn the model's task from these rows. The result gives scores on its scale."""
         power = model.loss.power if isinstance(model.loss, TweedieDeviance) else 0.0
-        y, weights = rows.values if rows.classes is None else rows.codes, rows.mass
+        y, weights = rows.values if rows.classes is None else rows.codes, rows.weights_or_ones
         if rows.offset is not None and power:  # the same deviance, as a weighted rate
             exposure = np.exp(rows.offset[:, 0])
             y, weights = y / exposure, weights * exposure ** (2 - power)

@@ -12,7 +12,7 @@ from ebm_engine.errors import DataError, DataWarning
 from ebm_engine.estimators import fit_rows
 from ebm_engine.evaluation import mean_estimate
 from ebm_engine.model import Model
-from ebm_engine.training import Settings
+from ebm_engine.training import TrainingSettings
 
 _SHARE_KEPT = 0.8
 Step = dict[str, Any]
@@ -36,10 +36,10 @@ def simplify_by_steps(
     Refitting lets a term take over the credit of a dropped twin before it is judged itself.
     """
     weights = training_weights(rows, parameters)
-    weights = rows.mass if weights is None else weights
+    weights = rows.weights_or_ones if weights is None else weights
     validating = {
         **parameters,
-        "validation_size": parameters.get("validation_size") or Settings.validation_size,
+        "validation_size": parameters.get("validation_size") or TrainingSettings.validation_size,
     }
     steps: list[Step] = []
     changes: dict[str, Any] = {}

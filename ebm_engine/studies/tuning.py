@@ -73,7 +73,9 @@ def search_settings(
     deadline, held_out = time.monotonic() + seconds, [f for f in draw_folds(rows, folds) if f.any()]
     splits = [(rows.take(~fold), rows.take(fold)) for fold in held_out]
     weights = training_weights(rows, parameters)
-    weights = np.concatenate([(rows.mass if weights is None else weights)[f] for f in held_out])
+    weights = np.concatenate(
+        [(rows.weights_or_ones if weights is None else weights)[f] for f in held_out]
+    )
     trials: list[Trial] = []
     own_losses = None
 

@@ -1,6 +1,7 @@
 """Training, which makes a model of rows and settings."""
 
 from ebm_engine.training.bag_models import BagModels
+from ebm_engine.training.compiling import is_compiled, warm_up
 from ebm_engine.training.cuts import METHODS, quantile_starts
 from ebm_engine.training.entry import train
 from ebm_engine.training.fit import Fit
@@ -18,8 +19,7 @@ from ebm_engine.training.progress import (
     Progress,
     Shapes,
 )
-from ebm_engine.training.settings import MULTIPLE, SCHEDULES, Settings
-from ebm_engine.training.warm_up import is_compiled
+from ebm_engine.training.settings import MULTIPLE, SCHEDULES, TrainingSettings
 from ebm_engine.training.workers import ROWS_WORTH_THREADS
 
 __all__ = [
@@ -39,10 +39,11 @@ __all__ = [
     "Observer",
     "Outcome",
     "Progress",
-    "Settings",
     "Shapes",
+    "TrainingSettings",
     "is_compiled",
     "plan_terms",
     "quantile_starts",
     "train",
+    "warm_up",
 ]

@@ -30,7 +30,7 @@ def make_axis(feature: int, positions: Ints, bins: Ints, direction: int = 0) -> 
 
 
 @dataclass(eq=False)
-class Draft:
+class BoostedTerm:
     """`scores` has shape (classes, blocks, cells, 16)."""
 
     axes: tuple[Axis, ...]
@@ -84,10 +84,10 @@ class Draft:
         return by_cell[:, :, :bags].astype(np.float64)
 
 
-def allocate_scores(drafts: Sequence[Draft], classes: int, blocks: int) -> None:
-    together = lane_array(classes * blocks * sum(draft.cells for draft in drafts))
+def allocate_scores(terms: Sequence[BoostedTerm], classes: int, blocks: int) -> None:
+    together = lane_array(classes * blocks * sum(term.cells for term in terms))
     start = 0
-    for draft in drafts:
-        stop = start + classes * blocks * draft.cells
-        draft.scores = together[start:stop].reshape(classes, blocks, draft.cells, WIDTH)
+    for term in terms:
+        stop = start + classes * blocks * term.cells
+        term.scores = together[start:stop].reshape(classes, blocks, term.cells, WIDTH)
         start = stop

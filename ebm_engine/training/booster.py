@@ -16,44 +16,46 @@ from ebm_engine.kernels import (
     lane_array,
     textbook,
 )
-from ebm_engine.training.boosted_terms import Draft
-from ebm_engine.training.settings import Settings
+from ebm_engine.training.boosted_terms import BoostedTerm
+from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.state import RowState
 
 
 class Booster:
-    """Grows trees on these drafts. `noise` is the variance of a residual per unit of curvature."""
+    """Grows trees on these terms. `noise` is the variance of a residual per unit of curvature."""
 
-    def __init__(self, state: RowState, drafts: Sequence[Draft], settings: Settings) -> None:
+    def __init__(
+        self, state: RowState, terms: Sequence[BoostedTerm], settings: TrainingSettings
+    ) -> None:
         self.state, self.settings, self.noise = state, settings, 1.0
         self._blend = settings.schedule == "fast"
-        cells = max(draft.cells for draft in drafts)
+        cells = max(term.cells for term in terms)
         state.make_room(cells)
         self._update = lane_array(cells)
         self._scratch = lane_array(textbook.SCRATCH_ROWS * cells)  # the most that any kernel needs
         self._allowed = {
-            d: d.allowed_quadrants(settings.min_samples_leaf) for d in drafts if d.is_pair
+            d: d.allowed_quadrants(settings.min_samples_leaf) for d in terms if d.is_pair
         }
-        self._monotone_lines = {draft: draft.monotone_lines() for draft in drafts}
+        self._monotone_lines = {term: term.monotone_lines() for term in terms}
 
     def visit(
-        self, draft: Draft, klass: int, threshold: float, rate: float, max_trees: int
+        self, term: BoostedTerm, klass: int, threshold: float, rate: float, max_trees: int
     ) -> tuple[int, float]:
         """Return the most trees that any bag grew, and the largest gain that any left."""
         most_trees, most_gain = 0, 0.0
-        for block, scores in enumerate(draft.scores[klass]):
-            sums = self.state.histogram(draft, klass, block)
-            trees, gain = self._grow(draft, scores, sums, (threshold, rate, max_trees))
+        for block, scores in enumerate(term.scores[klass]):
+            sums = self.state.histogram(term, klass, block)
+            trees, gain = self._grow(term, scores, sums, (threshold, rate, max_trees))
             if trees:
-                for lines in self._monotone_lines[draft]:
+                for lines in self._monotone_lines[term]:
                     keep_increasing(scores, sums[1], lines, self._update)
-                self.state.commit(draft, klass, block, self._update)
+                self.state.commit(term, klass, block, self._update)
             most_trees, most_gain = max(most_trees, trees), max(most_gain, gain)
         return most_trees, most_gain
 
     def _grow(
         self,
-        draft: Draft,
+        term: BoostedTerm,
         scores: Floats32,
         sums: tuple[Floats32, Floats32],
         limits: tuple[float, float, int],
@@ -61,25 +63,25 @@ class Booster:
         settings, out = self.settings, (self._scratch, self._update)
         rows, leaves = settings.min_samples_leaf, settings.max_leaves
         grown: tuple[int, float] = 1, np.inf
-        if draft.is_pair:
-            grown = boost_pair(*sums, self._allowed[draft], draft.width, *limits, self._blend, *out)
+        if term.is_pair:
+            grown = boost_pair(*sums, self._allowed[term], term.width, *limits, self._blend, *out)
         elif not self._blend:
-            order = _cell_order(draft, *sums)
-            textbook.grow_tree(*sums, draft.counts, order, rows, limits[1], leaves, *out)
-        elif draft.unordered:
+            order = _cell_order(term, *sums)
+            textbook.grow_tree(*sums, term.counts, order, rows, limits[1], leaves, *out)
+        elif term.unordered:
             grown = boost_levels(
-                *sums, draft.counts, rows, *limits, scores, self.noise, self._update
+                *sums, term.counts, rows, *limits, scores, self.noise, self._update
             )
         elif leaves == 2:
-            grown = boost_stumps(*sums, draft.counts, rows, *limits, *out)
+            grown = boost_stumps(*sums, term.counts, rows, *limits, *out)
         else:
-            grown = boost_deep_trees(*sums, draft.counts, rows, *limits, leaves, *out)
+            grown = boost_deep_trees(*sums, term.counts, rows, *limits, leaves, *out)
         return grown
 
 
-def _cell_order(draft: Draft, gradient: Floats32, hessian: Floats32) -> Ints:
+def _cell_order(term: BoostedTerm, gradient: Floats32, hessian: Floats32) -> Ints:
     """The order in which each bag may cut the cells: levels by their mean residual."""
-    if draft.unordered:
-        means = gradient[: draft.cells] / (hessian[: draft.cells] + RIDGE)
+    if term.unordered:
+        means = gradient[: term.cells] / (hessian[: term.cells] + RIDGE)
         return np.argsort(means, axis=0, kind="stable")
-    return np.arange(1, draft.cells).repeat(WIDTH).reshape(-1, WIDTH)
+    return np.arange(1, term.cells).repeat(WIDTH).reshape(-1, WIDTH)

@@ -57,8 +57,8 @@ def quantile_starts(counts: Ints, most: int) -> Ints:
         largest = np.sort(counts[counts > 1])[::-1][: groups - 1]
         sizes = (total - np.append(0, np.cumsum(largest))) / (groups - np.arange(len(largest) + 1))
         size = sizes[np.argmax(np.append(largest, 0) <= sizes)]
-        mass = np.minimum(counts, size)
-        group = ((np.cumsum(mass) - mass / 2) / size).astype(np.int64)
+        capped = np.minimum(counts, size)
+        group = ((np.cumsum(capped) - capped / 2) / size).astype(np.int64)
         is_heap = counts >= max(2 * size, 2)
         starts = np.flatnonzero((np.diff(group) > 0) | is_heap[1:] | is_heap[:-1]) + 1
         if len(starts) < most or groups == 1:

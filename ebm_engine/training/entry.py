@@ -2,15 +2,18 @@
 
 import pandas as pd
 
+from ebm_engine.training.compiling import is_compiled, warm_up
 from ebm_engine.training.fit import Fit, fit_model
 from ebm_engine.training.outcome import Outcome
 from ebm_engine.training.progress import COMPILING, Observer, Progress
-from ebm_engine.training.settings import Settings
-from ebm_engine.training.warm_up import is_compiled, warm_up
+from ebm_engine.training.settings import TrainingSettings
 
 
 def train(
-    frame: pd.DataFrame, outcome: Outcome, settings: Settings, observer: Observer | None = None
+    frame: pd.DataFrame,
+    outcome: Outcome,
+    settings: TrainingSettings,
+    observer: Observer | None = None,
 ) -> Fit:
     if not is_compiled():
         if observer is not None:

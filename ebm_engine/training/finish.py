@@ -10,7 +10,7 @@ import numpy as np
 
 from ebm_engine.arrays import Floats
 from ebm_engine.model import Term
-from ebm_engine.training.boosted_terms import Draft
+from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.evaluation import Residuals
 from ebm_engine.training.outcome import Outcome, Units
 from ebm_engine.training.state import RowState
@@ -24,31 +24,34 @@ class Finished(NamedTuple):
     by_bag: list[Floats]
 
 
-def marginal_effects(table: Floats, mass: Floats) -> tuple[Floats, Floats]:
+def marginal_effects(table: Floats, cell_weights: Floats) -> tuple[Floats, Floats]:
     """The two one-feature effects whose sum best fits a pair's table over the training rows.
 
     `table` has shape (height, width, any). What is left of it averages zero along every row and
     column of cells.
     """
-    by_row, by_column = np.maximum(mass.sum(axis=1), 1e-30), mass.sum(axis=0)
-    weighted = table * mass[:, :, None]
+    by_row, by_column = np.maximum(cell_weights.sum(axis=1), 1e-30), cell_weights.sum(axis=0)
+    weighted = table * cell_weights[:, :, None]
     row_means = weighted.sum(axis=1) / by_row[:, None]
-    shares = mass / by_row[:, None]
+    shares = cell_weights / by_row[:, None]
     # The ridge picks one answer where there are many, as when two features say the same thing.
-    system = np.diag(by_column * (1 + 1e-9) + 1e-9) - mass.T @ shares
-    second = np.linalg.solve(system, weighted.sum(axis=0) - mass.T @ row_means)
+    system = np.diag(by_column * (1 + 1e-9) + 1e-9) - cell_weights.T @ shares
+    second = np.linalg.solve(system, weighted.sum(axis=0) - cell_weights.T @ row_means)
     return row_means - shares @ second, second
 
 
-def _purify(pair: Draft, table: Floats, mass: Floats, mains: dict[int, Floats]) -> None:
+def _purify(
+    pair: BoostedTerm, table: Floats, cell_weights: Floats, mains: dict[int, Floats]
+) -> None:
     """Move what each feature does alone into its main effect, if that is among `mains`."""
     effects: Sequence[Floats]
     if all(feature in mains for feature in pair.features):
-        effects = marginal_effects(table, mass)
+        effects = marginal_effects(table, cell_weights)
     else:
-        weighted = table * mass[:, :, None]
+        weighted = table * cell_weights[:, :, None]
         effects = [
-            weighted.sum(other) / np.maximum(mass.sum(other), 1e-30)[:, None] for other in (1, 0)
+            weighted.sum(other) / np.maximum(cell_weights.sum(other), 1e-30)[:, None]
+            for other in (1, 0)
         ]
     for side, (axis, effect) in enumerate(zip(pair.axes, effects, strict=True)):
         if axis.feature in mains:
@@ -56,14 +59,14 @@ def _purify(pair: Draft, table: Floats, mass: Floats, mains: dict[int, Floats]) 
             mains[axis.feature] += effect[axis.positions]
 
 
-def _thin_data_error(draft: Draft, information: Floats) -> Floats:
+def _thin_data_error(term: BoostedTerm, information: Floats) -> Floats:
     """The standard error that a bin's own rows imply, in units of the noise.
 
     Bags agree on a one-row level, so their spread alone would call it certain. An ordered bin
     leans on its neighbours, and rests on the rows between it and the nearer end of the range.
     """
     support = information.copy()
-    if not draft.unordered:
+    if not term.unordered:
         present = information[1:]
         support[1:] = np.minimum(present.cumsum(axis=0), present[::-1].cumsum(axis=0)[::-1])
     variance = 1 / (support + 1) - 1 / (information.sum(axis=0) + 1)
@@ -71,75 +74,79 @@ def _thin_data_error(draft: Draft, information: Floats) -> Floats:
     return error
 
 
-def _sum_by_cell(draft: Draft, by_class: Floats) -> Floats:
-    cells = draft.row_cells.astype(np.intp)
-    return np.column_stack([np.bincount(cells, values, draft.cells) for values in by_class])
+def _sum_by_cell(term: BoostedTerm, by_class: Floats) -> Floats:
+    cells = term.row_cells.astype(np.intp)
+    return np.column_stack([np.bincount(cells, values, term.cells) for values in by_class])
 
 
-def _settle_edges(draft: Draft, scores: Floats, spread: Floats) -> None:
-    counts = draft.counts.reshape(draft.shape)
-    for side, axis in enumerate(draft.axes):
+def _settle_edges(term: BoostedTerm, scores: Floats, errors: Floats) -> None:
+    counts = term.counts.reshape(term.shape)
+    for side, axis in enumerate(term.axes):
         if axis.direction:  # exactly, where boosting kept it only to float32's rounding
             present = scores.swapaxes(0, side)[1:][:: axis.direction]
             np.maximum.accumulate(present, axis=0, out=present)
     for side in range(counts.ndim):  # a missing value that training never saw says nothing
         if not counts.swapaxes(0, side)[0].any():
-            scores.swapaxes(0, side)[0] = spread.swapaxes(0, side)[0] = 0
+            scores.swapaxes(0, side)[0] = errors.swapaxes(0, side)[0] = 0
 
 
 def finish_terms(
-    drafts: Sequence[Draft], state: RowState, fit: Residuals, original: Outcome, units: Units
+    terms: Sequence[BoostedTerm], state: RowState, fit: Residuals, original: Outcome, units: Units
 ) -> Finished:
     """On the scale of the original target."""
     bags, classes, weights = state.bags, original.classes, state.outcome.weights
-    tables = {draft: draft.bag_scores(bags.count).reshape(*draft.shape, -1) for draft in drafts}
-    masses = {
-        draft: np.asarray(
-            draft.counts if weights is None else _sum_by_cell(draft, weights[None]), float
-        ).reshape(draft.shape)
-        for draft in drafts
+    tables = {term: term.bag_scores(bags.count).reshape(*term.shape, -1) for term in terms}
+    weights_by_term = {
+        term: np.asarray(
+            term.counts if weights is None else _sum_by_cell(term, weights[None]), float
+        ).reshape(term.shape)
+        for term in terms
     }
     # Purifying into a monotone shape could bend it.
-    mains = {d.features[0]: tables[d] for d in drafts if not d.is_pair and not d.axes[0].direction}
-    for draft in drafts:
-        if draft.is_pair:
-            _purify(draft, tables[draft], masses[draft], mains)
+    mains = {d.features[0]: tables[d] for d in terms if not d.is_pair and not d.axes[0].direction}
+    for term in terms:
+        if term.is_pair:
+            _purify(term, tables[term], weights_by_term[term], mains)
 
     # Bags overlap, so they differ less than fresh samples would: the delete-d jackknife's factor.
     jackknife = np.sqrt(1 / bags.share_left_out - 1) if bags.share_left_out else 0.0
     weighted_target = original.target.T if weights is None else original.target.T * weights
-    intercept, terms = state.baseline.copy(), []
+    intercept, finished = state.baseline.copy(), []
     by_bag = [np.zeros((classes, bags.count))]
-    for draft in drafts:
-        table, mass = tables.pop(draft).reshape(*draft.shape, classes, bags.count), masses[draft]
+    for term in terms:
+        table, cell_weights = (
+            tables.pop(term).reshape(*term.shape, classes, bags.count),
+            weights_by_term[term],
+        )
         if classes > 1:  # the same amount added to every class changes nothing
             table -= table.mean(axis=-2, keepdims=True)
-        level = np.tensordot(mass, table, mass.ndim) / mass.sum()
+        level = np.tensordot(cell_weights, table, cell_weights.ndim) / cell_weights.sum()
         intercept += level.mean(axis=-1)
         by_bag[0] += (level - level.mean(axis=-1, keepdims=True)) * units.stretch
         table -= level
         scores = table.mean(axis=-1)
         table -= scores[..., None]
-        spread = jackknife * np.sqrt(np.einsum("...b,...b", table, table) / bags.count)
+        errors = jackknife * np.sqrt(np.einsum("...b,...b", table, table) / bags.count)
         by_bag.append(np.multiply(table, units.stretch, out=table))
         observed = None
-        if not draft.is_pair:
-            thin = _thin_data_error(draft, _sum_by_cell(draft, fit.curvature))
+        if not term.is_pair:
+            thin = _thin_data_error(term, _sum_by_cell(term, fit.curvature))
             # A level's two errors measure the same thing. A curve's add: bags share its smoothing.
-            spread = (np.maximum if draft.unordered else np.hypot)(
-                spread, np.sqrt(fit.noise) * thin
+            errors = (np.maximum if term.unordered else np.hypot)(errors, np.sqrt(fit.noise) * thin)
+            observed = (
+                _sum_by_cell(term, weighted_target)
+                / np.where(cell_weights > 0, cell_weights, 1)[:, None]
             )
-            observed = _sum_by_cell(draft, weighted_target) / np.where(mass > 0, mass, 1)[:, None]
-        _settle_edges(draft, scores, spread)
-        terms.append(
+        _settle_edges(term, scores, errors)
+        finished.append(
             Term(
-                draft.features,
-                tuple(axis.positions for axis in draft.axes),
+                term.features,
+                tuple(axis.positions for axis in term.axes),
                 scores * units.stretch,
-                spread * units.stretch,
-                draft.counts.reshape(draft.shape),
+                errors * units.stretch,
+                term.counts.reshape(term.shape),
                 observed,
-                None if weights is None else mass,
+                None if weights is None else cell_weights,
             )
         )
-    return Finished(tuple(terms), intercept * units.stretch + units.shift, by_bag)
+    return Finished(tuple(finished), intercept * units.stretch + units.shift, by_bag)

@@ -13,13 +13,13 @@ from ebm_engine.training import progress
 from ebm_engine.training.bag_models import BagModels
 from ebm_engine.training.bags import draw_bags
 from ebm_engine.training.binning import fit_feature
-from ebm_engine.training.boosted_terms import Draft, allocate_scores, make_axis
+from ebm_engine.training.boosted_terms import BoostedTerm, allocate_scores, make_axis
 from ebm_engine.training.evaluation import Evaluator
 from ebm_engine.training.finish import finish_terms
 from ebm_engine.training.outcome import Outcome, standardise
-from ebm_engine.training.pairing import draft_pairs
+from ebm_engine.training.pairing import choose_pairs
 from ebm_engine.training.plan import Plan, plan_terms
-from ebm_engine.training.settings import Settings
+from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.stage import boost_stage
 from ebm_engine.training.state import RowState
 from ebm_engine.training.workers import Workers
@@ -37,7 +37,10 @@ class Fit(NamedTuple):
 
 
 def fit_model(
-    frame: pd.DataFrame, original: Outcome, settings: Settings, observer: progress.Observer | None
+    frame: pd.DataFrame,
+    original: Outcome,
+    settings: TrainingSettings,
+    observer: progress.Observer | None,
 ) -> Fit:
     """The frame's column names are the feature names."""
     plan = plan_terms(list(frame.columns), settings, original.classifying)
@@ -53,20 +56,20 @@ def fit_model(
         state = RowState(outcome, bags, workers)
         evaluator = Evaluator(state)
 
-        def boost(stage: str, drafts: Sequence[Draft]) -> None:
+        def boost(stage: str, terms: Sequence[BoostedTerm]) -> None:
             if not reporter.stopped:
                 reporter.enter(stage)
-                boost_stage(state, evaluator, drafts, settings, rng, reporter.after_sweep)
+                boost_stage(state, evaluator, terms, settings, rng, reporter.after_sweep)
 
         allocate_scores(every_main, outcome.classes, len(bags.in_bag))
         reporter.mains = mains = [every_main[position] for position in plan.mains]
         boost(progress.MAINS, mains)
 
-        pairs: list[Draft] = []
+        pairs: list[BoostedTerm] = []
         if (plan.listed_pairs or plan.pair_count) and not reporter.stopped:
             reporter.enter(progress.RANKING)
             most_bins = settings.max_interaction_bins
-            pairs = draft_pairs(every_main, plan, state, evaluator.residuals(), most_bins, rng)
+            pairs = choose_pairs(every_main, plan, state, evaluator.residuals(), most_bins, rng)
             allocate_scores(pairs, outcome.classes, len(bags.in_bag))
             boost(progress.PAIRS, pairs)
             if plan.at_most:
@@ -80,11 +83,11 @@ def fit_model(
 
 
 def _bin_columns(
-    frame: pd.DataFrame, plan: Plan, settings: Settings, workers: Workers
-) -> tuple[tuple[Feature, ...], list[Draft]]:
+    frame: pd.DataFrame, plan: Plan, settings: TrainingSettings, workers: Workers
+) -> tuple[tuple[Feature, ...], list[BoostedTerm]]:
     columns = [column for _, column in frame.items()]
 
-    def bin_column(position: int) -> tuple[Feature, Draft]:
+    def bin_column(position: int) -> tuple[Feature, BoostedTerm]:
         column, direction = columns[position], plan.directions[position]
         feature, bins = fit_feature(
             str(column.name), column, plan.types[position], settings.max_bins, settings.binning
@@ -96,7 +99,7 @@ def _bin_columns(
                 "Give it one first."
             )
         axis = make_axis(position, np.arange(feature.n_bins), bins, direction)
-        return feature, Draft((axis,), unordered)
+        return feature, BoostedTerm((axis,), unordered)
 
-    features, drafts = zip(*workers.map(bin_column, range(len(columns))), strict=True)
-    return features, list(drafts)
+    features, terms = zip(*workers.map(bin_column, range(len(columns))), strict=True)
+    return features, list(terms)

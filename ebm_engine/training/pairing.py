@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ebm_engine.arrays import Floats, Ints
-from ebm_engine.training.boosted_terms import Axis, Draft, make_axis
+from ebm_engine.training.boosted_terms import Axis, BoostedTerm, make_axis
 from ebm_engine.training.cuts import quantile_starts
 from ebm_engine.training.evaluation import Residuals
 from ebm_engine.training.plan import Pair, Plan
@@ -19,7 +19,7 @@ _MOST_FEATURES_SEARCHED = 1000
 _LEAST_SHARE_OFFERED = 1 / 3
 
 
-def pair_axis(main: Draft, effect: Floats, most: int) -> Axis:
+def pair_axis(main: BoostedTerm, effect: Floats, most: int) -> Axis:
     """At most `most` positions. Each groups whole main bins, which keeps purification exact."""
     counts, positions = main.counts[1:], np.zeros(main.cells, np.int64)
     if not main.unordered:
@@ -39,14 +39,14 @@ def pair_axis(main: Draft, effect: Floats, most: int) -> Axis:
     return make_axis(axis.feature, positions, axis.codes, axis.direction)
 
 
-def draft_pairs(
-    mains: Sequence[Draft],
+def choose_pairs(
+    mains: Sequence[BoostedTerm],
     plan: Plan,
     state: RowState,
     fit: Residuals,
     most_bins: int,
     rng: np.random.Generator,
-) -> list[Draft]:
+) -> list[BoostedTerm]:
     """The listed pairs in their order, or FAST's choice with the strongest first."""
     effects, variances = zip(*(_main_effect(main, state.bags.count) for main in mains), strict=True)
     coarse = [
@@ -76,7 +76,7 @@ def draft_pairs(
             pair_axis(mains[feature], effects[feature], most_bins) if is_fine else coarse[feature]
         )
 
-    return [Draft(tuple(axis(feature, pair in fine) for feature in pair)) for pair in chosen]
+    return [BoostedTerm(tuple(axis(feature, pair in fine) for feature in pair)) for pair in chosen]
 
 
 def _as_tuples(pairs: Ints) -> list[Pair]:
@@ -95,7 +95,7 @@ def _topped_up(proven: list[Pair], candidates: Ints, variances: Floats, most: in
     return list(offered)[: max(wanted, len(proven))]
 
 
-def _main_effect(main: Draft, bags: int) -> tuple[Floats, float]:
+def _main_effect(main: BoostedTerm, bags: int) -> tuple[Floats, float]:
     """The effect so far on the class that the feature moves most, and its variance."""
     effects = main.bag_scores(bags).mean(axis=-1)
     centred = effects - np.average(effects, axis=0, weights=main.counts)

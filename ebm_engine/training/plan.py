@@ -10,7 +10,7 @@ from ebm_engine.errors import ParameterError
 from ebm_engine.model import FEATURE_KINDS
 from ebm_engine.text import near_match
 from ebm_engine.training.cuts import METHODS
-from ebm_engine.training.settings import MULTIPLE, Settings
+from ebm_engine.training.settings import MULTIPLE, TrainingSettings
 
 Pair = tuple[int, int]
 
@@ -38,7 +38,7 @@ class Plan:
     at_most: bool
 
 
-def plan_terms(names: Sequence[str], settings: Settings, classifying: bool) -> Plan:
+def plan_terms(names: Sequence[str], settings: TrainingSettings, classifying: bool) -> Plan:
     types = _declared_types(names, settings.feature_types)
     directions = _directions(names, settings.monotone_constraints)
     excluded = _excluded_terms(names, settings.exclude)

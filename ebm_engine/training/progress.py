@@ -7,7 +7,7 @@ import numpy as np
 
 from ebm_engine.arrays import Floats
 from ebm_engine.model import Loss
-from ebm_engine.training.boosted_terms import Draft
+from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.evaluation import Evaluation
 from ebm_engine.training.outcome import Units
 
@@ -54,7 +54,7 @@ class Reporter:
     def __init__(self, observer: Observer | None, loss: Loss, units: Units, bags: int) -> None:
         self._observer, self._loss, self._units, self._bags = observer, loss, units, bags
         self._stage, self._rounds = BINNING, 0
-        self.mains: Sequence[Draft] = ()
+        self.mains: Sequence[BoostedTerm] = ()
         self.stopped = False
 
     def enter(self, stage: str) -> None:

@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from ebm_engine.training.boosted_terms import Draft
+from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.booster import Booster
 
 # With many rows, a pass costs far more than a tree and noise is fitted late: take fewer passes.
@@ -25,7 +25,7 @@ _LEAST_STEP = 0.25
 class Slot:
     """One class of one term. `gain` is what the last visit left unfitted."""
 
-    draft: Draft
+    term: BoostedTerm
     klass: int
     trees: int = 0
     gain: float = math.inf
@@ -41,16 +41,16 @@ def _for_size(booster: Booster, ends: tuple[float, float]) -> float:
 def cyclic_sweeps(booster: Booster, slots: Sequence[Slot]) -> Iterator[int]:
     for _ in range(booster.settings.max_rounds):
         for slot in slots:
-            slot.trees += booster.visit(slot.draft, slot.klass, 0.0, booster.settings.rate, 1)[0]
+            slot.trees += booster.visit(slot.term, slot.klass, 0.0, booster.settings.rate, 1)[0]
         yield 1
 
 
 def fast_sweeps(booster: Booster, slots: Sequence[Slot], rng: np.random.Generator) -> Iterator[int]:
     """Strong terms first and noise last: a term takes trees while they beat a falling threshold."""
     for slot in slots:
-        _, slot.gain = booster.visit(slot.draft, slot.klass, 1e30, 1.0, 1)
+        _, slot.gain = booster.visit(slot.term, slot.klass, 1e30, 1.0, 1)
     threshold, decay = math.inf, _for_size(booster, _THRESHOLD_DECAY)
-    is_pairs = slots[0].draft.is_pair
+    is_pairs = slots[0].term.is_pair
     usual = _for_size(booster, _PAIR_TREES_PER_VISIT if is_pairs else _MAIN_TREES_PER_VISIT)
     for sweep in count():
         slots = [slot for slot in slots if slot.trees < booster.settings.max_rounds]
@@ -70,6 +70,6 @@ def _visit(booster: Booster, slot: Slot, threshold: float, usual_trees: float) -
     merged = min(math.ceil(_LEAST_STEP / rate), left)
     step = 1 - (1 - rate) ** merged
     most = min(math.ceil(usual_trees * max(1, 0.5 / step)), left // merged)
-    steps, slot.gain = booster.visit(slot.draft, slot.klass, threshold, step, most)
+    steps, slot.gain = booster.visit(slot.term, slot.klass, threshold, step, most)
     slot.trees += steps * merged
     return steps * merged

@@ -28,7 +28,7 @@ _WHOLE_NUMBER_RANGES = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingSettings:
     """The estimators' parameters; their docstring explains each."""
 
     feature_types: Any = None

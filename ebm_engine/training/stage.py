@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ebm_engine.training.boosted_terms import Draft
+from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.booster import Booster
 from ebm_engine.training.evaluation import Evaluation, Evaluator
 from ebm_engine.training.schedules import Slot, cyclic_sweeps, fast_sweeps
-from ebm_engine.training.settings import Settings
+from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.state import RowState
 
 # One fast sweep can grow more trees than the patience, and may skip terms.
@@ -37,33 +37,33 @@ class _Best:
     def keep(self, loss: float) -> None:
         self.loss = min(self.loss, loss)
         for slot in self._grown():
-            self._trees[slot], self._scores[slot] = slot.trees, slot.draft.scores[slot.klass].copy()
+            self._trees[slot], self._scores[slot] = slot.trees, slot.term.scores[slot.klass].copy()
 
     def restore(self, state: RowState) -> None:
         for slot in self._grown():
-            untouched = np.zeros_like(slot.draft.scores[slot.klass])
-            state.replace_scores(slot.draft, slot.klass, self._scores.get(slot, untouched))
+            untouched = np.zeros_like(slot.term.scores[slot.klass])
+            state.replace_scores(slot.term, slot.klass, self._scores.get(slot, untouched))
 
 
 def boost_stage(
     state: RowState,
     evaluator: Evaluator,
-    drafts: Sequence[Draft],
-    settings: Settings,
+    terms: Sequence[BoostedTerm],
+    settings: TrainingSettings,
     rng: np.random.Generator,
     report: Report,
 ) -> None:
-    """Boost the drafts, and leave them and the rows at their lowest validation loss."""
-    if not drafts:
+    """Boost the terms, and leave them and the rows at their lowest validation loss."""
+    if not terms:
         return
-    booster, fast = Booster(state, drafts, settings), settings.schedule == "fast"
-    slots = [Slot(draft, klass) for draft in drafts for klass in range(state.outcome.classes)]
+    booster, fast = Booster(state, terms, settings), settings.schedule == "fast"
+    slots = [Slot(term, klass) for term in terms for klass in range(state.outcome.classes)]
     sweeps = fast_sweeps(booster, slots, rng) if fast else cyclic_sweeps(booster, slots)
     current = evaluator.evaluate()
     stops_early = current.validation_loss is not None and settings.early_stopping_rounds > 0
     best, bar, stale_trees, stale_sweeps = _Best(slots, current.loss), current.loss, 0, 0
     noise_per_loss = evaluator.residuals().noise / max(current.loss, 1e-12)
-    tie = min(_TIE_IN_ROWS / state.outcome.rows, _WIDEST_TIE) * (fast and drafts[0].is_pair)
+    tie = min(_TIE_IN_ROWS / state.outcome.rows, _WIDEST_TIE) * (fast and terms[0].is_pair)
     stopped = report(0, current, True)
     while not stopped:
         booster.noise = max(noise_per_loss * current.loss, state.outcome.loss.least_noise)

@@ -9,7 +9,7 @@ from ebm_engine.kernels import WIDTH, lane_array
 from ebm_engine.kernels import rows as passes
 from ebm_engine.model import Loss, TweedieDeviance
 from ebm_engine.training.bags import Bags
-from ebm_engine.training.boosted_terms import Draft
+from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.outcome import Outcome
 from ebm_engine.training.workers import Workers, stripes
 
@@ -79,13 +79,15 @@ class RowState:
         for block in self._blocks:
             block.change = lane_array(cells)
 
-    def histogram(self, draft: Draft, klass: int, block_index: int) -> tuple[Floats32, Floats32]:
+    def histogram(
+        self, term: BoostedTerm, klass: int, block_index: int
+    ) -> tuple[Floats32, Floats32]:
         """The term's sums of residuals and of curvature, valid until the next call."""
         block, sums = self._blocks[block_index], self._sums
         state = block.state[klass]
         pending, block.pending = block.pending or (state, *self._no_change), None
         shared = (self._family, self._power, state, block.class_total, self._target[klass])
-        arguments = (*shared, self._weights, block.in_bag, *pending, *draft.address, draft.cells)
+        arguments = (*shared, self._weights, block.in_bag, *pending, *term.address, term.cells)
 
         def sum_stripe(index: int) -> None:
             rows = self.stripes[index]
@@ -97,21 +99,21 @@ class RowState:
             sum_stripe(0)
         else:
             self.workers.map(sum_stripe, range(len(self.stripes)))
-            sums[0, :, : draft.cells] = sums[:, :, : draft.cells].sum(axis=0, dtype=np.float64)
+            sums[0, :, : term.cells] = sums[:, :, : term.cells].sum(axis=0, dtype=np.float64)
         return sums[0, 0], sums[0, 1]
 
-    def commit(self, draft: Draft, klass: int, block_index: int, update: Floats32) -> None:
+    def commit(self, term: BoostedTerm, klass: int, block_index: int, update: Floats32) -> None:
         """Add an update to the term's scores; the rows get it in the next pass."""
         block = self._blocks[block_index]
-        passes.commit_update(self._family, update, draft.scores[klass, block_index], block.change)
-        block.pending = (block.state[klass], block.change, *draft.address)
+        passes.commit_update(self._family, update, term.scores[klass, block_index], block.change)
+        block.pending = (block.state[klass], block.change, *term.address)
 
-    def replace_scores(self, draft: Draft, klass: int, scores: Floats32) -> None:
+    def replace_scores(self, term: BoostedTerm, klass: int, scores: Floats32) -> None:
         """Set a term's scores, of shape (blocks, cells, 16), and bring the rows into line."""
-        for block, new, old in zip(self._blocks, scores, draft.scores[klass], strict=True):
+        for block, new, old in zip(self._blocks, scores, term.scores[klass], strict=True):
             self._apply_pending(block)
-            block.pending = (block.state[klass], self._stored(new - old), *draft.address)
-        draft.scores[klass] = scores
+            block.pending = (block.state[klass], self._stored(new - old), *term.address)
+        term.scores[klass] = scores
 
     def _apply_pending(self, block: _Block) -> None:
         pending, block.pending = block.pending, None

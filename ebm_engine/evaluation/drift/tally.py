@@ -27,7 +27,7 @@ from ebm_engine.model import (
     as_frame,
     as_levels,
     class_names,
-    training_spreads,
+    training_counts,
     value_texts,
 )
 from ebm_engine.text import nearest
@@ -101,7 +101,7 @@ class _FeatureTally:
 class Tally:
     def __init__(self, model: Model) -> None:
         self._model, self._rows = model, 0
-        self._spreads = training_spreads(model)
+        self._counts = training_counts(model)
         self._features: dict[int, _FeatureTally] = {}
         self._cells = [np.zeros(term.counts.size, np.int64) for term in model.terms]
 
@@ -115,7 +115,7 @@ class Tally:
                 if position not in bins:
                     bins[position] = feature.bins(frame[feature.name])
                 if position not in self._features:
-                    self._features[position] = _FeatureTally(feature, *self._spreads[position])
+                    self._features[position] = _FeatureTally(feature, *self._counts[position])
                 self._features[position].add(frame[feature.name], bins[position])
         if self._has_every_feature:
             for term, counts in zip(self._model.terms, self._cells, strict=True):

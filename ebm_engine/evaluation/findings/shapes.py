@@ -24,8 +24,8 @@ _LARGE_EFFECT = {"logit": 0.5, "mlogit": 0.5, "log": 0.3}
 
 def shape_findings(model: Model) -> Iterator[Finding]:
     mains = [term for term in model.terms if not term.is_pair]
-    spread = np.sqrt(sum(np.square(term.class_importances()).max() for term in mains))
-    large = _LARGE_EFFECT.get(model.loss.link, spread / 2)
+    usual = np.sqrt(sum(np.square(term.class_importances()).max() for term in mains))
+    large = _LARGE_EFFECT.get(model.loss.link, usual / 2)
     for term in mains:
         yield from _informative_missing(model, term, large)
         yield from _thin_data(model, term, 2 * large)  # few rows give a large one by chance
@@ -36,13 +36,13 @@ def _informative_missing(model: Model, term: Term, large: float) -> Iterator[Fin
     if min(absent, total - absent) < THIN_ROWS:
         return
     assert term.observed is not None
-    gaps = term.scores[MISSING] - np.average(term.scores[1:], axis=0, weights=term.mass[1:])
+    gaps = term.scores[MISSING] - np.average(term.scores[1:], axis=0, weights=term.cell_weights[1:])
     klass = int(np.abs(gaps).argmax())
-    if abs(gaps[klass]) <= max(large, BAND_WIDTH * term.spread[MISSING, klass]):
+    if abs(gaps[klass]) <= max(large, BAND_WIDTH * term.standard_errors[MISSING, klass]):
         return
     means = (
         term.observed[MISSING, klass],
-        np.average(term.observed[1:, klass], weights=term.mass[1:]),
+        np.average(term.observed[1:, klass], weights=term.cell_weights[1:]),
     )
     name, outcome = model.features[term.features[0]].name, outcome_name(model, klass)
     if model.classes is None:

@@ -50,13 +50,13 @@ def _jump(model: Model, position: int, value: float) -> str:
         before = term.counts[side].cumsum() - term.counts[side]
         if len(near := side[before < _NEARBY_SHARE * term.counts.sum()]):
             sides.append(np.average(term.scores[near], axis=0, weights=term.counts[near]))
-            errors.append(np.average(term.spread[near], axis=0, weights=term.counts[near]))
+            errors.append(np.average(term.standard_errors[near], axis=0, weights=term.counts[near]))
     if not sides:
         return ""
     jumps = term.scores[at] - np.mean(sides, axis=0)
     klass = int(np.abs(jumps).argmax())
     # Bins on both sides share the smoothing that the heap has; those on one side err on their own.
-    error = np.hypot(term.spread[at, klass], errors[0][klass] * (len(sides) == 1))
+    error = np.hypot(term.standard_errors[at, klass], errors[0][klass] * (len(sides) == 1))
     if abs(jumps[klass]) <= BAND_WIDTH * error:
         return "The shape does not jump there."
     way = "down" if jumps[klass] < 0 else "up"

@@ -21,7 +21,7 @@ _LEAST_SLICE_ROWS = 20
 
 def slice_table(model: Model, rows: Rows, scores: Floats, most: int) -> pd.DataFrame:
     """Each feature's worst slice, ranked by the low end of its loss's interval."""
-    losses, weights, lines = rows.losses(model, scores), rows.mass, []
+    losses, weights, lines = rows.losses(model, scores), rows.weights_or_ones, []
     overall = mean_estimate(losses, weights).value
 
     def reported(loss: float) -> float:
@@ -82,14 +82,17 @@ def group_table(
     model: Model, rows: Rows, scores: Floats, groups: Segments, klass: int
 ) -> pd.DataFrame:
     """`klass` is a position in the model's classes."""
-    columns: tuple[Any, ...] = rows.values, model.predictions(scores), rows.mass
+    columns: tuple[Any, ...] = rows.values, model.predictions(scores), rows.weights_or_ones
     figures: Any = _number_figures
     if model.classes is not None:
         picked, probability = (
             model.predicted_classes(scores) == klass,
             model.probabilities(scores)[:, klass],
         )
-        columns, figures = (rows.codes == klass, picked, probability, rows.mass), class_figures
+        columns, figures = (
+            (rows.codes == klass, picked, probability, rows.weights_or_ones),
+            class_figures,
+        )
     members = {label: groups.rows(label) for label in groups.labels}
     return pd.DataFrame(
         {"group": label, "rows": int(inside.sum()), **figures(*(one[inside] for one in columns))}
@@ -100,7 +103,12 @@ def group_table(
 def gap_table(model: Model, rows: Rows, first: Flags, second: Flags, klass: int) -> pd.DataFrame:
     """Each term's mean in two groups. The gaps sum to the gap in the class's mean score."""
     bins = model.bins(rows.features)
-    shares = np.array([rows.mass * side / (rows.mass * side).sum() for side in (first, second)])
+    shares = np.array(
+        [
+            rows.weights_or_ones * side / (rows.weights_or_ones * side).sum()
+            for side in (first, second)
+        ]
+    )
     names, means = (
         list(model.term_names),
         [shares @ t.contributions(bins)[:, klass] for t in model.terms],

@@ -45,7 +45,11 @@ class Performance:
 
     def _against_the_rest(self, label: Any) -> tuple[Flags, Floats, Floats]:
         klass, rows = self._klass(label), self._rows
-        return rows.codes == klass, self._model.probabilities(self._scores)[:, klass], rows.mass
+        return (
+            rows.codes == klass,
+            self._model.probabilities(self._scores)[:, klass],
+            rows.weights_or_ones,
+        )
 
     def _segments(self, column: Any) -> Segments:
         features = self._rows.features

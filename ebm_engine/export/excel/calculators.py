@@ -5,7 +5,13 @@ from typing import Any
 from ebm_engine.export.description import expectation
 from ebm_engine.export.example import Example
 from ebm_engine.export.excel.cells import Sheet
-from ebm_engine.export.excel.formulas import EPOCH_SERIAL, Constants, Formulas, Key, working_keys
+from ebm_engine.export.excel.formulas import (
+    EPOCH_SERIAL,
+    CellKey,
+    Constants,
+    Formulas,
+    working_keys,
+)
 from ebm_engine.export.excel.tables import Search, TermRanges, score_headings
 from ebm_engine.export.inputs import CATEGORY, DATE, DAY, NUMBER, Column
 from ebm_engine.export.scorecard import Scorecard, input_names
@@ -30,19 +36,19 @@ def write_calculator(
     places = _write_inputs(sheet, card, example, searches)
     row = _TOP
 
-    def line(label: str, keys: list[Key] | None = None, style: str = "plain") -> int:
+    def line(label: str, keys: list[CellKey] | None = None, style: str = "plain") -> int:
         nonlocal row
         sheet.put(row, _LABELS, label, style)
         places.update({key: (row, _RESULTS + at) for at, key in enumerate(keys or ())})
         row += 1
         return row - 1
 
-    line("Prediction", [Key("prediction")], "heading")
+    line("Prediction", [CellKey("prediction")], "heading")
     classes = cutoff = ""
     if model.classes is not None:
         sheet.put_row(line("Class", style="heading"), _RESULTS, model.classes.tolist(), "heading")
         classes = sheet.reference(row - 1, _RESULTS, columns=len(model.classes))
-        line("Probability", [Key("probability", 0, k) for k in range(len(model.classes))])
+        line("Probability", [CellKey("probability", 0, k) for k in range(len(model.classes))])
     if card.link == "logit":
         sheet.put(line("Cut-off"), _RESULTS, model.cutoff, NUMBER)
         cutoff = sheet.reference(row - 1, _RESULTS)
@@ -51,8 +57,8 @@ def write_calculator(
     sheet.put_row(line("Intercept"), _RESULTS, model.intercept.tolist(), "score")
     intercepts = [sheet.reference(row - 1, _RESULTS + k) for k in scores]
     for term, lookup in enumerate(card.lookups):
-        line(lookup.name, [Key("term", term, k) for k in scores])
-    line("Total", [Key("score", 0, k) for k in scores], "heading")
+        line(lookup.name, [CellKey("term", term, k) for k in scores])
+    line("Total", [CellKey("score", 0, k) for k in scores], "heading")
     row += 1
     line("Working", style="heading")
     for key, label in working_keys(card).items():
@@ -68,7 +74,7 @@ def write_calculator(
 
 def _write_inputs(
     sheet: Sheet, card: Scorecard, example: Example, searches: list[dict[str, Search]]
-) -> dict[Key, tuple[int, int]]:
+) -> dict[CellKey, tuple[int, int]]:
     by_column = {item.column: found for item, found in zip(card.inputs, searches, strict=True)}
     sheet.put_row(_TOP, 0, ["Column", "Value", "Expects"], "heading")
     places = {}
@@ -78,7 +84,7 @@ def _write_inputs(
         sheet.put(row, 1, *_entry(card, column, example))
         sheet.put(row, 2, expectation(card, column, TYPES), "remark")
         sheet.put(row, 3, " ")  # keeps a long remark from running into the results
-        places[Key("input", position)] = row, 1
+        places[CellKey("input", position)] = row, 1
         if levels := by_column.get(column, {}).get("text"):
             drop_down = {
                 "validate": "list",
@@ -94,14 +100,14 @@ def write_many_rows(sheet: Sheet, card: Scorecard, example: Example, constants: 
     """Headings as `ebm predict` has them, then the working, above one row to fill down."""
     names = input_names(card.columns, card.output_names)
     classes = range(len(example.probabilities))
-    outputs = [Key("prediction"), *(Key("probability", 0, k) for k in classes)]
+    outputs = [CellKey("prediction"), *(CellKey("probability", 0, k) for k in classes)]
     heads = score_headings(card)
     headings = {
-        **{Key("input", position): name for position, name in enumerate(names)},
+        **{CellKey("input", position): name for position, name in enumerate(names)},
         **dict(zip(outputs, card.output_names, strict=True)),
-        **{Key("score", 0, k): head for k, head in enumerate(heads)},
+        **{CellKey("score", 0, k): head for k, head in enumerate(heads)},
         **{
-            Key("term", term, k): f"{head}: {lookup.name}"
+            CellKey("term", term, k): f"{head}: {lookup.name}"
             for k, head in enumerate(heads)
             for term, lookup in enumerate(card.lookups)
         },

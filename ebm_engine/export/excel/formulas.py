@@ -23,7 +23,7 @@ _PARTS = {
 }
 
 
-class Key(NamedTuple):
+class CellKey(NamedTuple):
     """One cell of the calculation. `of` is a position among the columns, inputs or terms."""
 
     kind: str
@@ -31,7 +31,7 @@ class Key(NamedTuple):
     klass: int = 0
 
 
-Places = Mapping[Key, tuple[int, int]]
+Places = Mapping[CellKey, tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -45,15 +45,17 @@ class Constants:
     cutoff: str
 
 
-def working_keys(card: Scorecard) -> dict[Key, str]:
+def working_keys(card: Scorecard) -> dict[CellKey, str]:
     """The cells between the inputs and the terms, each with a label."""
     keys = {}
     loose = {item.column for item in card.inputs if item.levels and item.levels.is_loose}
     for position, column in enumerate(card.columns):
         kinds = ["text", "plain spaces"] if column.kind == CATEGORY else ["number"]
         for kind in [*kinds, "trimmed"] if column in loose else kinds:
-            keys[Key(kind, position)] = f"{kind.capitalize()}: {column.name}"
-    return keys | {Key("bin", i): f"Bin: {item.feature.name}" for i, item in enumerate(card.inputs)}
+            keys[CellKey(kind, position)] = f"{kind.capitalize()}: {column.name}"
+    return keys | {
+        CellKey("bin", i): f"Bin: {item.feature.name}" for i, item in enumerate(card.inputs)
+    }
 
 
 @dataclass(frozen=True)
@@ -65,26 +67,26 @@ class Formulas:
     example: Example
     places: Places
 
-    def __iter__(self) -> Iterator[tuple[Key, str, Any]]:
+    def __iter__(self) -> Iterator[tuple[CellKey, str, Any]]:
         """Each cell, its formula, and its result for the worked row."""
         for position, column in enumerate(self.card.columns):
             shown = "" if (value := self.example.values[column]) is None else value
             if column.kind == CATEGORY:
                 yield from self._texts(position, shown)
             else:
-                yield Key("number", position), self._number(position), shown
+                yield CellKey("number", position), self._number(position), shown
         for position, item in enumerate(self.card.inputs):
-            yield Key("bin", position), self._bin(position, item), self.example.bins[position]
+            yield CellKey("bin", position), self._bin(position, item), self.example.bins[position]
         for klass, score in enumerate(self.example.scores.tolist()):
             for term, shown in enumerate(self.example.contributions[:, klass].tolist()):
-                yield Key("term", term, klass), self._term(term, klass), shown
-            yield Key("score", 0, klass), self._score(klass), score
+                yield CellKey("term", term, klass), self._term(term, klass), shown
+            yield CellKey("score", 0, klass), self._score(klass), score
         for klass, probability in enumerate(self.example.probabilities):
-            yield Key("probability", 0, klass), self._probability(klass), probability
-        yield Key("prediction"), self._prediction(), self.example.prediction
+            yield CellKey("probability", 0, klass), self._probability(klass), probability
+        yield CellKey("prediction"), self._prediction(), self.example.prediction
 
     def _at(self, kind: str, of: int = 0, klass: int = 0) -> str:
-        return str(xl_rowcol_to_cell(*self.places[Key(kind, of, klass)]))
+        return str(xl_rowcol_to_cell(*self.places[CellKey(kind, of, klass)]))
 
     def _of(self, kind: str, column: Column) -> str:
         return self._at(kind, self.card.columns.index(column))
@@ -103,22 +105,22 @@ class Formulas:
             number = f'IF(OR({number}={{{codes}}}),"",{number})'
         return f'IF(TRIM({given})="","",{number})'
 
-    def _texts(self, position: int, shown: str) -> Iterator[tuple[Key, str, str]]:
+    def _texts(self, position: int, shown: str) -> Iterator[tuple[CellKey, str, str]]:
         given, text, spaced = (self._at(k, position) for k in ("input", "text", "plain spaces"))
         words = f'IF(ISLOGICAL({given}),IF({given},"True","False"),{given}&"")'
-        yield Key("text", position), words, shown
+        yield CellKey("text", position), words, shown
         replaced, plain = text, shown
         for space in SPACES.replace(" ", ""):
             replaced = f'SUBSTITUTE({replaced},_xlfn.UNICHAR({ord(space)})," ")'
             plain = plain.replace(space, " ")
-        yield Key("plain spaces", position), replaced, plain
-        if Key("trimmed", position) in self.places:
+        yield CellKey("plain spaces", position), replaced, plain
+        if CellKey("trimmed", position) in self.places:
             # TRIM would also shorten the gaps between words, so find the two ends instead.
             first, ending = f"FIND(LEFT(TRIM({spaced})),{spaced})", f"RIGHT(TRIM({spaced}))"
             times = f'LEN({spaced})-LEN(SUBSTITUTE({spaced},{ending},""))'
             last = f"FIND(CHAR(9),SUBSTITUTE({spaced},{ending},CHAR(9),{times}))"
             trimmed = f'IF(TRIM({spaced})="","",MID(LEFT({text},{last}),{first},LEN({text})))'
-            yield Key("trimmed", position), trimmed, shown.strip(SPACES)
+            yield CellKey("trimmed", position), trimmed, shown.strip(SPACES)
 
     def _bin(self, position: int, item: Input) -> str:
         searches = self.constants.searches[position]

@@ -38,7 +38,7 @@ def _test_differences(workspace: Workspace, items: tuple[Item, Item]) -> dict[st
         len(first)
         and np.array_equal(old.having(TEST), new.having(TEST))
         and np.array_equal(first.values, second.values)
-        and np.array_equal(first.mass, second.mass)
+        and np.array_equal(first.weights_or_ones, second.weights_or_ones)
         and old.model.loss.objective == new.model.loss.objective
         and class_names(old.model) == class_names(new.model)
     )

@@ -11,7 +11,7 @@ from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components.controls import field, menu, options
 from dashboard.ui.components.typed import typed_number
 from ebm_engine import ParameterError
-from ebm_engine.training import MULTIPLE, Settings
+from ebm_engine.training import MULTIPLE, TrainingSettings
 
 _NUMBERS = {
     "interactions": (
@@ -86,7 +86,7 @@ def fields(table: StoredTable, given: Mapping[str, Any]) -> html.Details:
                 str(plain.get(name, "")),
                 id=f"train-{name}",
                 placeholder=str(
-                    default if (default := getattr(Settings, name)) is not None else "auto"
+                    default if (default := getattr(TrainingSettings, name)) is not None else "auto"
                 ),
                 autoComplete="off",
             ),
@@ -95,7 +95,11 @@ def fields(table: StoredTable, given: Mapping[str, Any]) -> html.Details:
         for name, (label, hint) in _NUMBERS.items()
     ]
     menus = [
-        field(label, menu(f"train-{name}", choices, given.get(name, getattr(Settings, name))), hint)
+        field(
+            label,
+            menu(f"train-{name}", choices, given.get(name, getattr(TrainingSettings, name))),
+            hint,
+        )
         for name, (label, hint, choices) in _MENUS.items()
     ]
 
@@ -159,7 +163,7 @@ def fields(table: StoredTable, given: Mapping[str, Any]) -> html.Details:
 
 def parameters(form: Mapping[str, Any]) -> dict[str, Any]:
     found: dict[str, Any] = {
-        name: form[name] for name in _MENUS if form[name] != getattr(Settings, name)
+        name: form[name] for name in _MENUS if form[name] != getattr(TrainingSettings, name)
     }
     for name, (label, _) in _NUMBERS.items():
         if (text := (form[name] or "").strip().lower()) not in ("", "auto"):
@@ -169,7 +173,7 @@ def parameters(form: Mapping[str, Any]) -> dict[str, Any]:
                 else typed_number(label, text)
             )
             try:
-                Settings(**{name: found[name]})
+                TrainingSettings(**{name: found[name]})
             except ParameterError as error:
                 raise ParameterError(str(error).replace(name, label, 1)) from None
     if both := set(form["rising"]) & set(form["falling"]):

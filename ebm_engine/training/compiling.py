@@ -10,7 +10,7 @@ from ebm_engine.kernels import cache_folder, find_bins
 from ebm_engine.model import LogLoss
 from ebm_engine.training.fit import fit_model
 from ebm_engine.training.outcome import Outcome
-from ebm_engine.training.settings import Settings
+from ebm_engine.training.settings import TrainingSettings
 
 
 def _marker() -> Path | None:
@@ -30,7 +30,7 @@ def warm_up() -> None:
     frame = pd.DataFrame({"a": numbers, "b": numbers % 5, "c": numbers % 2 == 0})
     outcome = Outcome(LogLoss(), (numbers[:, None] > 15).astype(np.float64))
     for schedule, leaves in (("fast", 2), ("fast", 3), ("cyclic", 2)):
-        settings = Settings(
+        settings = TrainingSettings(
             schedule=schedule,
             max_leaves=leaves,
             max_rounds=2,
