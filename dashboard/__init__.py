@@ -9,8 +9,8 @@ __all__ = ["create_server", "show"]
 
 def create_server() -> Any:
     """The WSGI application, for a server such as gunicorn. The EBM_* variables set it up."""
-    from dashboard.settings import Settings
+    from dashboard.settings import ServerSettings
     from dashboard.ui.app import create_app
 
-    (settings := Settings.read({})).check_exposure()
+    (settings := ServerSettings.read({})).check_exposure()
     return create_app(settings).server

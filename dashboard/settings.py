@@ -2,24 +2,20 @@
 
 import argparse
 import ipaddress
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self, get_args
 from urllib.parse import urlsplit
 
 import platformdirs
+from msgspec import Meta, Struct, structs
 
 from ebm_engine import ParameterError
+from ebm_engine.environment import flag_name, read_settings
 
 WORKER_SETTINGS = ("workspace", "redis_url", "max_jobs", "job_seconds", "job_megabytes")
-_SWITCHES = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
-
-
-def _setting(default: Any, about: str) -> Any:
-    return field(default=default, metadata={"about": about})
+_USUAL_WORKSPACE = platformdirs.user_data_path("ebm-workbench") / "workspace"
 
 
 def is_loopback(host: str) -> bool:
@@ -30,25 +26,46 @@ def is_loopback(host: str) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-@dataclass(frozen=True, repr=False)  # it holds secrets
-class Settings:
-    workspace: Path = _setting(  # noqa: RUF009
-        platformdirs.user_data_path("ebm-workbench") / "workspace", "where work is kept"
-    )
-    host: str = _setting("127.0.0.1", "the address to listen on")
-    port: int = _setting(8050, "the port to listen on")
-    public_url: str = _setting("", "the address that browsers use, with any prefix")
-    allowed_hosts: str = _setting("", "other names of this server, with commas between")
-    without_sign_in: bool = _setting(False, "serve other machines though nobody signs in")
-    oidc_issuer: str = _setting("", "the OpenID Connect provider; turns sign-in on")
-    oidc_client_id: str = _setting("", "this app's id there")
-    oidc_client_secret: str = _setting("", "its secret")
-    allowed_users: str = _setting("", "addresses or @domains that may sign in; default: all")
-    trust_emails: bool = _setting(False, "take addresses that are not marked as verified")
-    redis_url: str = _setting("", "run jobs on Celery workers, through this Redis")
-    max_jobs: int = _setting(2, "jobs that run at once, and at most one for each core")
-    job_seconds: int = _setting(4 * 3600, "each job's time limit")
-    job_megabytes: int = _setting(0, "each job's memory limit; default: its share of 80%%")
+class ServerSettings(Struct, frozen=True):
+    """Each field's description is the help of its flag."""
+
+    workspace: Annotated[Path, Meta(description="where work is kept")] = _USUAL_WORKSPACE
+    host: Annotated[str, Meta(description="the address to listen on")] = "127.0.0.1"
+    port: Annotated[int, Meta(description="the port to listen on")] = 8050
+    public_url: Annotated[
+        str, Meta(description="the address that browsers use, with any prefix")
+    ] = ""
+    allowed_hosts: Annotated[
+        str, Meta(description="other names of this server, with commas between")
+    ] = ""
+    without_sign_in: Annotated[
+        bool, Meta(description="serve other machines though nobody signs in")
+    ] = False
+    oidc_issuer: Annotated[
+        str, Meta(description="the OpenID Connect provider; turns sign-in on")
+    ] = ""
+    oidc_client_id: Annotated[str, Meta(description="this app's id there")] = ""
+    oidc_client_secret: Annotated[str, Meta(description="its secret")] = ""
+    allowed_users: Annotated[
+        str, Meta(description="addresses or @domains that may sign in; default: all")
+    ] = ""
+    trust_emails: Annotated[
+        bool, Meta(description="take addresses that are not marked as verified")
+    ] = False
+    redis_url: Annotated[
+        str, Meta(description="run jobs on Celery workers, through this Redis")
+    ] = ""
+    max_jobs: Annotated[
+        int, Meta(description="jobs that run at once, and at most one for each core")
+    ] = 2
+    job_seconds: Annotated[int, Meta(description="each job's time limit")] = 4 * 3600
+    job_megabytes: Annotated[
+        int, Meta(description="each job's memory limit; default: its share of 80%%")
+    ] = 0
+
+    def __repr__(self) -> str:
+        """Leave the fields out, as some are secrets."""
+        return "ServerSettings(...)"
 
     def __post_init__(self) -> None:
         public, oidc = urlsplit(self.public_url), (self.oidc_issuer, self.oidc_client_id)
@@ -89,31 +106,18 @@ class Settings:
 
     @classmethod
     def add_flags(cls, parser: argparse.ArgumentParser, only: Iterable[str] | None = None) -> None:
-        for one in fields(cls):
+        for one in structs.fields(cls):
             if only is None or one.name in only:
+                kind, meta = get_args(one.type)
                 how: dict[str, Any] = (
-                    {"action": "store_const", "const": "1"} if one.type is bool else {}
+                    {"action": "store_const", "const": "1"} if kind is bool else {}
                 )
                 usual = f"; default: {one.default}".replace("%", "%%") * bool(one.default)
-                parser.add_argument(_flag(one.name), help=one.metadata["about"] + usual, **how)
+                parser.add_argument(flag_name(one.name), help=meta.description + usual, **how)
 
     @classmethod
     def read(cls, flags: Mapping[str, Any]) -> Self:
-        found: dict[str, Any] = {}
-        for one in fields(cls):
-            source, text = _flag(one.name), flags.get(one.name)
-            if text is None:
-                text = os.environ.get(source := f"EBM_{one.name.upper()}")
-            if text:
-                convert: Any = (
-                    (lambda word: _SWITCHES[word.lower()]) if one.type is bool else one.type
-                )
-                try:
-                    found[one.name] = convert(text.strip())
-                except (KeyError, ValueError):
-                    wanted = "true or false" if one.type is bool else "a whole number"
-                    raise ParameterError(f"{source} must be {wanted}, not {text!r}.") from None
-        return cls(**found)
+        return read_settings(cls, "EBM_", flags)
 
 
 @contextmanager
@@ -126,10 +130,6 @@ def needing_team_extra() -> Iterator[None]:
         ) from None
 
 
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
 def listed(text: str) -> list[str]:
-    """Names or addresses, typed with commas, semicolons or spaces between."""
+    """Split names or addresses that were typed with commas, semicolons or spaces between."""
     return list(dict.fromkeys(text.lower().replace(",", " ").replace(";", " ").split()))

@@ -5,16 +5,16 @@ import logging
 import signal
 import sys
 
-from dashboard.settings import Settings
+from dashboard.settings import ServerSettings
 from ebm_engine import ParameterError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    Settings.add_flags(parser)
+    ServerSettings.add_flags(parser)
 
 
 def run(given: argparse.Namespace) -> None:
-    (settings := Settings.read(vars(given))).check_exposure()
+    (settings := ServerSettings.read(vars(given))).check_exposure()
     # The other commands need not wait for these to load.
     import waitress
 

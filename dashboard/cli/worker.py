@@ -3,16 +3,16 @@
 import argparse
 import os
 
-from dashboard.settings import WORKER_SETTINGS, Settings, needing_team_extra
+from dashboard.settings import WORKER_SETTINGS, ServerSettings, needing_team_extra
 from ebm_engine import ParameterError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    Settings.add_flags(parser, WORKER_SETTINGS)
+    ServerSettings.add_flags(parser, WORKER_SETTINGS)
 
 
 def run(given: argparse.Namespace) -> None:
-    if not (settings := Settings.read(vars(given))).redis_url:
+    if not (settings := ServerSettings.read(vars(given))).redis_url:
         raise ParameterError("A worker needs --redis-url, or EBM_REDIS_URL.")
     # The other commands need not wait for these to load.
     from dash import Dash

@@ -9,7 +9,7 @@ import psutil
 import pyarrow
 from threadpoolctl import threadpool_limits
 
-from dashboard.settings import Settings
+from dashboard.settings import ServerSettings
 
 _SHARE_OF_MEMORY = 0.8
 
@@ -24,7 +24,7 @@ class JobLimits:
     megabytes: float
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
+    def of(cls, settings: ServerSettings) -> Self:
         slots = min(settings.max_jobs, cores := joblib.cpu_count())
         share = _SHARE_OF_MEMORY * psutil.virtual_memory().total / 1e6 / slots
         return cls(slots, cores // slots, settings.job_seconds, settings.job_megabytes or share)

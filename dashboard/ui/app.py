@@ -12,7 +12,7 @@ from werkzeug.local import LocalProxy
 from dashboard.folders import ASSETS
 from dashboard.jobs.limits import JobLimits
 from dashboard.jobs.manager import Launcher, LocalManager, register_job
-from dashboard.settings import Settings, needing_team_extra
+from dashboard.settings import ServerSettings, needing_team_extra
 from dashboard.storage import Workspace
 from dashboard.storage.site import Site
 from dashboard.ui import shell
@@ -25,7 +25,7 @@ from dashboard.wording import explain
 from ebm_engine import DataWarning
 
 
-def create_app(settings: Settings) -> Dash:
+def create_app(settings: ServerSettings) -> Dash:
     os.umask(0o077)
     warnings.simplefilter("ignore", DataWarning)  # they quote rows, which logs must not hold
     site = Site(settings.workspace)
@@ -59,7 +59,7 @@ def create_app(settings: Settings) -> Dash:
     return app
 
 
-def _guarded_server(settings: Settings, site: Site) -> Flask:
+def _guarded_server(settings: ServerSettings, site: Site) -> Flask:
     server = Flask(__name__, static_folder=None)
     server.config.update(
         SECRET_KEY=site.secret(), EBM_SITE=site, EBM_SIGN_IN=bool(settings.oidc_issuer)
@@ -72,7 +72,7 @@ def _guarded_server(settings: Settings, site: Site) -> Flask:
     return server
 
 
-def _manager(settings: Settings, site: Site, workspace: Workspace) -> Launcher:
+def _manager(settings: ServerSettings, site: Site, workspace: Workspace) -> Launcher:
     def find_run(run_id: str) -> Path:
         return workspace.runs.folder(run_id)
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, request
 from werkzeug.exceptions import BadRequest, Forbidden, HTTPException
 
-from dashboard.settings import Settings, is_loopback, listed
+from dashboard.settings import ServerSettings, is_loopback, listed
 from dashboard.wording import explain
 
 # plotly and the grid set styles inline, and draw images and icons from data.
@@ -32,7 +32,7 @@ def _is_address(name: str) -> bool:
     return False
 
 
-def guard_requests(server: Flask, settings: Settings) -> None:
+def guard_requests(server: Flask, settings: ServerSettings) -> None:
     public = urlsplit(settings.public_url)
     names = {
         *map(_host_name, listed(settings.allowed_hosts)),

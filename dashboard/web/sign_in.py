@@ -8,7 +8,7 @@ from urllib.parse import quote
 from authlib.integrations.flask_client import OAuth
 from flask import Flask, g, redirect, render_template_string, request, session, url_for
 
-from dashboard.settings import Settings, listed
+from dashboard.settings import ServerSettings, listed
 from dashboard.storage.keys import User, digest
 from dashboard.storage.site import SESSION_SECONDS, Site
 
@@ -23,7 +23,7 @@ def _notice(words: str, status: int) -> tuple[str, int]:
     return render_template_string(_NOTICE, words=words), status
 
 
-def _user(claims: dict[str, Any], settings: Settings) -> User:
+def _user(claims: dict[str, Any], settings: ServerSettings) -> User:
     """An address can pass to someone else, so the workspace goes by the provider's own id."""
     is_trusted = settings.trust_emails or claims.get("email_verified") in (True, "true")
     email = str(claims.get("email") or "").lower() or None
@@ -33,12 +33,12 @@ def _user(claims: dict[str, Any], settings: Settings) -> User:
     )
 
 
-def _is_allowed(user: User, settings: Settings) -> bool:
+def _is_allowed(user: User, settings: ServerSettings) -> bool:
     allowed, email = listed(settings.allowed_users), user.email or ""
     return not allowed or bool(email and {email, f"@{email.rpartition('@')[2]}"} & set(allowed))
 
 
-def register(server: Flask, settings: Settings, site: Site) -> None:
+def register(server: Flask, settings: ServerSettings, site: Site) -> None:
     server.config.update(
         SESSION_COOKIE_NAME="ebm_session",
         SESSION_COOKIE_PATH=f"{settings.prefix}/",

@@ -18,6 +18,7 @@ from ebm_engine.data.reading.conditions import COMPARISONS, TESTS, parse_conditi
 from ebm_engine.data.reading.containers import read_cells
 from ebm_engine.data.reading.dates import WEEKDAYS, DateReader, date_part
 from ebm_engine.data.reading.delimited import RaggedError
+from ebm_engine.data.reading.limits import LimitError, Limits
 from ebm_engine.data.reading.names import find_column, matching_column
 from ebm_engine.data.reading.numbers import NumberReader
 from ebm_engine.data.reading.options import (
@@ -25,8 +26,6 @@ from ebm_engine.data.reading.options import (
     DATE_PARTS,
     SEPARATORS,
     ColumnRule,
-    LimitError,
-    Limits,
     ReadOptions,
 )
 from ebm_engine.data.reading.profile import (

@@ -7,7 +7,7 @@ import pytest
 from stocked import CSV
 
 from dashboard.cli import main
-from dashboard.settings import Settings
+from dashboard.settings import ServerSettings
 from dashboard.ui.app import create_app
 from ebm_engine import ParameterError
 
@@ -16,7 +16,9 @@ UPLOAD = {"data": CSV, "headers": {"X-File-Name": "churn.csv"}}
 
 @pytest.fixture
 def client_for(tmp_path):
-    return lambda **more: create_app(Settings(tmp_path / "workspace", **more)).server.test_client()
+    return lambda **more: create_app(
+        ServerSettings(tmp_path / "workspace", **more)
+    ).server.test_client()
 
 
 def test_unknown_hosts_are_refused(client_for):
@@ -110,7 +112,7 @@ def test_the_prefix_alone_leads_into_the_app(client_for):
 def test_flags_come_before_variables(monkeypatch):
     for name, value in {"PORT": "9000", "MAX_JOBS": "3", "WITHOUT_SIGN_IN": "True"}.items():
         monkeypatch.setenv(f"EBM_{name}", value)
-    settings = Settings.read({"port": "9001"})
+    settings = ServerSettings.read({"port": "9001"})
     assert (settings.port, settings.max_jobs, settings.without_sign_in) == (9001, 3, True)
 
 
@@ -128,4 +130,4 @@ def test_flags_come_before_variables(monkeypatch):
 def test_a_wrong_setting_is_named(monkeypatch, name, value, cause):
     monkeypatch.setenv(f"EBM_{name}", value)
     with pytest.raises(ParameterError, match=cause):
-        Settings.read({})
+        ServerSettings.read({})

@@ -22,7 +22,7 @@ from benchmarks.visitor import Visitor
 from dashboard.jobs.limits import JobLimits
 from dashboard.services.drafts import StoredDraft
 from dashboard.services.place import url
-from dashboard.settings import Settings
+from dashboard.settings import ServerSettings
 from dashboard.storage import Workspace
 from dashboard.storage.status import Status, process_identity
 from dashboard.ui.app import create_app
@@ -142,7 +142,7 @@ def test_a_server_starts_despite_damage_to_its_own_files(tmp_path):
     for name in ("workspace.json", "secret.json", "cache/cache.db", "queue/0123456789ab.json"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(b"\0" * 999 + b"x")
-    site = create_app(Settings(tmp_path)).server.config["EBM_SITE"]
+    site = create_app(ServerSettings(tmp_path)).server.config["EBM_SITE"]
     assert [item.id for item in site.common.datasets.items()] == [data]
     assert site.queue.tickets() == []
 
@@ -164,7 +164,7 @@ def test_a_job_past_its_limit_is_ended(tmp_path, flag, value, cause):
 )
 def test_threads_never_outnumber_cores(monkeypatch, cores, jobs, expected):
     monkeypatch.setattr("joblib.cpu_count", lambda: cores)
-    limits = JobLimits.of(Settings(max_jobs=jobs))
+    limits = JobLimits.of(ServerSettings(max_jobs=jobs))
     assert (limits.slots, limits.threads) == expected
 
 

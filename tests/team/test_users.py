@@ -15,7 +15,7 @@ from werkzeug.serving import make_server
 
 from benchmarks.visitor import Visitor
 from dashboard.services.place import url
-from dashboard.settings import Settings
+from dashboard.settings import ServerSettings
 from dashboard.ui.app import create_app
 from dashboard.ui.pages import PAGES
 
@@ -40,7 +40,7 @@ def watching(folder):
 
 @pytest.fixture(scope="module")
 def server(provider, tmp_path_factory):
-    settings = Settings(
+    settings = ServerSettings(
         tmp_path_factory.mktemp("site"), allowed_users="@example.org", **provider.settings
     )
     flask = create_app(settings).server

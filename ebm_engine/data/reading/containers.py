@@ -13,8 +13,9 @@ from pyarrow import parquet
 from ebm_engine.data.reading.cells import Cells, Form
 from ebm_engine.data.reading.delimited import read_delimited
 from ebm_engine.data.reading.layout import distinct_names, trim
+from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.options import Limits, ReadOptions
+from ebm_engine.data.reading.options import ReadOptions
 from ebm_engine.data.reading.storage import BLOCK_BYTES, IN_MEMORY, Bytes, DiskStorage, Storage
 from ebm_engine.data.reading.workbook import is_workbook, read_workbook
 from ebm_engine.errors import DataError

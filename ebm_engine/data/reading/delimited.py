@@ -16,8 +16,9 @@ from ebm_engine.data.reading.cells import Cells, Form, preview
 from ebm_engine.data.reading.encoding import as_utf8
 from ebm_engine.data.reading.footer import is_remark
 from ebm_engine.data.reading.header import HEAD_ROWS, find_header
+from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.options import SEPARATORS, Limits, ReadOptions
+from ebm_engine.data.reading.options import SEPARATORS, ReadOptions
 from ebm_engine.data.reading.storage import BLOCK_BYTES, Bytes, Storage
 from ebm_engine.errors import DataError
 from ebm_engine.text import count

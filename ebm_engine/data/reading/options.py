@@ -1,13 +1,12 @@
 """What a user can say about how a file is read. None always means "work it out"."""
 
 import codecs
-import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from numbers import Integral
 from typing import Any
 
-from ebm_engine.errors import DataError, ParameterError
+from ebm_engine.errors import ParameterError
 from ebm_engine.text import listing
 
 COLUMN_TYPES = ("number", "category", "ordered", "date", "identifier", "ignored")
@@ -113,34 +112,3 @@ def _header_lines(given: Any) -> tuple[int, ...] | None:
             f"{given!r}."
         )
     return tuple(range(min(lines), max(lines) + 1))
-
-
-class LimitError(DataError):
-    """Input that is too large, however it is read."""
-
-
-@dataclass(frozen=True)
-class Limits:
-    """The largest input that is read. Bytes are counted after decompression."""
-
-    bytes: int = 2 * 1024**3
-    rows: int = 25_000_000
-    columns: int = 10_000
-
-    @classmethod
-    def from_environment(cls) -> "Limits":
-        found = {}
-        for what in ("bytes", "rows", "columns"):
-            variable = f"EBM_MAX_{what.upper()}"
-            if (value := os.environ.get(variable)) is not None:
-                if not value.isdecimal():
-                    raise ParameterError(f"{variable} must be a whole number, not {value!r}.")
-                found[what] = int(value)
-        return cls(**found)
-
-    def check(self, what: str, amount: int) -> None:
-        if amount > (limit := getattr(self, what)):
-            raise LimitError(
-                f"The file has more than {limit:,} {what}, which is the limit. "
-                f"Set EBM_MAX_{what.upper()} to raise it."
-            )

@@ -16,9 +16,10 @@ from ebm_engine.data.reading.columns import ColumnReader, Request
 from ebm_engine.data.reading.conditions import parse_condition, rows_meeting
 from ebm_engine.data.reading.containers import read_cells
 from ebm_engine.data.reading.dates import date_part
+from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.names import find_column
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.options import ColumnRule, Limits, ReadOptions
+from ebm_engine.data.reading.options import ColumnRule, ReadOptions
 from ebm_engine.errors import DataError
 from ebm_engine.text import count
 

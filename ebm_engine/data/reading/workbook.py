@@ -12,9 +12,10 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from ebm_engine.data.reading.cells import Cells, Form, preview
 from ebm_engine.data.reading.header import HEAD_ROWS, find_header
+from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.numbers import decimal_votes
-from ebm_engine.data.reading.options import Limits, ReadOptions
+from ebm_engine.data.reading.options import ReadOptions
 from ebm_engine.errors import DataError
 from ebm_engine.text import level_name, listing
 

@@ -1,0 +1,33 @@
+"""How large a file may be."""
+
+from typing import Annotated, Self
+
+import msgspec
+
+from ebm_engine.environment import read_settings
+from ebm_engine.errors import DataError
+
+_Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class LimitError(DataError):
+    """The input is too large, however it is read."""
+
+
+class Limits(msgspec.Struct, frozen=True):
+    """No larger input is read. Bytes are counted after decompression."""
+
+    bytes: _Count = 2 * 1024**3
+    rows: _Count = 25_000_000
+    columns: _Count = 10_000
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        return read_settings(cls, "EBM_MAX_")
+
+    def check(self, what: str, amount: int) -> None:
+        if amount > (limit := getattr(self, what)):
+            raise LimitError(
+                f"The file has more than {limit:,} {what}, which is the limit. "
+                f"Set EBM_MAX_{what.upper()} to raise it."
+            )
