@@ -22,7 +22,7 @@ from benchmarks.visitor import Visitor, outputs
 from dashboard.services.place import url
 from dashboard.storage import Workspace
 from dashboard.storage.own_files import new_id
-from dashboard.storage.status import CANCEL, RUNNING
+from dashboard.storage.status import RunState, Signal
 from ebm_engine.data import Recipe, infer_task
 from ebm_engine.training import warm_up
 
@@ -96,9 +96,9 @@ def _crowd(server: _Server, model: str, duration: float) -> list[list[str]]:
 
     with ThreadPoolExecutor(_ANALYSTS) as threads:
         seconds = np.concatenate(list(threads.map(analyst, range(_ANALYSTS))))
-    training = sum(runs.status(job).state == RUNNING for job in jobs)
+    training = sum(runs.status(job).state == RunState.RUNNING for job in jobs)
     for job in jobs:
-        runs.ask_to(job, CANCEL)
+        runs.signal(job, Signal.CANCEL)
     median, slow = np.quantile(seconds, [0.5, 0.95])
     return [
         [f"{_ANALYSTS} analysts while {training} models train: errors", str(len(errors))],
@@ -125,11 +125,11 @@ def _cycles(server: _Server, process: psutil.Process, cycles: int) -> list[list[
 
 
 def _full_workspace(workspace: Workspace) -> list[list[str]]:
-    """Timed on a new server, so that nothing is cached."""
-    for shelf in (workspace.models, workspace.runs):
-        items = shelf.items()
+    """Time it on a new server, so that nothing is cached."""
+    for store in (workspace.models, workspace.runs):
+        items = store.items()
         for _ in range(_MODELS - len(items)):
-            shutil.copytree(shelf.folder(items[0].id), shelf.root / new_id(), copy_function=os.link)
+            shutil.copytree(store.folder(items[0].id), store.root / new_id(), copy_function=os.link)
     with serving(workspace.root) as (address, _):
         visitor, lines = Visitor(requests.Session(), address), []
         for page in ("workspace", "summary"):

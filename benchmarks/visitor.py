@@ -50,7 +50,7 @@ class Visitor:
         ]
 
     def request_for(self, callback: Callback) -> dict[str, Any]:
-        """As if the first of its inputs had changed."""
+        """Make the request as if the first of its inputs had changed."""
         inputs, results = (
             list(map(self._valued, part)) for part in (callback["inputs"], outputs(callback))
         )
@@ -70,7 +70,7 @@ class Visitor:
         return self.session.post(f"{self._address}/_dash-update-component", json=request)
 
     def call(self, callback: Callback) -> dict[str, Any]:
-        """Raises if the server, or the page, reports an error."""
+        """Raise if the server, or the page, reports an error."""
         (answer := self.send(self.request_for(callback))).raise_for_status()
         found: dict[str, Any] = answer.json() if answer.content else {}
         if "toast" in found.get("sideUpdate", ()):
@@ -86,7 +86,7 @@ class Visitor:
         )
 
     def change(self, name: str, **props: Any) -> list[Callback]:
-        """Gives the callbacks that this sets off."""
+        """Give the callbacks that this sets off."""
         self.props.setdefault(name, {}).update(props)
         return [one for one in self.listening_to(name) if self._is_on_page(one)]
 
@@ -94,7 +94,7 @@ class Visitor:
         return all(given["id"] in self.props or "{" in given["id"] for given in callback["inputs"])
 
     def open(self, url: str) -> list[Callback]:
-        """Gives the callbacks that the new page starts with."""
+        """Give the callbacks that the new page starts with."""
         self.props = {}
         self.call(*self.change("route", data={"url": url, "at": 0}))
         return [

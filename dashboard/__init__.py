@@ -8,7 +8,7 @@ __all__ = ["create_server", "show"]
 
 
 def create_server() -> Any:
-    """The WSGI application, for a server such as gunicorn. The EBM_* variables set it up."""
+    """Make the WSGI application for a server such as gunicorn, from the EBM_* variables."""
     from dashboard.settings import ServerSettings
     from dashboard.ui.app import create_app
 

@@ -5,8 +5,8 @@ import os
 import simulated
 
 from dashboard.jobs.limits import JobLimits
-from dashboard.jobs.running import Job
-from dashboard.storage.status import process_identity
+from dashboard.jobs.runner import Job
+from dashboard.storage.processes import process_identity
 from ebm_engine.data import Recipe
 
 CSV = simulated.churn_table().to_csv(index=False).encode()
@@ -19,7 +19,7 @@ def add_data(workspace, name="churn.csv"):
 
 
 def add_run(workspace, data, **parameters):
-    reading = workspace.datasets.get(data).facts["reading"]
+    reading = workspace.datasets.get(data).reading
     return workspace.runs.add(data, reading, "bought = yes", RECIPE, parameters)
 
 

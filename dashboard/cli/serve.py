@@ -4,9 +4,10 @@ import argparse
 import logging
 import signal
 import sys
+import warnings
 
 from dashboard.settings import ServerSettings
-from ebm_engine import ParameterError
+from ebm_engine import DataWarning, ParameterError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,8 @@ def run(given: argparse.Namespace) -> None:
     from dashboard.ui.app import create_app
     from ebm_engine.data import Limits
 
+    # The other commands print these. They quote rows, which a server's log must not hold.
+    warnings.simplefilter("ignore", DataWarning)
     most_bytes, app = Limits.from_environment().bytes, create_app(settings)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load queues briefly
     try:

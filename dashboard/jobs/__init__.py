@@ -1,1 +1,1 @@
-"""Work that runs outside the web server, in Dash background callbacks."""
+"""Work that runs outside the web server. A Dash background callback starts each job."""

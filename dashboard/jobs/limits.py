@@ -30,14 +30,14 @@ class JobLimits:
         return cls(slots, cores // slots, settings.job_seconds, settings.job_megabytes or share)
 
     def hold_threads(self) -> None:
-        """In this process, for the engine, the reader and the other learners."""
+        """Limit the threads of the engine, the reader and the other learners in this process."""
         for variable in ("LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS"):
             os.environ[variable] = str(self.threads)
         pyarrow.set_cpu_count(self.threads)
         threadpool_limits(self.threads)
 
-    def broken(self, seconds: float) -> str | None:
-        """Which limit this process has passed, if any."""
+    def exceeded(self, seconds: float) -> str | None:
+        """Say which limit this process has passed, if any."""
         if seconds > self.seconds:
             return f"It passed the time limit of {self.seconds:,.0f} s. --job-seconds raises that."
         if psutil.Process().memory_info().rss > self.megabytes * 1e6:

@@ -1,8 +1,6 @@
-"""Imported once by the fork server, so that each job starts with the engine loaded."""
+"""The fork server imports this once, so that each job starts with the engine loaded."""
 
-import dash  # noqa: F401
-
-import dashboard.jobs.running  # noqa: F401
+import dashboard.jobs.runner  # noqa: F401
 from ebm_engine.training import is_compiled, warm_up
 
 if is_compiled():  # otherwise the first job compiles, where the user can see it

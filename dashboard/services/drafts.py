@@ -4,12 +4,14 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from msgspec import structs
+
 from dashboard.services.scored_rows import ScoredRows
-from dashboard.storage import Workspace
-from dashboard.storage.shelf import WorkspaceError, read_json, write_json
+from dashboard.storage import Workspace, WorkspaceError
+from dashboard.storage.models import DraftRecord
 from ebm_engine.editing import Draft
 from ebm_engine.model import Edit, Model
 from ebm_engine.studies import Experiment, measured
@@ -25,10 +27,7 @@ def _drafts(models: tuple[Model, ...], edits: tuple[Edit, ...]) -> tuple[Draft, 
 
 @dataclass(frozen=True)
 class StoredDraft:
-    """`undone` are the edits that Redo brings back, the next one last.
-
-    `tab` names the browser tab that changed the draft last.
-    """
+    """A model's `DraftRecord` is applied and changed through this."""
 
     workspace: Workspace
     model_id: str
@@ -38,10 +37,8 @@ class StoredDraft:
 
     @classmethod
     def of(cls, workspace: Workspace, model_id: str) -> "StoredDraft":
-        path = workspace.models.folder(model_id) / "draft.json"
-        stored = read_json(path) if path.exists() else {}
-        lists = (tuple(map(Edit.from_json, stored.get(name, ()))) for name in ("edits", "undone"))
-        return cls(workspace, model_id, next(lists), next(lists), stored.get("tab"))
+        record = workspace.models.draft(model_id)
+        return cls(workspace, model_id, record.edits, record.undone, record.tab)
 
     @classmethod
     @contextmanager
@@ -66,17 +63,13 @@ class StoredDraft:
         return hashlib.sha256(repr((self.edits, self.undone)).encode()).hexdigest()
 
     def _store(self, edits: tuple[Edit, ...], undone: tuple[Edit, ...]) -> None:
-        document = {"edits": list(map(asdict, edits)), "undone": list(map(asdict, undone))}
-        write_json(
-            self.workspace.models.folder(self.model_id) / "draft.json",
-            {**document, "tab": self.tab},
-        )
+        self.workspace.models.store_draft(self.model_id, DraftRecord(edits, undone, self.tab))
 
     def draft(self) -> Draft:
         return _drafts((self.workspace.models.model(self.model_id),), self.edits)[0]
 
     def bags(self) -> tuple[BagModels, BagModels]:
-        """Without the edits, and with them."""
+        """Give the bags without the edits, and with them."""
         bags = self.workspace.models.bags(self.model_id)
         edited = tuple(draft.model for draft in _drafts(bags.models, self.edits))
         return bags, replace(bags, models=edited)
@@ -103,11 +96,11 @@ class StoredDraft:
         item, result = models.get(self.model_id), None
         if has_rows:
             scored = ScoredRows.of(self.workspace, item.id)
-            rows, roles = scored.every(), scored.verdicts["role"]
+            rows, roles = scored.every(), scored.predictions["role"]
             result = measured(Experiment(model, rows, roles.to_numpy(), self.bags()[1]))
         family = re.sub(r" v\d+( \(\d+\))?$", "", item.name)
-        facts = {name: fact for name, fact in item.facts.items() if name != "run"}
-        facts |= {"before": item.id, "change": f"Edited: {note}"}
-        new = models.add(f"{family} v{len(model.revisions) + 1}", facts, result or model)
+        name, change = f"{family} v{len(model.revisions) + 1}", f"Edited: {note}"
+        record = structs.replace(item, name=name, run=None, before=item.id, change=change)
+        new = models.add(record, result or model)
         self._store((), ())
         return new

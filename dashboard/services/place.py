@@ -4,18 +4,24 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from dashboard.storage import Workspace
-from dashboard.storage.runs import SCORE, TRAIN
-from dashboard.storage.shelf import Item
+from dashboard.storage.records import (
+    DatasetRecord,
+    ModelRecord,
+    Record,
+    RunRecord,
+    ScoreRun,
+    TrainRun,
+)
 
 
 def url(page: str, **query: object) -> str:
-    """Relative, so that it holds under any URL prefix."""
+    """Make a relative URL, which holds under any URL prefix."""
     given = {name: value for name, value in query.items() if value is not None}
     return f"{page}?{urlencode(given)}" if given else page
 
 
 def with_query(address: str, **query: object) -> str:
-    """The URL with these values in place of its own, except where they are None."""
+    """Put these values in place of the URL's own, except where they are None."""
     given = {name: value for name, value in query.items() if value is not None}
     return url(page_of(address), **dict(parse_qsl(urlsplit(address).query)) | given)
 
@@ -23,18 +29,18 @@ def with_query(address: str, **query: object) -> str:
 @dataclass(frozen=True)
 class Place:
     page: str
-    data: Item | None = None
-    model: Item | None = None
+    data: DatasetRecord | None = None
+    model: ModelRecord | None = None
     query: dict[str, str] = field(default_factory=dict)
 
     @property
     def ids(self) -> dict[str, str | None]:
-        items = {"data": self.data, "model": self.model}
+        items: dict[str, Record | None] = {"data": self.data, "model": self.model}
         return {name: item.id if item else None for name, item in items.items()}
 
     @property
     def context(self) -> dict[str, str | None]:
-        """What a page's callbacks are about: the ids, and any run whose scored rows are open."""
+        """Give a page's callbacks the ids, and any run whose scored rows are open."""
         return self.ids | {name: self.query[name] for name in ("scored",) if name in self.query}
 
     def link(self, page: str, **query: object) -> str:
@@ -48,23 +54,21 @@ def page_of(address: str) -> str:
 def resolve(workspace: Workspace, address: str) -> Place:
     """What the URL leaves out is the newest data set, and its newest model."""
     query = dict(parse_qsl(urlsplit(address).query))
-    datasets = [item for item in workspace.datasets.items() if not item.damage]
+    datasets = workspace.datasets.items()
     if "model" in query:
-        model: Item | None = workspace.models.get(query["model"])
-        data = next((item for item in datasets if model and item.id == model.facts["data"]), None)
+        model: ModelRecord | None = workspace.models.get(query["model"])
+        data = next((item for item in datasets if model and item.id == model.data), None)
     else:
         data = (
             workspace.datasets.get(query["data"]) if "data" in query else next(iter(datasets), None)
         )
-        models = (item for item in workspace.models.items() if not item.damage)
-        model = next(
-            (item for item in models if data is None or item.facts["data"] == data.id), None
-        )
+        models = workspace.models.items()
+        model = next((item for item in models if data is None or item.data == data.id), None)
     return Place(page_of(address), data, model, query)
 
 
-def run_address(run: Item) -> str:
-    if run.facts["kind"] == TRAIN:
-        return url("train", data=run.facts["data"], run=run.id)
-    page = "use" if run.facts["kind"] == SCORE else "compare"
-    return url(page, model=run.facts["about"], view=run.facts["kind"], run=run.id)
+def run_address(run: RunRecord) -> str:
+    if isinstance(run, TrainRun):
+        return url("train", data=run.data, run=run.id)
+    page = "use" if isinstance(run, ScoreRun) else "compare"
+    return url(page, model=run.model, view=run.kind, run=run.id)

@@ -59,10 +59,10 @@ SAMPLES = {
 
 
 def open_sample(datasets: Datasets, key: str) -> str:
-    """The sample's data set, which is added the first time."""
+    """Give the id of the sample's data set, which is added the first time."""
     sample = SAMPLES[key]
     for item in datasets.items():
-        if item.facts.get("sample") == key:
+        if item.sample == key:
             return item.id
 
     def write(path: Path) -> None:
@@ -73,5 +73,11 @@ def open_sample(datasets: Datasets, key: str) -> str:
         else:
             shutil.copyfile(FOLDER / sample.file, path)
 
-    facts = {"sample": key, "about": sample.about, "suggested": sample.suggested}
-    return datasets.add(sample.name, write, sample.options, facts)
+    return datasets.add(
+        sample.name,
+        write,
+        sample.options,
+        sample=key,
+        description=sample.about,
+        suggested=sample.suggested,
+    )

@@ -1,4 +1,4 @@
-"""A stored model with its data set's rows, and its verdict on each."""
+"""A stored model with its data set's rows, and its prediction for each."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.services.query import find
-from dashboard.storage import Workspace
+from dashboard.storage import Workspace, WorkspaceError
 from dashboard.storage.datasets import read_frame
-from dashboard.storage.shelf import WorkspaceError
-from dashboard.storage.verdicts import read_verdicts
+from dashboard.storage.errors import no_data_set
+from dashboard.storage.predictions import read_predictions
+from dashboard.storage.records import (
+    ScoreRun,
+)
+from dashboard.storage.results import ScoreResult
 from ebm_engine import Counterfactual, Performance
 from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.data import Recipe, Rows, exposure_offset
@@ -31,37 +34,40 @@ SETS = (*ROLES, NEW)
 class ScoredRows:
     model: Model
     data: pd.DataFrame
-    verdicts: pd.DataFrame
+    predictions: pd.DataFrame
     identifier: str | None
     recipe: Recipe | None
 
     @classmethod
     def of(cls, workspace: Workspace, model_id: str) -> "ScoredRows":
-        facts = workspace.models.get(model_id).facts
-        table = workspace.datasets.table(facts["data"], facts["reading"])
+        record = workspace.models.get(model_id)
+        if record.data is None:
+            raise no_data_set()
+        table = workspace.datasets.table(record.data, record.reading)
         identifier = next(
             (column.name for column in table.columns if column.type == "identifier"), None
         )
         model = workspace.models.with_open_findings(model_id)
-        verdicts = read_verdicts(workspace.models.folder(model_id), model)
-        return cls(model, table.frame, verdicts, identifier, Recipe(**facts["recipe"]))
+        predictions = read_predictions(workspace.models.folder(model_id), model)
+        return cls(model, table.frame, predictions, identifier, record.recipe)
 
     @classmethod
     def at(cls, workspace: Workspace, ids: Mapping[str, Any]) -> "ScoredRows":
-        """The rows of the "scored" run, if the ids name one, or else the model's own."""
+        """Give the rows of the "scored" run, if the ids name one, or else the model's own."""
         if "scored" not in ids:
             return cls.of(workspace, ids["model"])
-        if workspace.runs.get(ids["scored"]).facts.get("about") != ids["model"]:
+        if workspace.runs.get_as(ids["scored"], ScoreRun).model != ids["model"]:
             raise WorkspaceError("These rows were scored by another model.")
         model, folder = (
             workspace.models.with_open_findings(ids["model"]),
             workspace.runs.folder(ids["scored"]),
         )
-        identifier = (workspace.runs.status(ids["scored"]).result or {}).get("identifier")
+        result = workspace.runs.status(ids["scored"]).result
+        identifier = result.identifier if isinstance(result, ScoreResult) else None
         return cls(
             model,
             read_frame(folder / "table.parquet"),
-            read_verdicts(folder, model),
+            read_predictions(folder, model),
             identifier,
             None,
         )
@@ -71,7 +77,7 @@ class ScoredRows:
         return rows_by_recipe(self.data, self.recipe)
 
     def having(self, *roles: str) -> Flags:
-        return np.isin(self.verdicts["role"], [SETS.index(role) for role in roles])
+        return np.isin(self.predictions["role"], [SETS.index(role) for role in roles])
 
     def known(self, *roles: str) -> Rows:
         return self.every().take(self.having(*roles))
@@ -80,53 +86,49 @@ class ScoredRows:
         return Performance(self.model, self.known(TEST))
 
     def suggest_cutoff(self, costs: tuple[float, float] | None) -> float:
-        if "out_of_bag" not in self.verdicts:
+        if "out_of_bag" not in self.predictions:
             raise WorkspaceError(
                 "This model has no out-of-bag predictions, as its validation share was 0."
             )
-        rows, chances = self.known(TRAINING), self.verdicts["out_of_bag"][self.having(TRAINING)]
+        rows, chances = self.known(TRAINING), self.predictions["out_of_bag"][self.having(TRAINING)]
         return best_cutoff(rows.codes == 1, chances.to_numpy(), rows.weights_or_ones, costs)
 
     def frame(self) -> pd.DataFrame:
         """Names can repeat, so refer to columns by position."""
-        verdicts, names = self.verdicts, pd.Index(class_names(self.model))
+        predictions, names = self.predictions, pd.Index(class_names(self.model))
         front = {
-            "Row": np.arange(1, len(verdicts) + 1),
-            "Set": pd.Categorical.from_codes(verdicts["role"], pd.Index(SETS)),
+            "Row": np.arange(1, len(predictions) + 1),
+            "Set": pd.Categorical.from_codes(predictions["role"], pd.Index(SETS)),
         }
         if self.model.classes is None:
-            digits = 5 - int(np.floor(np.log10(np.nanmax(np.abs(verdicts["predicted"])) or 1)))
-            front |= {"Actual": verdicts["actual"]}
+            digits = 5 - int(np.floor(np.log10(np.nanmax(np.abs(predictions["predicted"])) or 1)))
+            front |= {"Actual": predictions["actual"]}
             front |= {
-                part.title(): verdicts[part].round(max(digits, 0))
+                part.title(): predictions[part].round(max(digits, 0))
                 for part in ("predicted", "error")
             }
         else:
             for part in ("actual", "predicted"):
                 front[part.title()] = pd.Categorical.from_codes(
-                    verdicts[part].fillna(-1).astype(int), names
+                    predictions[part].fillna(-1).astype(int), names
                 )
             heading = "P(predicted)" if self.model.is_multiclass else f"P({names[1]})"
-            front[heading] = verdicts["probability"].round(4)
+            front[heading] = predictions["probability"].round(4)
         if self.recipe is None:
-            empty = ["Set", *["Actual", "Error"] * bool(verdicts["actual"].isna().all())]
+            empty = ["Set", *["Actual", "Error"] * bool(predictions["actual"].isna().all())]
             front = {name: column for name, column in front.items() if name not in empty}
         return pd.concat([pd.DataFrame(front, copy=False), self.data], axis=1)
 
-    def choose(
-        self, search: str | None, role: str, shortcut: str, among: Flags | None = None
-    ) -> Ints:
-        """The rows that match, with the worst first if a shortcut is on."""
-        verdicts = self.verdicts
+    def choose(self, role: str, shortcut: str, among: Flags | None = None) -> Ints:
+        """List the rows that match, with the worst first if a shortcut is on."""
+        predictions = self.predictions
         kept = self.having(*(SETS if role == ALL else [role])) & (True if among is None else among)
-        if search and search.strip():
-            kept = kept & find(self.data, search.strip())
         if shortcut == ALL:
             return np.flatnonzero(kept)
-        miss = (verdicts["predicted"] - verdicts["actual"]).to_numpy()
+        miss = (predictions["predicted"] - predictions["actual"]).to_numpy()
         wrong = {WORST: np.abs(miss) > 0, TOO_HIGH: miss > 0, TOO_LOW: miss < 0}[shortcut]
         rows = np.flatnonzero(kept & wrong)
-        return rows[np.argsort(-np.abs(verdicts["error"].to_numpy()[rows]), kind="stable")]
+        return rows[np.argsort(-np.abs(predictions["error"].to_numpy()[rows]), kind="stable")]
 
     def _offset(self, row: int) -> Floats | None:
         exposure = (self.model.recipe or {}).get("exposure")
@@ -152,12 +154,12 @@ class ScoredRows:
         )
 
     def position(self, number: str | None) -> int | None:
-        """Of the row with this number in a URL, if there is one."""
+        """Find the row with this number in a URL, if there is one."""
         is_valid = number and number.isdecimal() and 0 < int(number) <= len(self.data)
         return int(number) - 1 if number and is_valid else None
 
     def actual(self, row: int) -> str | None:
-        value = self.verdicts["actual"].iloc[row]
+        value = self.predictions["actual"].iloc[row]
         if np.isnan(value):
             return None
         return (
@@ -167,7 +169,7 @@ class ScoredRows:
         )
 
     def title(self, row: int) -> str:
-        parts = [f"Row {row + 1:,}", SETS[self.verdicts["role"].iloc[row]]]
+        parts = [f"Row {row + 1:,}", SETS[self.predictions["role"].iloc[row]]]
         if self.identifier:
             parts.insert(1, f"{self.identifier} {cell_text(self.data[self.identifier].iloc[row])}")
         return " · ".join(parts)

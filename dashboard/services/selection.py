@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from dashboard.services.scored_rows import ScoredRows
-from dashboard.storage.shelf import WorkspaceError
+from dashboard.storage import WorkspaceError
 from ebm_engine.arrays import Flags
 from ebm_engine.evaluation import segments
 from ebm_engine.model import class_names
@@ -18,7 +18,7 @@ from ebm_engine.studies import TEST
 
 
 def selected_rows(scored: ScoredRows, selection: str) -> tuple[Flags, str]:
-    """Which of all the rows, and how to say so."""
+    """Flag the selected rows among all the rows, and describe them."""
     is_test = scored.having(TEST)
     try:
         inside, words = _among_test_rows(scored, json.loads(selection))

@@ -1,46 +1,6 @@
 """The folder that holds data sets, runs and models. docs/workspace.md gives its layout."""
 
-from pathlib import Path
+from dashboard.storage.errors import WorkspaceError
+from dashboard.storage.workspace import FORMAT_VERSION, Workspace
 
-from dashboard.storage.datasets import Datasets
-from dashboard.storage.models import Models
-from dashboard.storage.own_files import make_folder
-from dashboard.storage.queue import Queue
-from dashboard.storage.runs import Runs
-from dashboard.storage.shelf import Shelf, WorkspaceError, read_json, write_json
-
-FORMAT_VERSION = 1
-
-
-class Workspace:
-    def __init__(self, root: Path, queue: Queue | None = None) -> None:
-        """A user's workspace is given the `queue` that all users share."""
-        self.root = root.resolve()
-        make_folder(self.root)
-        if not (marker := self.root / "workspace.json").exists():
-            write_json(marker, {"format_version": FORMAT_VERSION})
-        try:
-            version = read_json(marker).get("format_version", FORMAT_VERSION)
-        except WorkspaceError:  # it is damaged or the user's own, which need not lock items away
-            version = FORMAT_VERSION
-        if version != FORMAT_VERSION:
-            raise WorkspaceError(
-                f"The workspace {self.root} has format_version {version}, and this release reads "
-                f"{FORMAT_VERSION}. Upgrade ebm-workbench."
-            )
-        self.datasets = Datasets(self.root / "datasets")
-        self.models = Models(self.root / "models")
-        self.runs = Runs(self.root / "runs", queue or Queue(self.root))
-        self.shelves: dict[str, Shelf] = {
-            "data": self.datasets,
-            "model": self.models,
-            "run": self.runs,
-        }
-
-    def tidy(self) -> None:
-        """Remove what a crash left half written, and readings that nothing refers to any more."""
-        for shelf in self.shelves.values():
-            shelf.remove_abandoned()
-        users = [*self.models.items(), *self.runs.items()]
-        if not any(item.damage for item in users):
-            self.datasets.remove_readings_except({item.facts["reading"] for item in users})
+__all__ = ["FORMAT_VERSION", "Workspace", "WorkspaceError"]

@@ -1,22 +1,20 @@
 """Data sets: the original file, and each reading of it that is in use."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from msgspec import Struct, structs
 
-from dashboard.storage.own_files import new_id, remove_if_abandoned, staging
-from dashboard.storage.shelf import (
-    Shelf,
-    WorkspaceError,
-    checked_id,
-    read_json,
-    write_json,
-)
+from dashboard.storage.errors import WorkspaceError
+from dashboard.storage.json_files import read_record, write_record
+from dashboard.storage.own_files import PRIVATE_FOLDER, new_id, remove_if_abandoned, staging
+from dashboard.storage.records import DatasetRecord
+from dashboard.storage.store import RecordStore, checked_id
 from ebm_engine.data import (
     ColumnProfile,
     Form,
@@ -30,9 +28,19 @@ from ebm_engine.data import (
 )
 
 
+class ReadingRecord(Struct, frozen=True):
+    rows: int
+    columns: list[ColumnProfile]
+    notes: list[str]
+    doubts: list[str]
+    options: ReadOptions
+    form: Form
+    units: dict[str, str]
+
+
 @dataclass(frozen=True)
 class StoredTable:
-    """One reading of a data set. It never changes, so a model can rely on its rows."""
+    """A reading of a data set never changes, so a model can rely on its rows."""
 
     folder: Path
     rows: int
@@ -60,30 +68,31 @@ def read_frame(path: Path) -> pd.DataFrame:
         raise WorkspaceError(f"The stored rows ({path.name}) are missing or damaged.") from None
 
 
-class Datasets(Shelf):
+class Datasets(RecordStore[DatasetRecord]):
     noun = "data set"
-    required = ("reading",)
+    record_type = DatasetRecord
 
     def add(
         self,
         file_name: str,
         write_original: Callable[[Path], object],
         options: ReadOptions | None = None,
-        facts: Mapping[str, Any] | None = None,
+        **more: Any,
     ) -> str:
-        """A ragged file is kept unread, as an override may fix it. Other faults keep nothing."""
-        dataset_id = new_id()
-        with staging(self.root / dataset_id) as folder:
+        """A ragged file is kept unread, as an override may fix it. Other faults keep nothing.
+
+        `more` sets the optional fields of `DatasetRecord`.
+        """
+        record = DatasetRecord(name=file_name, file_name=file_name, reading=None, **more)
+        with staging(self.root / (dataset_id := new_id())) as folder:
             write_original(folder / "original")
             try:
-                state: dict[str, Any] = {
-                    "reading": _store_reading(folder, options or ReadOptions())
-                }
+                reading = _store_reading(folder, options or ReadOptions())
+                record = structs.replace(record, reading=reading)
             except RaggedError as error:
-                state = {"reading": None, "fault": str(error), "first_lines": error.first_lines}
-            self._write_record(
-                folder, file_name, {"file_name": file_name, **state, **(facts or {})}
-            )
+                lines = list(error.first_lines)
+                record = structs.replace(record, fault=str(error), first_lines=lines)
+            self._write_new(folder, record)
         return dataset_id
 
     def add_reading(self, dataset_id: str, options: ReadOptions) -> str:
@@ -93,8 +102,8 @@ class Datasets(Shelf):
         """If the options fail, the current reading stays."""
         self.update(dataset_id, reading=self.add_reading(dataset_id, options), fault=None)
 
-    def fitting(self, dataset_id: str, options: ReadOptions) -> ReadOptions:
-        """The options, without choices about columns that the file lacks when laid out that way."""
+    def applicable_options(self, dataset_id: str, options: ReadOptions) -> ReadOptions:
+        """Drop the choices about columns that the file lacks when laid out that way."""
         if not (options.columns or options.leave_out):
             return options
         names = read_cells(
@@ -105,36 +114,34 @@ class Datasets(Shelf):
         return replace(options, columns=rules, leave_out=conditions)
 
     def table(self, dataset_id: str, reading: str | None = None) -> StoredTable:
-        item = self.get(dataset_id)
-        if not (reading := reading or item.facts["reading"]):
-            raise WorkspaceError(f"{item.name} could not be read. {item.facts['fault']}")
+        dataset = self.get(dataset_id)
+        if not (reading := reading or dataset.reading):
+            raise WorkspaceError(f"{dataset.name} could not be read. {dataset.fault}")
         folder = self.folder(dataset_id) / "readings" / checked_id(reading, "reading")
-        stored = read_json(folder / "reading.json")
-        try:
-            how = Reading(ReadOptions(**stored["options"]), Form(**stored["form"]), stored["units"])
-            columns = [ColumnProfile(**column) for column in stored["columns"]]
-            notes = stored["notes"], stored["doubts"]
-            return StoredTable(folder, stored["rows"], columns, *notes, how)
-        except (KeyError, TypeError):
-            raise WorkspaceError("The stored file reading.json is damaged.") from None
+        stored = read_record(folder / "reading.json", ReadingRecord)
+        how = Reading(stored.options, stored.form, stored.units)
+        return StoredTable(folder, stored.rows, stored.columns, stored.notes, stored.doubts, how)
 
-    def remove_readings_except(self, used: set[str]) -> None:
-        for item in self.items():
-            for folder in () if item.damage else (self.root / item.id).glob("readings/*"):
-                if folder.name not in {*used, item.facts["reading"]}:
+    def remove_readings_except(self, used: set[str | None]) -> None:
+        for dataset in self.items():
+            for folder in (self.root / dataset.id).glob("readings/*"):
+                if folder.name not in {*used, dataset.reading}:
                     remove_if_abandoned(folder)
 
 
 def _store_reading(dataset: Path, options: ReadOptions) -> str:
     table, reading = read_with(dataset / "original", options), new_id()
-    (dataset / "readings").mkdir(exist_ok=True)
+    (dataset / "readings").mkdir(PRIVATE_FOLDER, exist_ok=True)
     with staging(dataset / "readings" / reading) as folder:
         table.frame.to_parquet(folder / "table.parquet", index=False)
-        stored = {
-            "rows": len(table.frame),
-            "columns": [asdict(column) for column in profile_table(table)],
-            "notes": table.notes,
-            "doubts": table.doubts,
-        }
-        write_json(folder / "reading.json", stored | asdict(table._reading))
+        record = ReadingRecord(
+            rows=len(table.frame),
+            columns=profile_table(table),
+            notes=table.notes,
+            doubts=table.doubts,
+            options=table._reading.options,
+            form=table._reading.form,
+            units=table._reading.units,
+        )
+        write_record(folder / "reading.json", record)
     return reading

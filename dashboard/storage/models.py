@@ -1,44 +1,54 @@
-"""Models, each with its verdict on every row of its data and the history of its training."""
+"""Models, each with its prediction for every row of its data and the history of its training."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
+from msgspec import Struct, structs
+
+from dashboard.storage.errors import WorkspaceError, damaged_file
+from dashboard.storage.json_files import read_record, write_record
 from dashboard.storage.own_files import new_id, scratch_folder, staging
-from dashboard.storage.shelf import (
-    Shelf,
-    WorkspaceError,
-    checked_id,
-    read_json,
-    write_json,
-)
-from dashboard.storage.verdicts import experiment_verdicts
+from dashboard.storage.predictions import experiment_predictions
+from dashboard.storage.records import ModelRecord, Share, ShareOffer
+from dashboard.storage.status import CurvePoint
+from dashboard.storage.store import RecordStore, checked_id
 from dashboard.wording import subject_name
 from ebm_engine import Finding, ModelFileError
-from ebm_engine.model import Model, read_model, write_model
+from ebm_engine.model import Edit, Model, read_model, write_model
 from ebm_engine.studies import Experiment
 from ebm_engine.training import BagModels
 
 
-@dataclass(frozen=True)
-class History:
+class History(Struct, frozen=True):
     """`curve` has a point for each sweep.
 
     `shapes[feature][frame]` is that feature's table, of shape (bins, classes), at the point
     `frames[frame]` of the curve.
     """
 
-    curve: list[dict[str, Any]]
+    curve: list[CurvePoint]
     frames: list[int]
     shapes: dict[str, list[Any]]
     seconds: float
     stopped: bool
     warnings: list[str]
+
+
+class DraftRecord(Struct, frozen=True):
+    """`undone` are the edits that Redo brings back, the next one last.
+
+    `tab` names the browser tab that changed the draft last.
+    """
+
+    edits: tuple[Edit, ...] = ()
+    undone: tuple[Edit, ...] = ()
+    tab: str | None = None
 
 
 @lru_cache(maxsize=8)
@@ -51,68 +61,62 @@ def _read_bags(model: Model, path: Path) -> BagModels:
     try:
         return BagModels.read(model, path)
     except (OSError, ValueError, KeyError, EOFError, BadZipFile):
-        raise WorkspaceError(f"The stored file {path.name} is missing or damaged.") from None
+        raise damaged_file(path) from None
 
 
 def dismissal(finding: Finding) -> str:
-    """How a model's record names a dismissed finding."""
+    """Name a finding as a model's record does when it is dismissed."""
     return json.dumps([finding.kind, finding.feature, finding.value])
 
 
-class Models(Shelf):
+class Models(RecordStore[ModelRecord]):
     noun = "model"
-    required = ("data", "reading", "subject")
+    record_type = ModelRecord
 
     def add(
-        self,
-        name: str,
-        facts: Mapping[str, Any],
-        result: Experiment | Model,
-        history: History | None = None,
+        self, record: ModelRecord, result: Experiment | Model, history: History | None = None
     ) -> str:
-        """A bare model has no rows."""
-        model_id, model = new_id(), result if isinstance(result, Model) else result.model
-        facts = {key: fact for key, fact in facts.items() if key not in ("shared", "shared_with")}
-        with staging(self.root / model_id) as folder:
+        """A bare model has no rows. A new model is not shared, even if it came from one that is."""
+        model = result if isinstance(result, Model) else result.model
+        record = structs.replace(record, shared=None, shared_with=[])
+        with staging(self.root / (model_id := new_id())) as folder:
             write_model(model, folder / "model.json")
             if isinstance(result, Experiment):
-                experiment_verdicts(result).to_parquet(folder / "rows.parquet", index=False)
+                experiment_predictions(result).to_parquet(folder / "rows.parquet", index=False)
                 result.bags.write(model, folder / "bags.npz")
             else:
-                facts = {**facts, "data": None, "reading": None}
+                record = structs.replace(record, data=None, reading=None)
             if history:
-                write_json(folder / "history.json", vars(history))
-            self._write_record(folder, name, facts)
+                write_record(folder / "history.json", history)
+            self._write_new(folder, record)
         return model_id
 
     def add_file(self, file_name: str, write: Callable[[Path], object]) -> str:
         with scratch_folder(self.root) as folder:
             write(path := folder / "model.json")
             model = read_model(path, "This file")
-        return self.add(file_name.removesuffix(".json"), {"subject": subject_name(model)}, model)
+        name, subject = file_name.removesuffix(".json"), subject_name(model)
+        return self.add(ModelRecord(name=name, data=None, reading=None, subject=subject), model)
 
-    def add_shared(self, model_id: str, offer: Mapping[str, Any]) -> None:
-        """A record that points to a colleague's model file, and to nothing else of theirs."""
-        facts = {
-            "data": None,
-            "reading": None,
-            "subject": offer["subject"],
-            "shared": offer["shared"],
-        }
+    def add_shared(self, model_id: str, offer: ShareOffer) -> None:
+        """Add a record that points to a colleague's model file, and to nothing else of theirs."""
+        record = ModelRecord(
+            name=offer.name, data=None, reading=None, subject=offer.subject, shared=offer.shared
+        )
         if not (self.root / checked_id(model_id, self.noun)).exists():
             with staging(self.root / model_id) as folder:
-                self._write_record(folder, offer["name"], facts)
+                self._write_new(folder, record)
 
-    def _owners_folder(self, model_id: str, shared: Mapping[str, str]) -> Path:
-        folder = self.root.parent.with_name(shared["owner"]) / self.root.name / model_id
+    def _owners_folder(self, model_id: str, share: Share) -> Path:
+        folder = self.root.parent.with_name(share.owner) / self.root.name / model_id
         with suppress(WorkspaceError):
-            if shared["to"] in read_json(folder / "item.json").get("shared_with", ()):
+            if share.to in read_record(folder / "item.json", ModelRecord).shared_with:
                 return folder
-        raise WorkspaceError(f"{shared['by']} no longer shares this model with you.")
+        raise WorkspaceError(f"{share.by} no longer shares this model with you.")
 
     def file(self, model_id: str) -> Path:
-        shared = self.get(model_id).facts.get("shared")
-        folder = self._owners_folder(model_id, shared) if shared else self.folder(model_id)
+        share = self.get(model_id).shared
+        folder = self._owners_folder(model_id, share) if share else self.folder(model_id)
         path = folder / "model.json"
         if not path.is_file():
             raise ModelFileError("This model's file, model.json, is missing from the workspace.")
@@ -123,24 +127,28 @@ class Models(Shelf):
         return _read_model(path, path.stat().st_mtime_ns)
 
     def with_open_findings(self, model_id: str) -> Model:
-        """For charts, which do not mark what was dismissed."""
-        model, dismissed = self.model(model_id), self.get(model_id).facts.get("dismissed", [])
+        """Give the model without the findings that were dismissed."""
+        model, dismissed = self.model(model_id), self.get(model_id).dismissed
         kept = (one for one in model.findings or () if dismissal(one) not in dismissed)
         return replace(model, findings=tuple(kept))
 
     def rewrite(self, model_id: str, model: Model) -> None:
-        if shared := self.get(model_id).facts.get("shared"):
-            raise WorkspaceError(f"{shared['by']} shared this model read-only.")
+        if share := self.get(model_id).shared:
+            raise WorkspaceError(f"{share.by} shared this model read-only.")
         write_model(model, self.file(model_id))
 
     def bags(self, model_id: str) -> BagModels:
         return _read_bags(self.model(model_id), self.folder(model_id) / "bags.npz")
 
     def history(self, model_id: str) -> History | None:
-        """None for a model that was edited or imported, and not made by a run."""
-        if "run" not in self.get(model_id).facts:
+        """Return None for a model that was edited or imported, and not made by a run."""
+        if self.get(model_id).run is None:
             return None
-        try:
-            return History(**read_json(self.folder(model_id) / "history.json"))
-        except TypeError:
-            raise WorkspaceError("The stored file history.json is damaged.") from None
+        return read_record(self.folder(model_id) / "history.json", History)
+
+    def draft(self, model_id: str) -> DraftRecord:
+        path = self.folder(model_id) / "draft.json"
+        return read_record(path, DraftRecord) if path.exists() else DraftRecord()
+
+    def store_draft(self, model_id: str, draft: DraftRecord) -> None:
+        write_record(self.folder(model_id) / "draft.json", draft)

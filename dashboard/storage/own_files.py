@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock
+
 ID = re.compile(r"[0-9a-f]{12}")
-PRIVATE_FOLDER = 0o700
+PRIVATE_FOLDER, PRIVATE_FILE = 0o700, 0o600
 _ABANDONED_AFTER_SECONDS = 3600
 _OWN_NAME = re.compile(
     r"original|input|readings|export|lock|stop|cancel|unwritable|scored\.csv|bags\.npz"
@@ -23,8 +25,17 @@ def new_id() -> str:
 
 
 def make_folder(folder: Path) -> None:
-    """Make a folder that only its owner can read. One that exists keeps its mode."""
-    folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+    """Make a folder, and any parents, for the owner alone. Those that exist keep their modes."""
+    if not folder.parent.exists():
+        make_folder(folder.parent)
+    folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+
+
+def private_lock(path: Path) -> FileLock:
+    """Make the lock's file first, as FileLock's own `mode` would also change one that exists."""
+    with suppress(FileExistsError):
+        path.touch(PRIVATE_FILE, exist_ok=False)
+    return FileLock(path)
 
 
 def is_own_folder(folder: Path) -> bool:
@@ -60,4 +71,6 @@ def staging(final: Path) -> Iterator[Path]:
     """Give a folder to fill, which becomes `final` if the block succeeds."""
     with scratch_folder(final.parent) as folder:
         yield folder
+        for entry in folder.iterdir():
+            entry.chmod(PRIVATE_FOLDER if entry.is_dir() else PRIVATE_FILE)
         folder.rename(final)

@@ -6,21 +6,31 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
+from msgspec import Struct, field
 
-from dashboard.storage.own_files import ID, make_folder
-from dashboard.storage.shelf import WorkspaceError, read_json, write_json
-from dashboard.storage.status import DIED, WAITING, Status, read_status
+from dashboard.storage.errors import WorkspaceError
+from dashboard.storage.json_files import read_record, write_record
+from dashboard.storage.own_files import ID, make_folder, private_lock
+from dashboard.storage.status import RunState, Status, read_status
 
 _MOST_FOR_A_USER = 20
 
 
+class TicketRecord(Struct, frozen=True):
+    """`run` is relative, as machines may mount the workspace in different places."""
+
+    run: str
+    launcher_id: str = field(name="keeper")
+    since: float
+
+
 @dataclass(frozen=True)
 class Ticket:
-    """`keeper` says what holds the run until a job takes it: a server's process, or a Redis."""
+    """`launcher_id` names what holds the run until a job takes it: a server, or a Redis."""
 
     folder: Path
     since: float
-    keeper: str
+    launcher_id: str
     status: Status
 
     @property
@@ -28,7 +38,7 @@ class Ticket:
         return self.folder.name
 
     def abandon(self, why: str) -> None:
-        write_json(self.folder / "status.json", vars(Status(DIED, message=why)))
+        write_record(self.folder / "status.json", Status(RunState.DIED, message=why))
 
 
 class Queue:
@@ -37,38 +47,39 @@ class Queue:
         make_folder(self._folder)
 
     def locked(self) -> FileLock:
-        return FileLock(self._folder / "lock")
+        return private_lock(self._folder / "lock")
 
-    def join(self, folder: Path, keeper: str) -> Ticket | None:
-        """None if the run has joined before."""
+    def join(self, folder: Path, launcher_id: str) -> Ticket | None:
+        """Give the run a ticket, unless it has had one or its user has too many."""
         with self.locked():
             tickets, status = self.tickets(), read_status(folder)
-            if status.state != WAITING or any(one.folder == folder for one in tickets):
+            if status.state != RunState.WAITING or any(one.folder == folder for one in tickets):
                 return None
-            ticket = Ticket(folder, time.time(), keeper, status)
+            ticket = Ticket(folder, time.time(), launcher_id, status)
             if sum(one.folder.parent == folder.parent for one in tickets) >= _MOST_FOR_A_USER:
                 ticket.abandon(f"You have {_MOST_FOR_A_USER} jobs already, which is the limit.")
                 return None
-            # Relative, as machines may mount the workspace in different places.
-            entry = {"run": folder.relative_to(self._site).as_posix(), "keeper": keeper}
-            write_json(self._folder / f"{folder.name}.json", entry | {"since": ticket.since})
+            run = folder.relative_to(self._site).as_posix()
+            write_record(
+                self._folder / f"{folder.name}.json", TicketRecord(run, launcher_id, ticket.since)
+            )
         return ticket
 
     def tickets(self) -> list[Ticket]:
-        """Those of runs that have ended, or were deleted, are thrown away."""
+        """List the active runs' tickets, oldest first, and throw the others away."""
         found = []
         for path in self._folder.glob("*.json"):
             if not ID.fullmatch(path.stem):
                 continue
-            with suppress(WorkspaceError, KeyError, FileNotFoundError):
-                entry = read_json(path)
-                status = read_status(folder := self._site / entry["run"])
+            with suppress(WorkspaceError, FileNotFoundError):
+                record = read_record(path, TicketRecord)
+                status = read_status(folder := self._site / record.run)
                 if status.is_active:
-                    found.append(Ticket(folder, entry["since"], entry["keeper"], status))
+                    found.append(Ticket(folder, record.since, record.launcher_id, status))
                     continue
             path.unlink(missing_ok=True)
         return sorted(found, key=lambda ticket: ticket.since)
 
     def place(self, folder: Path) -> int | None:
-        waiting = [one.folder for one in self.tickets() if one.status.state == WAITING]
+        waiting = [one.folder for one in self.tickets() if one.status.state == RunState.WAITING]
         return waiting.index(folder) + 1 if folder in waiting else None

@@ -1,38 +1,47 @@
 """Runs: requests for background work. Pages and jobs meet here, so neither needs the other."""
 
-import json
 import shutil
 import time
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
-from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from filelock import FileLock
+from msgspec.structs import replace
 
-from dashboard.storage.own_files import new_id, staging
+from dashboard.storage.errors import WorkspaceError, no_data_set
+from dashboard.storage.json_files import write_record
+from dashboard.storage.own_files import PRIVATE_FILE, new_id, private_lock, staging
 from dashboard.storage.queue import Queue
-from dashboard.storage.shelf import Item, Shelf, WorkspaceError, write_json
-from dashboard.storage.status import DIED, WAITING, Status, read_status
-from ebm_engine.data import Recipe
+from dashboard.storage.records import (
+    CompareRun,
+    ModelRecord,
+    Run,
+    RunKind,
+    RunRecord,
+    ScoreRun,
+    SimplifyRun,
+    TrainRun,
+    TuneRun,
+)
+from dashboard.storage.status import RunState, Signal, Status, read_status
+from dashboard.storage.store import RecordStore
+from ebm_engine.data import ReadOptions, Recipe
 
-TRAIN, COMPARE, TUNE, SIMPLIFY, SCORE = "train", "compare", "tune", "simplify", "score"
-ACTIVITIES = {
-    TRAIN: "Training",
-    COMPARE: "Comparing",
-    TUNE: "Tuning",
-    SIMPLIFY: "Simplifying",
-    SCORE: "Scoring",
-}
 _LONGEST_LAUNCH_SECONDS, _MOST_RECENT = 30, 20
+_STUDIES: dict[RunKind, type[CompareRun | TuneRun | SimplifyRun]] = {
+    RunKind.COMPARE: CompareRun,
+    RunKind.TUNE: TuneRun,
+    RunKind.SIMPLIFY: SimplifyRun,
+}
 _Writer = Callable[[Path], object]
+R = TypeVar("R", bound=Run)
 
 
-class Runs(Shelf):
+class Runs(RecordStore[RunRecord]):
     noun = "run"
-    required = ("kind", "data", "reading", "subject")
+    record_type = RunRecord
 
     def __init__(self, root: Path, queue: Queue) -> None:
         super().__init__(root)
@@ -47,68 +56,97 @@ class Runs(Shelf):
         parameters: Mapping[str, Any],
         **more: Any,
     ) -> str:
-        facts = {"data": data, "reading": reading, "subject": subject, "recipe": asdict(recipe)}
-        return self._add(subject, {"kind": TRAIN, **facts, "parameters": parameters, **more})
+        """Add a training run. `more` sets the optional fields of `TrainRun`."""
+        run = TrainRun(
+            name=subject,
+            subject=subject,
+            data=data,
+            reading=reading,
+            recipe=recipe,
+            parameters=dict(parameters),
+            **more,
+        )
+        return self._add(run)
 
-    def add_study(self, model: Item, kind: str, **options: Any) -> str:
-        facts = {name: model.facts[name] for name in ("data", "reading", "subject", "parameters")}
-        request = {"kind": kind, "about": model.id, **facts, **options}
-        return self._add(f"{ACTIVITIES[kind]} {model.name}", request)
+    def add_study(self, model: ModelRecord, kind: RunKind, **options: Any) -> str:
+        if model.data is None or model.reading is None or model.parameters is None:
+            raise no_data_set()
+        study = _STUDIES[kind]
+        run = study(
+            name=f"{study.activity} {model.name}",
+            subject=model.subject,
+            model=model.id,
+            data=model.data,
+            reading=model.reading,
+            parameters=model.parameters,
+            **options,
+        )
+        return self._add(run)
 
     def add_scoring(
         self,
-        model: Item,
+        model: ModelRecord,
         file_name: str,
         write: _Writer,
-        options: Mapping[str, Any] | None = None,
+        options: ReadOptions | None = None,
         reasons: int = 3,
     ) -> str:
-        """`options` are those of `ReadOptions`."""
-        facts = {"kind": SCORE, "about": model.id, "data": model.facts["data"], "reading": None}
-        facts |= {"subject": file_name, "file_name": file_name}
-        facts |= {"options": options or {}, "reasons": reasons}
-        return self._add(f"Scoring {file_name}", facts, write)
+        run = ScoreRun(
+            name=f"{ScoreRun.activity} {file_name}",
+            subject=file_name,
+            model=model.id,
+            data=model.data,
+            reading=None,
+            file_name=file_name,
+            options=options or ReadOptions(),
+            reasons=reasons,
+        )
+        return self._add(run, write)
 
     def add_again(self, run_id: str) -> str:
         run, file = self.get(run_id), self.folder(run_id) / "input"
-        return self._add(
-            run.name, run.facts, partial(shutil.copyfile, file) if file.exists() else None
-        )
+        return self._add(run, partial(shutil.copyfile, file) if file.exists() else None)
 
-    def _add(self, name: str, facts: Mapping[str, Any], write_input: _Writer | None = None) -> str:
+    def _add(self, run: RunRecord, write_input: _Writer | None = None) -> str:
         """Asking again for what is already under way, as a double click does, gives that run."""
-        run_id, request = new_id(), json.loads(json.dumps(facts))
-        with nullcontext() if write_input else FileLock(self.root.with_suffix(".lock")):
-            for run in () if write_input else self.items()[:_MOST_RECENT]:
-                if run.facts == request and self.status(run.id).is_active:
-                    return run.id
-            with staging(self.root / run_id) as folder:
+        with nullcontext() if write_input else private_lock(self.root.with_suffix(".lock")):
+            for other in () if write_input else self.items()[:_MOST_RECENT]:
+                is_same = other == replace(run, id=other.id, name=other.name, created=other.created)
+                if is_same and self.status(other.id).is_active:
+                    return other.id
+            with staging(self.root / (run_id := new_id())) as folder:
                 if write_input:
                     write_input(folder / "input")
-                self._write_record(folder, name, facts)
-                write_json(folder / "status.json", asdict(Status()))
+                self._write_new(folder, run)
+                write_record(folder / "status.json", Status())
         return run_id
 
-    def about(self, model: Item, kind: str) -> list[Item]:
-        wanted = model.id, kind
-        return [r for r in self.items() if (r.facts.get("about"), r.facts.get("kind")) == wanted]
+    def get_as(self, run_id: object, kind: type[R]) -> R:
+        """Refuse a run of another kind, which an address can name."""
+        if not isinstance(run := self.get(run_id), kind):
+            raise WorkspaceError("This address names another kind of run.")
+        return run
+
+    def of_kind(self, kind: type[R]) -> list[R]:
+        return [run for run in self.items() if isinstance(run, kind)]
 
     def report(self, run_id: str, status: Status) -> None:
-        write_json(self.folder(run_id) / "status.json", vars(status))
+        write_record(self.folder(run_id) / "status.json", status)
 
     def status(self, run_id: str) -> Status:
-        if (status := read_status(folder := self.folder(run_id))).state != WAITING:
+        if (status := read_status(folder := self.folder(run_id))).state != RunState.WAITING:
             return status
         if place := self.queue.place(folder):
             return replace(status, place=place)
         if time.time() - self.get(run_id).created < _LONGEST_LAUNCH_SECONDS:
             return status
-        if (status := read_status(folder)).state != WAITING:  # a job took it a moment ago
+        if (status := read_status(folder)).state != RunState.WAITING:  # a job has just taken it
             return status
-        return replace(status, state=DIED, message="The page was closed before it could start.")
+        why = "The page was closed before it could start."
+        return replace(status, state=RunState.DIED, message=why)
 
-    def active(self) -> list[Item]:
-        """Those in the queue, and those that are about to join it."""
+    def active(self) -> list[RunRecord]:
+        """List the runs in the queue, and those that are about to join it."""
         queued, found = {ticket.run_id for ticket in self.queue.tickets()}, []
         for run in self.items():
             if run.id in queued or time.time() - run.created < _LONGEST_LAUNCH_SECONDS:
@@ -116,8 +154,8 @@ class Runs(Shelf):
                     found += [run] * self.status(run.id).is_active
         return found
 
-    def ask_to(self, run_id: str, action: str) -> None:
-        (self.folder(run_id) / action).touch()
+    def signal(self, run_id: str, signal: Signal) -> None:
+        (self.folder(run_id) / signal).touch(PRIVATE_FILE)
 
-    def is_asked_to(self, run_id: str, action: str) -> bool:
-        return (self.root / run_id / action).exists()
+    def has_signal(self, run_id: str, signal: Signal) -> bool:
+        return (self.root / run_id / signal).exists()

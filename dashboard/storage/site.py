@@ -5,13 +5,21 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from dashboard.storage import Workspace
-from dashboard.storage.keys import Keys, User, digest
+from msgspec import Struct
+
+from dashboard.storage.credentials import Credentials, User, digest
+from dashboard.storage.errors import WorkspaceError
+from dashboard.storage.json_files import read_record, write_record
 from dashboard.storage.own_files import make_folder
-from dashboard.storage.shelf import WorkspaceError, read_json, write_json
+from dashboard.storage.records import Share, ShareOffer
+from dashboard.storage.workspace import Workspace
 
 SESSION_SECONDS = 12 * 3600
 _EMAIL = re.compile(r"[^@\s<>]+@[^@\s<>]+")
+
+
+class _SecretRecord(Struct, frozen=True):
+    secret: str
 
 
 class Site:
@@ -20,26 +28,25 @@ class Site:
     def __init__(self, root: Path) -> None:
         self.common = Workspace(root)
         self.root, self.queue = self.common.root, self.common.runs.queue
-        self.sessions = Keys(self.root / "sessions", SESSION_SECONDS)
-        self.tokens = Keys(self.root / "tokens")
+        self.sessions = Credentials(self.root / "sessions", SESSION_SECONDS)
+        self.tokens = Credentials(self.root / "tokens")
         self._workspaces: dict[str, Workspace] = {}
 
     def secret(self) -> str:
-        """For signing cookies, and the same in every process."""
+        """Give the key that signs cookies, which is the same in every process."""
         with self.queue.locked():
             for path in (self.root / "secret.json", self.root / "ebm-workbench-secret.json"):
                 if not path.exists():
                     break
-                with suppress(WorkspaceError, KeyError):  # or else it may be the user's own
-                    return str(read_json(path)["secret"])
-            write_json(path, {"secret": (secret := secrets.token_hex(32))})
+                with suppress(WorkspaceError):  # or else it may be the user's own
+                    return read_record(path, _SecretRecord).secret
+            write_record(path, _SecretRecord(secret := secrets.token_hex(32)))
         return secret
 
     def workspace(self, user: User | None) -> Workspace:
         if user is None:
             return self.common
         if user.id not in self._workspaces:
-            make_folder(self.root / "users")
             self._workspaces[user.id] = Workspace(self.root / "users" / user.id, self.queue)
             self._workspaces[user.id].tidy()
         return self._workspaces[user.id]
@@ -48,21 +55,20 @@ class Site:
         return self.root / "shares" / digest(email)
 
     def share(self, owner: User, model_id: str, emails: list[str]) -> None:
-        """With these colleagues, and no others. They need not have signed in yet."""
+        """Share with these colleagues and no others. They need not have signed in yet."""
         models = self.workspace(owner).models
-        if "shared" in (item := models.get(model_id)).facts:
+        if (model := models.get(model_id)).shared:
             raise WorkspaceError("Only its owner can share this model.")
         if wrong := [email for email in emails if not _EMAIL.fullmatch(email)]:
             raise WorkspaceError(f"{wrong[0]!r} is not an email address.")
         models.update(model_id, shared_with=emails)
-        for email in set(emails).difference(item.facts.get("shared_with", ()), [owner.email]):
-            self._inbox(email).mkdir(parents=True, exist_ok=True)
-            shared = {"owner": owner.id, "by": owner.email or owner.name, "to": email}
-            offer = {"name": item.name, "subject": item.facts["subject"], "shared": shared}
-            write_json(self._inbox(email) / f"{item.id}.json", offer)
+        for email in set(emails).difference(model.shared_with, [owner.email]):
+            make_folder(inbox := self._inbox(email))
+            share = Share(owner.id, owner.email or owner.name, email)
+            write_record(inbox / f"{model.id}.json", ShareOffer(model.name, model.subject, share))
 
     def collect_shares(self, user: User) -> None:
         for path in self._inbox(user.email).glob("*.json") if user.email else ():
             with suppress(WorkspaceError, OSError):  # another request got there first
-                self.workspace(user).models.add_shared(path.stem, read_json(path))
+                self.workspace(user).models.add_shared(path.stem, read_record(path, ShareOffer))
                 path.unlink()

@@ -1,34 +1,60 @@
 """How a run stands. Its job writes that to the run's folder, and pages read it from there."""
 
-import socket
 import time
-from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
-import psutil
+from msgspec import Struct
+from msgspec.structs import replace
 
-from dashboard.storage.shelf import WorkspaceError, read_json
+from dashboard.storage.errors import WorkspaceError
+from dashboard.storage.json_files import read_record
+from dashboard.storage.processes import Process, is_alive, this_machine
+from dashboard.storage.results import Result, StudyResult, decode_result
 
-WAITING, RUNNING, DONE = "waiting", "running", "done"
-FAILED, CANCELLED, DIED = "failed", "cancelled", "died"
-STOP, CANCEL, UNWRITABLE = "stop", "cancel", "unwritable"  # empty files beside the status
 _LONGEST_SILENCE_SECONDS = 20
 
-Process = tuple[int, float]  # an id and a start time, as ids alone get reused
+
+class RunState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    DIED = "died"
 
 
-@dataclass(frozen=True)
-class Status:
-    """`place` is a waiting run's in the queue, from 1. It is not stored."""
+class Signal(StrEnum):
+    """A signal is an empty file beside the status, which fits even on a full disk."""
 
-    state: str = WAITING
+    STOP = "stop"
+    CANCEL = "cancel"
+    UNWRITABLE = "unwritable"
+
+
+class CurvePoint(TypedDict):
+    sweep: int
+    stage: str
+    rounds: int
+    training_loss: float
+    validation_loss: float | None
+    improved: bool
+
+
+class Status(Struct, frozen=True):
+    """`place` is a waiting run's in the queue, from 1. It is filled in when the status is read.
+
+    The first release takes a status with any other key for damaged.
+    """
+
+    state: RunState = RunState.WAITING
     stage: str | None = None
     seconds: float = 0.0
-    curve: list[dict[str, Any]] = field(default_factory=list)
+    curve: list[CurvePoint] = []
     loss_name: str = "loss"
     model: str | None = None
-    result: dict[str, Any] | None = None
+    result: Result | None = None
     message: str | None = None
     process: Process | None = None
     machine: str | None = None
@@ -36,44 +62,29 @@ class Status:
 
     @property
     def is_active(self) -> bool:
-        return self.state in (WAITING, RUNNING)
+        return self.state in (RunState.WAITING, RunState.RUNNING)
 
-
-def this_machine() -> str:
-    """Containers can share a host name, but then not their process ids."""
-    return f"{socket.gethostname()} {Path('/proc/self/ns/pid').resolve().name}"
-
-
-def process_identity(pid: int) -> Process | None:
-    """None if no such process is running."""
-    try:
-        process = psutil.Process(pid)
-        return None if process.status() == psutil.STATUS_ZOMBIE else (pid, process.create_time())
-    except psutil.Error:
-        return None
-
-
-def is_alive(identity: Process | None) -> bool:
-    found = identity and process_identity(identity[0])
-    return bool(identity and found and abs(found[1] - identity[1]) < 5)  # clocks get adjusted
+    @property
+    def study_lines(self) -> list[dict[str, Any]]:
+        return self.result.lines if isinstance(self.result, StudyResult) else []
 
 
 def _stored(path: Path) -> Status:
     try:
-        return Status(**read_json(path))
-    except (WorkspaceError, TypeError):
-        return Status(FAILED, message=f"The stored file {path.name} is missing or damaged.")
+        return read_record(path, Status, decode_result)
+    except WorkspaceError as error:
+        return Status(RunState.FAILED, message=str(error))
 
 
 def read_status(folder: Path) -> Status:
     """A job on this machine is dead if its process is, and one elsewhere if it falls silent."""
     if not (status := _stored(path := folder / "status.json")).is_active:
         return status
-    if (folder / CANCEL).exists():
-        return replace(status, state=CANCELLED)
-    if (folder / UNWRITABLE).exists():
+    if (folder / Signal.CANCEL).exists():
+        return replace(status, state=RunState.CANCELLED)
+    if (folder / Signal.UNWRITABLE).exists():
         why = "The workspace could not be written. Its disk may be full."
-        return replace(status, state=FAILED, message=why)
+        return replace(status, state=RunState.FAILED, message=why)
     if status.process is None:
         return status
     if status.machine == this_machine():
@@ -85,4 +96,4 @@ def read_status(folder: Path) -> Status:
         if time.time() - path.stat().st_mtime < _LONGEST_SILENCE_SECONDS:
             return status
     last = _stored(path)  # it may have finished a moment ago
-    return replace(last, state=DIED, message=why) if last.is_active else last
+    return replace(last, state=RunState.DIED, message=why) if last.is_active else last

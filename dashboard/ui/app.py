@@ -1,8 +1,5 @@
 """The app factory."""
 
-import os
-import warnings
-from pathlib import Path
 from typing import cast
 
 from dash import Dash
@@ -10,8 +7,10 @@ from flask import Flask
 from werkzeug.local import LocalProxy
 
 from dashboard.folders import ASSETS
+from dashboard.jobs import dash_adapter
+from dashboard.jobs.launcher import Launcher
 from dashboard.jobs.limits import JobLimits
-from dashboard.jobs.manager import Launcher, LocalManager, register_job
+from dashboard.jobs.local_launcher import LocalLauncher
 from dashboard.settings import ServerSettings, needing_team_extra
 from dashboard.storage import Workspace
 from dashboard.storage.site import Site
@@ -22,17 +21,14 @@ from dashboard.ui.pages import PAGES
 from dashboard.web import api, files, guards
 from dashboard.web.visit import current_user
 from dashboard.wording import explain
-from ebm_engine import DataWarning
 
 
 def create_app(settings: ServerSettings) -> Dash:
-    os.umask(0o077)
-    warnings.simplefilter("ignore", DataWarning)  # they quote rows, which logs must not hold
     site = Site(settings.workspace)
     site.common.tidy()
     # Pages and routes see only this, and so only the things of whoever made the request.
     workspace = cast(Workspace, LocalProxy(lambda: site.workspace(current_user())))
-    manager = _manager(settings, site, workspace)
+    launcher = _launcher(settings, site)
     app = Dash(
         __name__,
         server=_guarded_server(settings, site),  # type: ignore[arg-type]  # Dash takes a Flask too
@@ -42,15 +38,14 @@ def create_app(settings: ServerSettings) -> Dash:
         requests_pathname_prefix=f"{settings.prefix}/",
         routes_pathname_prefix="/",
         suppress_callback_exceptions=True,
-        background_callback_manager=manager,
         on_error=lambda error: toast(explain(error)),
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">').replace(
         "{%favicon%}", f'<link rel="icon" href="{app.get_asset_url("icons/logo.svg")}">'
     )
     app.layout = shell.layout()
-    shell.register(app, workspace, manager)
-    register_job(app, site.root, JobLimits.of(settings), manager.server)
+    shell.register(app, workspace, launcher)
+    dash_adapter.register(app, workspace, launcher)
     for part in (editor, jobs, watcher, *(page.module for page in PAGES.values())):
         part.register(app, workspace)
     for routes in (files, api):
@@ -72,12 +67,9 @@ def _guarded_server(settings: ServerSettings, site: Site) -> Flask:
     return server
 
 
-def _manager(settings: ServerSettings, site: Site, workspace: Workspace) -> Launcher:
-    def find_run(run_id: str) -> Path:
-        return workspace.runs.folder(run_id)
-
+def _launcher(settings: ServerSettings, site: Site) -> Launcher:
     if not settings.redis_url:
-        return LocalManager(site.queue, find_run, site.root / "cache" / "ebm-workbench")
+        return LocalLauncher(site, JobLimits.of(settings))
     with needing_team_extra():
-        from dashboard.jobs.team import TeamManager
-    return TeamManager(site.queue, find_run, settings.redis_url)
+        from dashboard.jobs.celery_launcher import CeleryLauncher
+    return CeleryLauncher(site.queue, settings.redis_url)

@@ -1,22 +1,18 @@
 """What surrounds every page: the rail, the header and routing."""
 
-import time
 from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 
-from dashboard.jobs.manager import Launcher
+from dashboard.jobs.launcher import Launcher
 from dashboard.services.place import Place, page_of, resolve, run_address, url
 from dashboard.storage import Workspace
-from dashboard.storage.status import RUNNING
 from dashboard.ui.components.jobs import run_label
 from dashboard.ui.components.messages import empty_state
 from dashboard.ui.pages import PAGES
 from dashboard.web.visit import current_user
 from dashboard.wording import explain
 from ebm_engine import EBMError
-
-_PATIENCE_SECONDS = 10
 
 
 def layout() -> html.Div:
@@ -39,7 +35,7 @@ def layout() -> html.Div:
             ),
             html.Div([header, page], className="content"),
             html.Div(id="toast", role="alert"),
-            *(dcc.Store(id=name) for name in ("route", "place", "go", "launch")),
+            *(dcc.Store(id=name) for name in ("route", "place", "go", "launch", "running-address")),
             dcc.Interval(id="running-poll", interval=1500, disabled=True),
         ],
         className="shell",
@@ -77,24 +73,15 @@ def _content(workspace: Workspace, place: Place) -> Any:
 
 
 def _fill_header(workspace: Workspace, place: Place) -> None:
-    datasets = {item.id: item.name for item in workspace.datasets.items() if not item.damage}
+    datasets = {item.id: item.name for item in workspace.datasets.items()}
     models = [
         item
         for item in workspace.models.items()
-        if not item.damage
-        and (item.facts["data"] == place.ids["data"] or item.facts["data"] not in datasets)
+        if item.data == place.ids["data"] or item.data not in datasets
     ]
     for name, choices in (("data", datasets), ("model", {item.id: item.name for item in models})):
         options = [{"value": value, "label": label} for value, label in choices.items()]
         set_props(f"current-{name}", {"options": options, "value": place.ids[name]})
-
-
-def _lack_of_workers(workspace: Workspace, launcher: Launcher) -> str | None:
-    tickets = [] if launcher.server else workspace.runs.queue.tickets()
-    is_stuck = tickets and time.time() - tickets[0].since > _PATIENCE_SECONDS
-    if is_stuck and all(ticket.status.state != RUNNING for ticket in tickets):
-        return "No worker is taking jobs. Is `ebm worker` running?"
-    return None
 
 
 def register(app: Dash, workspace: Workspace, launcher: Launcher) -> None:
@@ -131,28 +118,25 @@ def register(app: Dash, workspace: Workspace, launcher: Launcher) -> None:
     @app.callback(
         Output("running", "children"),
         Output("running-poll", "disabled"),
+        Output("running-address", "data"),
         Input("running-poll", "n_intervals"),
         Input("place", "data"),
-        State("running", "children"),
+        State("running-address", "data"),
         prevent_initial_call=True,
     )
-    def show_runs(_: int, __: Any, shown: list[Any] | None) -> tuple[Any, bool]:
-        """A link to each active run, which turns into a link to its result when it ends."""
-        trouble = launcher.check()
-        active, links = workspace.runs.active(), list[Any]()
-        for run in active:
-            links.append(html.A(f"{run_label(run)}…", href=run_address(run), className="pill busy"))
-        if shown and not active and shown[0]["props"]["className"] == "pill busy":
-            links = [
-                html.A(
-                    "A run has ended: see how",
-                    href=shown[0]["props"]["href"],
-                    className="pill ended",
-                )
-            ]
-        if trouble := trouble or _lack_of_workers(workspace, launcher):
+    def show_runs(_: int, __: Any, last_address: str | None) -> tuple[Any, bool, str | None]:
+        """Link to each active run, and to the result of the last one when it ends."""
+        launcher.end_lost_runs()
+        active = workspace.runs.active()
+        links: list[Any] = [
+            html.A(f"{run_label(run)}…", href=run_address(run), className="pill busy")
+            for run in active
+        ]
+        if last_address and not active:
+            links = [html.A("A run has ended: see how", href=last_address, className="pill ended")]
+        if trouble := launcher.trouble():
             links[1:] = [html.Span(trouble, title=trouble, className="pill trouble", role="alert")]
-        return links[:2], not (active or trouble)
+        return links[:2], not (active or trouble), run_address(active[0]) if active else None
 
     def in_browser(function: str, *dependencies: Any, initial: bool = False) -> None:
         app.clientside_callback(

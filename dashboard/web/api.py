@@ -6,8 +6,7 @@ from typing import Any
 from flask import Blueprint, Flask, Response, request
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
-from dashboard.storage import Workspace
-from dashboard.storage.shelf import WorkspaceError
+from dashboard.storage import Workspace, WorkspaceError
 from dashboard.wording import explain
 from ebm_engine import ParameterError
 from ebm_engine.model import class_names

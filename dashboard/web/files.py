@@ -11,6 +11,7 @@ from werkzeug.exceptions import ClientDisconnected
 
 from dashboard.services.place import run_address, url
 from dashboard.storage import Workspace
+from dashboard.storage.records import ScoreRun
 from dashboard.wording import explain
 from ebm_engine import EBMError
 from ebm_engine.data import Limits
@@ -74,7 +75,7 @@ def register(server: Flask, workspace: Workspace) -> None:
     @server.get("/_download/scored/<run_id>")
     def download_scored(run_id: str) -> Any:
         try:
-            name = f"{Path(workspace.runs.get(run_id).facts.get('file_name', '')).stem}_scored.csv"
+            name = f"{Path(workspace.runs.get_as(run_id, ScoreRun).file_name).stem}_scored.csv"
             return send_file(
                 workspace.runs.folder(run_id) / "scored.csv", as_attachment=True, download_name=name
             )

@@ -9,7 +9,7 @@ from authlib.integrations.flask_client import OAuth
 from flask import Flask, g, redirect, render_template_string, request, session, url_for
 
 from dashboard.settings import ServerSettings, listed
-from dashboard.storage.keys import User, digest
+from dashboard.storage.credentials import User, digest
 from dashboard.storage.site import SESSION_SECONDS, Site
 
 _OPEN = ("health", "finish_sign_in", "signed_out")

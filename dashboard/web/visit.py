@@ -2,12 +2,12 @@
 
 from flask import current_app, g
 
-from dashboard.storage.keys import User
+from dashboard.storage.credentials import User
 from dashboard.storage.site import Site
 
 
 def current_user() -> User | None:
-    """None on a server without sign-in. On one with it, a request without a user is a fault."""
+    """Return None on a server without sign-in. With sign-in, every request has a user."""
     user: User | None = g.user if current_app.config["EBM_SIGN_IN"] else None
     return user
 

@@ -158,7 +158,7 @@ def compare_tune_and_simplify(analyst, churn, newest_model, test):
     eventually(lambda: len(analyst.plot("trials")[0]["Trial"]["y"]) > 1, 120)
     trials, _ = analyst.plot("trials")
     assert trials["Best so far"]["y"][-1] == min(trials["Trial"]["y"])
-    analyst.click("#watch-cancel")
+    analyst.click("#run-cancel")
     analyst.sees("cancelled", "#run-ending")
 
     analyst.open_tab("compare", "Simplify")

@@ -161,7 +161,7 @@ def test_without_redis_running_jobs_go_on_and_waiting_ones_say_why_not(sign_in, 
     stack.kill("redis")
     analyst.sees("Redis, which holds the queue of jobs, cannot be reached", "#run-ending")
     analyst.sees("cannot be reached", "#running")
-    analyst.stored.runs.ask_to(running[0], "stop")
+    analyst.stored.runs.signal(running[0], "stop")
     eventually(analyst.stored.models.items)
     stack.start()
     analyst.find(".run-again").click()

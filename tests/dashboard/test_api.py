@@ -20,7 +20,7 @@ ROW = {"wave": 1, "step": 0.5, "slope": None, "colour": "red", "day": "2021-03-0
 
 class Served:
     def __init__(self, workspace, data, recipe, **parameters):
-        reading = workspace.datasets.get(data).facts["reading"]
+        reading = workspace.datasets.get(data).reading
         run = workspace.runs.add(data, reading, "a run", recipe, parameters)
         run_here(workspace, run)
         model = workspace.runs.status(run).model

@@ -9,9 +9,8 @@ import pytest
 from serving import serving
 from stocked import add_data
 
-from dashboard.storage import Workspace
-from dashboard.storage.keys import User
-from dashboard.storage.shelf import WorkspaceError
+from dashboard.storage import Workspace, WorkspaceError
+from dashboard.storage.credentials import User
 from dashboard.storage.site import Site
 
 RELEASED = Path(__file__).parent / "formats" / "1" / "workspace"
@@ -58,7 +57,7 @@ def test_the_users_files_and_modes_stay(tmp_path, was_served):
 
     assert {name: (root / name).read_text() for name in files} == files
     assert modes(root).items() >= before.items()
-    assert len(site.common.models.items()) == 2 * was_served
+    assert len(site.common.models.listing()) == 2 * was_served
 
 
 def test_a_folder_that_is_only_named_like_a_model_cannot_be_deleted(tmp_path):

@@ -33,7 +33,7 @@ def test_a_code_in_several_columns_becomes_missing_in_all(tmp_path, form, code):
         return item, shared_codes(workspace.models.model(item.id).findings)
 
     reading, recipe = (
-        workspace.datasets.get(data).facts["reading"],
+        workspace.datasets.get(data).reading,
         Recipe("amount", "regression", tuple(X)),
     )
     first, codes = finished(
@@ -43,5 +43,5 @@ def test_a_code_in_several_columns_becomes_missing_in_all(tmp_path, form, code):
     assert sorted(found) == columns
     second, codes = finished(treat_as_missing(workspace, first, value, found))
     assert codes == {}
-    frame = workspace.datasets.table(data, second.facts["reading"]).frame
+    frame = workspace.datasets.table(data, second.reading).frame
     np.testing.assert_array_equal(frame[columns].isna().sum(), 50)

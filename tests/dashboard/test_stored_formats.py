@@ -17,7 +17,6 @@ from dashboard.services.drafts import StoredDraft
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import Workspace
 from ebm_engine import load_model
-from ebm_engine.evaluation import ScoredFile
 from ebm_engine.model import file as model_file
 from ebm_engine.studies import TRAINING
 
@@ -47,25 +46,27 @@ def test_a_stored_model_file_predicts_as_it_did(folder, expected):
 def test_a_stored_workspace_opens_whole(folder, expected, tmp_path):
     workspace = Workspace(shutil.copytree(folder / "workspace", tmp_path / "workspace"))
     workspace.tidy()
-    (data,), (edited, trained) = workspace.datasets.items(), workspace.models.items()
-    scoring, training = workspace.runs.items()
+    (data,), (edited, trained) = workspace.datasets.listing(), workspace.models.listing()
+    scoring, training = workspace.runs.listing()
     assert workspace.datasets.table(data.id).frame.shape == (300, 7)
-    assert workspace.runs.status(training.id).model == trained.id == edited.facts["before"]
+    assert workspace.runs.status(training.id).model == trained.id == edited.before
     assert workspace.models.history(trained.id).curve[-1]["training_loss"] < np.log(2)
 
     for item, column in ((trained, "trained"), (edited, "edited")):
         model, own = load_model(workspace.models.file(item.id)), ScoredRows.of(workspace, item.id)
         np.testing.assert_allclose(model.predict_proba(expected)[:, 1], expected[column])
-        np.testing.assert_allclose(model.predict_proba(own.data)[:, 1], own.verdicts["probability"])
+        np.testing.assert_allclose(
+            model.predict_proba(own.data)[:, 1], own.predictions["probability"]
+        )
         assert own.recipe.target == own.model.recipe["target"] == "bought"
         out_of_bag = workspace.models.bags(item.id).out_of_bag(own.known(TRAINING))[:, 0]
         np.testing.assert_allclose(
-            out_of_bag, logit(own.verdicts["out_of_bag"].dropna()), atol=1e-5
+            out_of_bag, logit(own.predictions["out_of_bag"].dropna()), atol=1e-5
         )
 
-    assert ScoredFile.from_dict(workspace.runs.status(scoring.id).result["file"]).rows == 30
+    assert workspace.runs.status(scoring.id).result.file.rows == 30
     scored = ScoredRows.at(workspace, {"model": edited.id, "scored": scoring.id})
-    np.testing.assert_allclose(scored.verdicts["probability"], expected["edited"])
+    np.testing.assert_allclose(scored.predictions["probability"], expected["edited"])
 
     stored = StoredDraft.of(workspace, edited.id)
     draft = stored.draft().model

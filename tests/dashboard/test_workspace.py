@@ -14,8 +14,7 @@ from flask import Flask
 from serving import serving
 from stocked import CSV, add_data, run_here
 
-from dashboard.storage import Workspace
-from dashboard.storage.shelf import WorkspaceError
+from dashboard.storage import Workspace, WorkspaceError
 from dashboard.web import files
 from ebm_engine.data import ReadOptions, Recipe
 
@@ -37,7 +36,7 @@ def client(workspace):
 
 
 def run(workspace, data, recipe, **parameters):
-    reading = workspace.datasets.get(data).facts["reading"]
+    reading = workspace.datasets.get(data).reading
     run_id = workspace.runs.add(data, reading, "a run", recipe, parameters)
     return run_here(workspace, run_id)
 
@@ -45,7 +44,7 @@ def run(workspace, data, recipe, **parameters):
 def test_a_failed_run_says_why_and_stores_no_model(workspace, data):
     status = run(workspace, data, Recipe("wave", "regression", ("step",)), objective="poisson")
     assert status.state == "failed" and "Poisson" in status.message
-    assert workspace.models.items() == []
+    assert workspace.models.listing() == []
 
 
 def test_tidying_keeps_the_original_and_every_reading_in_use(workspace, data):
@@ -61,18 +60,18 @@ def test_tidying_keeps_the_original_and_every_reading_in_use(workspace, data):
     (folder,) = workspace.datasets.root.iterdir()
     assert (folder / "original").read_bytes() == CSV
     assert len(list(folder.glob("readings/*"))) == 2
-    assert workspace.datasets.table(data, workspace.models.get(model).facts["reading"]).rows == 600
+    assert workspace.datasets.table(data, workspace.models.get(model).reading).rows == 600
 
 
 def test_a_damaged_record_is_listed_and_can_be_deleted(workspace, data):
     other = workspace.datasets.add("churn.csv", lambda path: path.write_bytes(CSV))
     (workspace.datasets.folder(data) / "item.json").write_text("{")
-    assert [item.name for item in workspace.datasets.items()] == [
+    assert [item.name for item in workspace.datasets.listing()] == [
         "churn.csv (2)",
         "Damaged data set",
     ]
     workspace.datasets.delete(data)
-    assert [item.id for item in workspace.datasets.items()] == [other]
+    assert [item.id for item in workspace.datasets.listing()] == [other]
 
 
 def test_an_id_is_never_a_path(workspace, data):

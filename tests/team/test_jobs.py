@@ -24,7 +24,8 @@ from dashboard.services.drafts import StoredDraft
 from dashboard.services.place import url
 from dashboard.settings import ServerSettings
 from dashboard.storage import Workspace
-from dashboard.storage.status import Status, process_identity
+from dashboard.storage.processes import process_identity
+from dashboard.storage.status import Status
 from dashboard.ui.app import create_app
 from dashboard.ui.pages import PAGES
 from ebm_engine.model import Edit, Span
@@ -61,20 +62,20 @@ def test_jobs_wait_their_turn_and_can_be_cancelled_while_they_do(server):
     assert [runs.status(run).place for run in (first, second, third)] == [None, 1, 2]
     server.visitor.open("jobs")
     assert "Waiting, number 2 in the queue" in json.dumps(server.visitor.props["jobs"])
-    runs.ask_to(second, "cancel")
+    runs.signal(second, "cancel")
     assert runs.status(third).place == 1
-    runs.ask_to(first, "cancel")
+    runs.signal(first, "cancel")
     server.reaches(third, "done")
-    assert [item.facts["run"] for item in server.workspace.models.items()] == [third]
+    assert [item.run for item in server.workspace.models.listing()] == [third]
 
 
 def test_pressing_train_twice_makes_one_run(server):
-    known = len(server.workspace.models.items())
+    known = len(server.workspace.models.listing())
     with ThreadPoolExecutor(4) as threads:
         runs = set(threads.map(lambda _: server.start(random_state=7), range(4)))
     assert len(runs) == 1
     server.reaches(*runs, "done")
-    assert len(server.workspace.models.items()) == known + 1
+    assert len(server.workspace.models.listing()) == known + 1
 
 
 def test_deleting_a_data_set_ends_its_job(server):
@@ -114,7 +115,7 @@ def test_a_full_disk_refuses_an_upload_and_a_save_and_loses_nothing(server):
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     assert {path: path.read_bytes() for path in stored.root.glob("[dm]*/**/*.*")} == before
     visitor.call(*visitor.change("edit-save", n_clicks=2))
-    assert stored.models.model(stored.models.items()[0].id).revisions[0].note == "Smoother"
+    assert stored.models.model(stored.models.listing()[0].id).revisions[0].note == "Smoother"
 
 
 @pytest.mark.parametrize("content", [b"", b"{}"])
@@ -143,7 +144,7 @@ def test_a_server_starts_despite_damage_to_its_own_files(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(b"\0" * 999 + b"x")
     site = create_app(ServerSettings(tmp_path)).server.config["EBM_SITE"]
-    assert [item.id for item in site.common.datasets.items()] == [data]
+    assert [item.id for item in site.common.datasets.listing()] == [data]
     assert site.queue.tickets() == []
 
 

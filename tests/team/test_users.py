@@ -149,13 +149,13 @@ def owners_controls(server, owner):
         "context": {"data": owner.data, "model": owner.model},
         "route": {"url": url("rows", model=owner.model, scored=owner.scored), "at": 0},
         "watched": {"run": owner.run, "address": "data"},
-        "watch-lines": 0,
-        "run-id": owner.run,
+        "run-lines": 0,
+        "run-ended": owner.run,
         "launch": owner.run,
         "edit-term": {"name": "wave", "kind": "feature"},
     }
     props |= {name: {"data": data} for name, data in stores.items()}
-    props |= {name: {"n_clicks": 1} for name in ("run-stop", "watch-stop", "tune-use")}
+    props |= {name: {"n_clicks": 1} for name in ("run-stop", "tune-use")}
     for name in ("again", "cancel-job"):
         props[f'{{"{name}":"{owner.run}"}}'] = {"id": {name: owner.run}, "n_clicks": 1}
     return props
@@ -217,7 +217,7 @@ def test_an_address_counts_only_if_the_provider_vouches_for_it(server, provider)
 
 def test_a_workspace_follows_the_providers_id_and_not_the_address(server, owner):
     assert server.sign_in("owner", email="renamed@example.org").workspace is owner.workspace
-    assert server.sign_in("heir", email="owner@example.org").workspace.models.items() == []
+    assert server.sign_in("heir", email="owner@example.org").workspace.models.listing() == []
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def panel(workspace: Workspace, place: Place) -> html.Section:
 def _content(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     item = workspace.models.get(place.model.id)
-    model, dismissed = workspace.models.model(item.id), item.facts.get("dismissed", [])
+    model, dismissed = workspace.models.model(item.id), item.dismissed
     if (findings := model.findings) is None:
         return [html.P("This model's file has no findings.", className="muted")]
 
@@ -72,7 +72,7 @@ def _content(workspace: Workspace, place: Place) -> list[Any]:
     about = (
         "The most serious first. A remedy trains a new model and shows it beside this one."
         + " The new model has no edits." * bool(model.revisions)
-        + " It holds the test rows out again." * ("refit" in item.facts)
+        + " It holds the test rows out again." * bool(item.refit_of)
         if findings
         else "No sign of filled-in values, leaks, identifiers, twin columns or thin data."
     )
@@ -104,7 +104,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             return no_update
         item = workspace.models.get(ids["model"])
         finding = (workspace.models.model(item.id).findings or ())[ctx.triggered_id["dismiss"]]
-        toggled = set(item.facts.get("dismissed", [])) ^ {dismissal(finding)}
+        toggled = set(item.dismissed) ^ {dismissal(finding)}
         workspace.models.update(item.id, dismissed=sorted(toggled))
         data = workspace.datasets.get(ids["data"]) if ids["data"] else None
         return _content(workspace, Place("summary", data, item))

@@ -8,7 +8,7 @@ from dash import Dash, Input, Output
 from dash_ag_grid import AgGrid
 from pandas.api import types
 
-from dashboard.services.query import arrange, block, field_name, shown
+from dashboard.ui.components.grid_rows import arrange, block, field_name, shown
 from ebm_engine.arrays import Ints
 
 GRID_OPTIONS: dict[str, Any] = {

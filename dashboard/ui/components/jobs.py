@@ -4,15 +4,16 @@ from dash import ALL, Dash, Input, State, ctx, html, set_props
 
 from dashboard.services.place import with_query
 from dashboard.storage import Workspace
-from dashboard.storage.runs import ACTIVITIES
-from dashboard.storage.shelf import Item
-from dashboard.storage.status import CANCELLED, DIED, FAILED, Status
+from dashboard.storage.records import (
+    RunRecord,
+)
+from dashboard.storage.status import RunState, Status
 from dashboard.ui.components.messages import go, notice
 
 _ENDINGS = {
-    CANCELLED: "This run was cancelled, and nothing was kept.",
-    DIED: "This run died before it finished. {why} Nothing stored was lost.",
-    FAILED: "This run failed. {why}",
+    RunState.CANCELLED: "This run was cancelled, and nothing was kept.",
+    RunState.DIED: "This run died before it finished. {why} Nothing stored was lost.",
+    RunState.FAILED: "This run failed. {why}",
 }
 
 
@@ -22,11 +23,11 @@ def launch(run_id: str, address: str, *, replace: bool = False, keep_page: bool 
     go(address, replace=replace, keep_page=keep_page)
 
 
-def ending(run: Item, status: Status) -> html.Div:
-    """For a run that did not finish."""
+def ending(run: RunRecord, status: Status) -> html.Div:
+    """Say why a run did not finish, and offer to run it again."""
     said = _ENDINGS[status.state].format(why=status.message)
     again = html.Button("Run it again", id={"again": run.id}, className="run-again")
-    kind = "plain" if status.state == CANCELLED else "error"
+    kind = "plain" if status.state == RunState.CANCELLED else "error"
     return notice([html.Span(said), again], f"{kind} split", id="run-ending")
 
 
@@ -34,8 +35,8 @@ def waiting_text(place: int | None) -> str:
     return f"Waiting, number {place} in the queue" if place else "Starting"
 
 
-def run_label(run: Item) -> str:
-    return f"{ACTIVITIES[run.facts['kind']]} {run.facts['subject']}"
+def run_label(run: RunRecord) -> str:
+    return f"{run.activity} {run.subject}"
 
 
 def register(app: Dash, workspace: Workspace) -> None:

@@ -9,7 +9,7 @@ from dashboard.ui.components.messages import empty_state
 
 def no_test_rows(workspace: Workspace, place: Place) -> html.Div:
     assert place.model
-    original = place.model.facts["refit"]
+    original = place.model.refit_of
     address = url(place.page, model=original, view=place.query.get("view"))
     step = (
         ("See the model that it came from", address)

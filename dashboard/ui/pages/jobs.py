@@ -7,9 +7,8 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from dashboard.services.place import Place, run_address
-from dashboard.storage import Workspace
-from dashboard.storage.shelf import WorkspaceError
-from dashboard.storage.status import CANCEL, WAITING
+from dashboard.storage import Workspace, WorkspaceError
+from dashboard.storage.status import RunState, Signal
 from dashboard.ui.components.jobs import run_label, waiting_text
 from dashboard.ui.components.table import small_table
 
@@ -18,8 +17,8 @@ def _listing(workspace: Workspace) -> tuple[Any, list[list[str]]]:
     """And what it shows, so that it is drawn again only when that changes."""
     lines, shown, place = [], [], 0
     for ticket in workspace.runs.queue.tickets():
-        place += ticket.status.state == WAITING
-        state = waiting_text(place) if ticket.status.state == WAITING else "Running"
+        place += ticket.status.state == RunState.WAITING
+        state = waiting_text(place) if ticket.status.state == RunState.WAITING else "Running"
         minutes = (
             f"{waited:.0f} min ago"
             if (waited := (time.time() - ticket.since) // 60)
@@ -70,4 +69,4 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(Input({"cancel-job": ALL}, "n_clicks"), prevent_initial_call=True)
     def cancel(clicks: list[int | None]) -> None:
         if any(clicks):
-            workspace.runs.ask_to(ctx.triggered_id["cancel-job"], CANCEL)
+            workspace.runs.signal(ctx.triggered_id["cancel-job"], Signal.CANCEL)

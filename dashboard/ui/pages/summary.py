@@ -33,7 +33,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         remarks += ["Training was stopped early, so a full run may do better."] * history.stopped
     scope = ", on the test rows" * bool(model.test_metrics)
     heading = [
-        html.H2(f"Predicting {place.model.facts['subject']}{scope}"),
+        html.H2(f"Predicting {place.model.subject}{scope}"),
         html.A(
             "Download model", href=f"_download/{place.model.id}", download="", className="button"
         ),
@@ -47,7 +47,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     earlier = html.A("Compare with the version before", href=place.link("compare", view="models"))
     return [
         html.Section(metrics, className="card"),
-        history_card(model, earlier if "before" in place.model.facts else None),
+        history_card(model, earlier if place.model.before else None),
         findings.panel(workspace, place),
         html.Section(
             [

@@ -105,19 +105,19 @@ def register(app: Dash, workspace: Workspace) -> None:
 
     @app.callback(
         Output("edit-impact", "children"),
-        Input("edit-changes", "children"),
+        Input("edit-seen", "data"),
         State("edit-mode", "value"),
         context,
     )
-    def measure(changes: list[Any] | None, mode: str, ids: dict[str, str]) -> Any:
-        if not changes or mode != EDIT:
+    def measure(_: str | None, mode: str, ids: dict[str, str]) -> Any:
+        if mode != EDIT or not (stored := StoredDraft.of(workspace, ids["model"])).edits:
             return None
         if not ids["data"]:
             return notice(
                 "Without the model's data, flipped predictions and metrics cannot be measured.",
                 "plain",
             )
-        return impact.summary(StoredDraft.of(workspace, ids["model"]))
+        return impact.summary(stored)
 
     @app.callback(
         Output("edit-fault", "children", allow_duplicate=True),

@@ -6,14 +6,25 @@ from dash import Dash
 
 from dashboard.services.place import Place
 from dashboard.storage import Workspace
-from dashboard.storage.runs import COMPARE, SIMPLIFY, TUNE
+from dashboard.storage.records import RunKind
+from dashboard.storage.records import ScoreRun as ScoreRun
+from dashboard.storage.records import TrainRun as TrainRun
 from dashboard.ui.components.controls import tabs
 from dashboard.ui.components.messages import notice, rows_are_gone
 from dashboard.ui.components.refitted import no_test_rows
 from dashboard.ui.pages.compare import learners, models, simplifying, tuning, watching
 
-_VIEWS = {COMPARE: "Black boxes", "models": "Two models", TUNE: "Tune", SIMPLIFY: "Simplify"}
-_STUDIES: dict[str, Any] = {COMPARE: learners, TUNE: tuning, SIMPLIFY: simplifying}
+_VIEWS = {
+    RunKind.COMPARE: "Black boxes",
+    "models": "Two models",
+    RunKind.TUNE: "Tune",
+    RunKind.SIMPLIFY: "Simplify",
+}
+_STUDIES: dict[str, Any] = {
+    RunKind.COMPARE: learners,
+    RunKind.TUNE: tuning,
+    RunKind.SIMPLIFY: simplifying,
+}
 _WITHOUT_EDITS = "Every EBM here is trained anew from this model's settings, without its edits."
 
 
@@ -24,10 +35,10 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         return [links, *models.layout(workspace, place)]
     if place.data is None:
         return [links, rows_are_gone(place)]
-    if "refit" in place.model.facts:
+    if place.model.refit_of:
         return [links, no_test_rows(workspace, place)]
     is_edited = bool(workspace.models.model(place.model.id).revisions)
-    panel = watching.study_panel(workspace, place, view, _STUDIES[view])
+    panel = watching.study_panel(workspace, place, RunKind(view), _STUDIES[view])
     return [links, *[notice(_WITHOUT_EDITS, "doubt")] * is_edited, panel]
 
 

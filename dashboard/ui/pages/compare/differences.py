@@ -8,8 +8,10 @@ import numpy as np
 from dash import html
 
 from dashboard.services.scored_rows import ScoredRows
-from dashboard.storage import Workspace
-from dashboard.storage.shelf import Item, WorkspaceError
+from dashboard.storage import Workspace, WorkspaceError
+from dashboard.storage.records import (
+    ModelRecord,
+)
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.table import small_table, with_interval
 from dashboard.wording import difference_text, metric_text, model_settings, staleness, value_text
@@ -25,9 +27,11 @@ _OTHER_ROWS = (
 _NO_ROWS = "Without the data of both, it cannot be checked that they were tested on the same rows."
 
 
-def _test_differences(workspace: Workspace, items: tuple[Item, Item]) -> dict[str, float] | None:
-    """None unless both models were tested on the same rows, target and scale."""
-    if items[0].facts["data"] != items[1].facts["data"] or not items[0].facts["data"]:
+def _test_differences(
+    workspace: Workspace, items: tuple[ModelRecord, ModelRecord]
+) -> dict[str, float] | None:
+    """Return None unless both models were tested on the same rows, target and scale."""
+    if items[0].data != items[1].data or not items[0].data:
         return None
     try:
         old, new = (ScoredRows.of(workspace, item.id) for item in items)
@@ -46,7 +50,9 @@ def _test_differences(workspace: Workspace, items: tuple[Item, Item]) -> dict[st
     return estimate_columns(differences(second, contestants)[1][1]) if is_same else None
 
 
-def metrics_table(workspace: Workspace, items: tuple[Item, Item], names: list[str]) -> html.Div:
+def metrics_table(
+    workspace: Workspace, items: tuple[ModelRecord, ModelRecord], names: list[str]
+) -> html.Div:
     models, gaps = (
         [workspace.models.model(item.id) for item in items],
         _test_differences(workspace, items),
@@ -80,8 +86,8 @@ def metrics_table(workspace: Workspace, items: tuple[Item, Item], names: list[st
     table = small_table("two-metrics", heading[:width], [line[:width] for line in lines])
     said = _cautions(models, names)
     if not gaps:
-        kept = {data.id for data in workspace.datasets.items()}
-        said.append(_OTHER_ROWS if all(item.facts["data"] in kept for item in items) else _NO_ROWS)
+        kept = {data.id for data in workspace.datasets.listing()}
+        said.append(_OTHER_ROWS if all(item.data in kept for item in items) else _NO_ROWS)
     advice = None if said else html.P(_ADVICE, className="muted")
     return html.Div([table, *(notice(one, "doubt") for one in said), advice], className="stack")
 

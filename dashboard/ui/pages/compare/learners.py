@@ -7,7 +7,8 @@ from dash import Dash, Input, State, html
 
 from dashboard.charts.studies import learners_figure
 from dashboard.storage import Workspace
-from dashboard.storage.runs import COMPARE
+from dashboard.storage.records import RunKind
+from dashboard.storage.results import StudyResult
 from dashboard.storage.status import Status
 from dashboard.ui.components.chart import chart
 from dashboard.ui.components.controls import field, switch, toolbar
@@ -31,8 +32,8 @@ def controls() -> list[Any]:
 
 
 def result(model: Model, status: Status) -> list[Any]:
-    assert status.result
-    lines = status.result["lines"]
+    assert isinstance(status.result, StudyResult)
+    lines = status.result.lines
     metrics = [name for name in METRIC_NAMES if name in lines[0]]
 
     def cell(line: dict[str, Any], metric: str) -> Any:
@@ -54,11 +55,11 @@ def result(model: Model, status: Status) -> list[Any]:
             cells,
         ),
         html.P(
-            f"{status.result['scope']} Below each figure is its difference from the EBM's, with a "
+            f"{status.result.scope} Below each figure is its difference from the EBM's, with a "
             "95% interval.",
             className="muted",
         ),
-        html.H2(status.result["verdict"], id="verdict"),
+        html.H2(status.result.verdict, id="verdict"),
     ]
 
 
@@ -70,4 +71,4 @@ def register(app: Dash, workspace: Workspace) -> None:
         prevent_initial_call=True,
     )
     def start(_: int, folds: int, ids: dict[str, str]) -> None:
-        start_study(workspace, ids, COMPARE, folds=folds)
+        start_study(workspace, ids, RunKind.COMPARE, folds=folds)

@@ -7,6 +7,7 @@ from dash import Dash, Input, State, dcc, html
 from dashboard.charts.overlay import overlay_figure
 from dashboard.services.place import Place, url
 from dashboard.storage import Workspace
+from dashboard.storage.records import TrainRun
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import class_field, field, keep_in_url, menu, toolbar
 from dashboard.ui.components.jobs import ending
@@ -21,21 +22,15 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     if "run" in place.query:
         run, status = (
-            workspace.runs.get(place.query["run"]),
+            workspace.runs.get_as(place.query["run"], TrainRun),
             workspace.runs.status(place.query["run"]),
         )
         if status.model != place.model.id and (status.is_active or not status.model):
             address = place.link("compare", view="models", run=run.id, term=place.query.get("term"))
             progress = watcher(run, status, address) if status.is_active else ending(run, status)
-            return [
-                html.Section(
-                    [html.H2(run.facts.get("change", run.name)), progress], className="card"
-                )
-            ]
-    others = [
-        item for item in workspace.models.items() if not item.damage and item.id != place.model.id
-    ]
-    others.sort(key=lambda item: item.facts["data"] != place.ids["data"])
+            return [html.Section([html.H2(run.change or run.name), progress], className="card")]
+    others = [item for item in workspace.models.items() if item.id != place.model.id]
+    others.sort(key=lambda item: item.data != place.ids["data"])
     if not others:
         return [
             empty_state(
@@ -44,9 +39,9 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
                 ("Train a model", place.link("train")),
             )
         ]
-    wanted = place.query.get("other", place.model.facts.get("before"))
+    wanted = place.query.get("other", place.model.before)
     other = next((item for item in others if item.id == wanted), others[0])
-    items, is_before = (other, place.model), other.id == place.model.facts.get("before")
+    items, is_before = (other, place.model), other.id == place.model.before
     names = ["Before", "After"] if is_before else [item.name for item in items]
     names[1] += " (this model)" * (names[0] == names[1])
     old, new = (workspace.models.model(item.id) for item in items)
@@ -54,9 +49,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     term = place.query.get("term")
     summary = [
         toolbar(
-            html.H2(
-                place.model.facts["change"] if is_before else place.model.name, className="grow"
-            ),
+            html.H2(place.model.change if is_before else place.model.name, className="grow"),
             field(
                 "Compared with",
                 menu("other-model", {item.id: item.name for item in others}, other.id),

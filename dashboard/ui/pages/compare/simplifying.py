@@ -6,9 +6,9 @@ from dash import Dash, Input, Output, State, html, no_update
 
 from dashboard.charts.studies import sizes_figure
 from dashboard.services.place import url
-from dashboard.services.remedies import retrain
+from dashboard.services.remedies import retrain_with
 from dashboard.storage import Workspace
-from dashboard.storage.runs import SIMPLIFY
+from dashboard.storage.records import RunKind
 from dashboard.storage.status import Status
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import field, menu, toolbar
@@ -30,8 +30,7 @@ def controls() -> list[Any]:
 
 
 def result(model: Model, status: Status) -> list[Any]:
-    assert status.result
-    lines = status.result["lines"]
+    lines = status.study_lines
     if status.is_active:
         return [chart("sizes-so-far", sizes_figure(lines, model.loss.name, None))]
     whole = lines[0]["loss"] or 1
@@ -55,7 +54,7 @@ def register(app: Dash, workspace: Workspace) -> None:
 
     @app.callback(Input("simplify-start", "n_clicks"), context, prevent_initial_call=True)
     def start(_: int, ids: dict[str, str]) -> None:
-        start_study(workspace, ids, SIMPLIFY)
+        start_study(workspace, ids, RunKind.SIMPLIFY)
 
     @app.callback(Output("size", "value"), Input("sizes", "clickData"), prevent_initial_call=True)
     def pick(click: dict[str, Any] | None) -> Any:
@@ -84,7 +83,5 @@ def register(app: Dash, workspace: Workspace) -> None:
     def use(_: int, chosen: int, run_id: str, ids: dict[str, str]) -> None:
         model, line = workspace.models.get(ids["model"]), study_lines(workspace, run_id)[chosen]
         change = f"Simplified to {count(line['terms'], 'term')}"
-        new = retrain(
-            workspace, model, change, parameters=model.facts["parameters"] | line["params"]
-        )
+        new = retrain_with(workspace, model, change, line["params"])
         launch(new, url("compare", **ids, view="models", run=new))

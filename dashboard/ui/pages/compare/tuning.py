@@ -6,9 +6,9 @@ from dash import Dash, Input, State, dcc, html
 
 from dashboard.charts.studies import trials_figure
 from dashboard.services.place import url
-from dashboard.services.remedies import retrain
+from dashboard.services.remedies import retrain_with
 from dashboard.storage import Workspace
-from dashboard.storage.runs import TUNE
+from dashboard.storage.records import RunKind
 from dashboard.storage.status import Status
 from dashboard.ui.components.chart import chart
 from dashboard.ui.components.controls import field, toolbar
@@ -50,8 +50,7 @@ def _verdict(lines: list[dict[str, Any]], loss_name: str) -> str:
 
 
 def result(model: Model, status: Status) -> list[Any]:
-    assert status.result
-    lines = status.result["lines"]
+    lines = status.study_lines
     ranked = sorted(enumerate(lines, 1), key=lambda numbered: numbered[1]["loss"])[:_LISTED]
     cells = [
         [number, number_text(line["loss"], 5), settings_text(line["params"]) or "This model's own"]
@@ -86,7 +85,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             raise ParameterError(
                 f"The time budget must be above 0 and at most {_MOST_SECONDS:,} seconds."
             )
-        start_study(workspace, ids, TUNE, seconds=seconds)
+        start_study(workspace, ids, RunKind.TUNE, seconds=seconds)
 
     @app.callback(
         Input("tune-use", "n_clicks"),
@@ -99,10 +98,5 @@ def register(app: Dash, workspace: Workspace) -> None:
             workspace.models.get(ids["model"]),
             min(study_lines(workspace, study), key=lambda line: line["loss"]),
         )
-        run_id = retrain(
-            workspace,
-            model,
-            "Tuned settings",
-            parameters=model.facts["parameters"] | best["params"],
-        )
+        run_id = retrain_with(workspace, model, "Tuned settings", best["params"])
         launch(run_id, url("compare", **ids, view="models", run=run_id))

@@ -10,15 +10,20 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from dashboard.services.place import Place, url
 from dashboard.storage import Workspace
-from dashboard.storage.status import DONE
+from dashboard.storage.records import RunKind, StudyRun, TrainRun
+from dashboard.storage.status import RunState
 from dashboard.ui.components.jobs import ending, launch
 from dashboard.ui.components.watcher import watcher
 
 
-def study_panel(workspace: Workspace, place: Place, kind: str, study: Any) -> html.Section:
-    """With the run in the URL, or else the model's latest of this kind."""
+def study_panel(workspace: Workspace, place: Place, kind: RunKind, study: Any) -> html.Section:
+    """Show the run in the URL, or else the model's latest of this kind."""
     assert place.model
-    runs = workspace.runs.about(place.model, kind)
+    runs = [
+        run
+        for run in workspace.runs.items()
+        if not isinstance(run, TrainRun) and (run.model, run.kind) == (place.model.id, kind)
+    ]
     run = next((one for one in runs if one.id == place.query.get("run")), runs[0] if runs else None)
     status = run and workspace.runs.status(run.id)
     parts: list[Any] = [
@@ -28,31 +33,34 @@ def study_panel(workspace: Workspace, place: Place, kind: str, study: Any) -> ht
         parts.append(dcc.Store(id="study-run", data=run.id))
         if status.is_active:
             parts.append(watcher(run, status, place.link("compare", view=kind, run=run.id)))
-        elif status.state == DONE:
+        elif status.state == RunState.DONE:
             parts += study.result(workspace.models.model(place.model.id), status)
         else:
             parts.append(ending(run, status))
     return html.Section(parts, className="card")
 
 
-def start_study(workspace: Workspace, ids: dict[str, str], kind: str, **options: Any) -> None:
+def start_study(workspace: Workspace, ids: dict[str, str], kind: RunKind, **options: Any) -> None:
     run_id = workspace.runs.add_study(workspace.models.get(ids["model"]), kind, **options)
     launch(run_id, url("compare", **ids, view=kind, run=run_id), replace=True)
 
 
 def study_lines(workspace: Workspace, run_id: str) -> list[dict[str, Any]]:
-    return list((workspace.runs.status(run_id).result or {}).get("lines", ()))
+    return workspace.runs.status(run_id).study_lines
 
 
 def register(app: Dash, workspace: Workspace, studies: Mapping[str, Any]) -> None:
     @app.callback(
-        Output("watch-result", "children"),
-        Input("watch-lines", "data"),
+        Output("run-so-far", "children"),
+        Input("run-lines", "data"),
         State("watched", "data"),
         prevent_initial_call=True,
     )
     def show_so_far(_: int, wanted: dict[str, str]) -> Any:
-        run, status = workspace.runs.get(wanted["run"]), workspace.runs.status(wanted["run"])
+        run, status = (
+            workspace.runs.get_as(wanted["run"], StudyRun),
+            workspace.runs.status(wanted["run"]),
+        )
         if not status.is_active:
             return no_update
-        return studies[run.facts["kind"]].result(workspace.models.model(run.facts["about"]), status)
+        return studies[run.kind].result(workspace.models.model(run.model), status)

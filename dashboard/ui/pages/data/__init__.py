@@ -16,17 +16,18 @@ from ebm_engine.text import count
 def layout(workspace: Workspace, place: Place) -> list[Any]:
     if place.data is None:
         return [adding.panel(is_first=True)]
-    facts = place.data.facts
-    if facts["reading"] is None:
-        fault = [html.H2(f"{place.data.name} could not be read"), notice(facts["fault"])]
+    if place.data.reading is None:
+        fault = [html.H2(f"{place.data.name} could not be read"), notice(place.data.fault)]
         return [
             adding.panel(),
-            html.Section([*fault, reading.unread_panel(facts["first_lines"])], className="card"),
+            html.Section(
+                [*fault, reading.unread_panel(place.data.first_lines or ())], className="card"
+            ),
         ]
     table = workspace.datasets.table(place.data.id)
     size = (
         f"{count(table.rows, 'row')} and {count(len(table.columns), 'column')}. "
-        f"{facts.get('about', '')}"
+        f"{place.data.description}"
     )
     title = html.Div(
         [html.H2(place.data.name, id="data-name"), html.P(size, id="data-size", className="muted")]

@@ -23,7 +23,7 @@ def read_again(
     **query: object,
 ) -> html.Div | Any:
     """Redraw the page; or, if the options fail, return why and leave the data set as it was."""
-    was_read = workspace.datasets.get(ids["data"]).facts["reading"]
+    was_read = workspace.datasets.get(ids["data"]).reading
     current = workspace.datasets.table(ids["data"]).reading.options if was_read else ReadOptions()
     try:
         workspace.datasets.read_again(ids["data"], change(current))

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from dash import Dash, Input, Output, State, html
 
-from dashboard.services.query import block, field_name
 from dashboard.storage import Workspace
 from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components import reading_fields
 from dashboard.ui.components.controls import field, menu, toolbar
+from dashboard.ui.components.grid_rows import block, field_name
 from dashboard.ui.pages.data.changing import read_again, while_reading
 from ebm_engine.data import Form, ReadOptions
 from ebm_engine.text import count
@@ -97,6 +97,10 @@ def register(app: Dash, workspace: Workspace) -> None:
                 getattr(changed, name) == getattr(current, name)
                 for name in ("encoding", "separator", "sheet", "header_row")
             )
-            return changed if same_names else workspace.datasets.fitting(ids["data"], changed)
+            return (
+                changed
+                if same_names
+                else workspace.datasets.applicable_options(ids["data"], changed)
+            )
 
         return read_again(workspace, ids, change, open="reading")

@@ -20,7 +20,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     if place.data is None:
         return [rows_are_gone(place)]
-    if "refit" in place.model.facts:
+    if place.model.refit_of:
         return [no_test_rows(workspace, place)]
     scored = ScoredRows.of(workspace, place.model.id)
     if not scored.having(TEST).any():

@@ -11,6 +11,7 @@ from dashboard.services.place import Place, run_address, url
 from dashboard.services.scored_rows import ALL, TOO_HIGH, TOO_LOW, WORST, ScoredRows
 from dashboard.services.selection import selected_rows
 from dashboard.storage import Workspace
+from dashboard.storage.records import ScoreRun
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import (
     chosen_class,
@@ -22,6 +23,7 @@ from dashboard.ui.components.controls import (
     toolbar,
 )
 from dashboard.ui.components.grid import answer, arranged, mark_chosen, row_grid
+from dashboard.ui.components.grid_rows import find
 from dashboard.ui.components.messages import go, notice, rows_are_gone
 from dashboard.ui.pages.rows import changing, what_if
 from ebm_engine.arrays import Ints
@@ -49,13 +51,13 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         return [rows_are_gone(place)]
     scored, among = ScoredRows.at(workspace, place.context), place.query.get("among")
     inside, words = selected_rows(scored, among) if among else (None, "")
-    listed, row = scored.choose(None, ALL, ALL, inside), scored.position(place.query.get("row"))
+    listed, row = scored.choose(ALL, ALL, inside), scored.position(place.query.get("row"))
     index = int(np.searchsorted(listed, row)) if row is not None and row in listed else 0
     back = html.A("Show all rows", href=place.link("rows"))
     if run_id := place.context.get("scored"):
-        run = workspace.runs.get(run_id)
+        run = workspace.runs.get_as(run_id, ScoreRun)
         words, back = (
-            f"The scored rows of {run.facts['file_name']}.",
+            f"The scored rows of {run.file_name}.",
             html.A("Back to its check", href=run_address(run)),
         )
     narrowed = notice([words, " ", back], "plain", hidden=not words)
@@ -73,7 +75,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
             field(
                 "Show",
                 switch("rows-shortcut", _shortcuts(scored.model)),
-                hidden=bool(scored.verdicts["actual"].isna().all()),
+                hidden=bool(scored.predictions["actual"].isna().all()),
             ),
         ),
         row_grid("rows-grid", scored.frame(), 236, pinned=1, eventListeners=on_focus),
@@ -121,7 +123,10 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
 
 
 def _listed(scored: ScoredRows, search: str, role: str, shortcut: str, among: str | None) -> Ints:
-    return scored.choose(search, role, shortcut, selected_rows(scored, among)[0] if among else None)
+    kept = selected_rows(scored, among)[0] if among else np.ones(len(scored.data), bool)
+    if search and search.strip():
+        kept &= find(scored.data, search.strip())
+    return scored.choose(role, shortcut, kept)
 
 
 def register(app: Dash, workspace: Workspace) -> None:

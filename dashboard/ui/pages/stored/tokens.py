@@ -4,8 +4,8 @@ from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from dashboard.storage.keys import User
-from dashboard.storage.shelf import WorkspaceError
+from dashboard.storage import WorkspaceError
+from dashboard.storage.credentials import User
 from dashboard.ui.components.controls import field, toolbar
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.table import small_table
@@ -18,11 +18,11 @@ _LONGEST_NAME = 60
 def _listing(user: User) -> Any:
     lines = [
         [
-            key.name,
-            time_text(key.created),
-            html.Button("Revoke", id={"revoke": key.id}, className="danger"),
+            token.name,
+            time_text(token.created),
+            html.Button("Revoke", id={"revoke": token_id}, className="danger"),
         ]
-        for key in current_site().tokens.held_by(user)
+        for token_id, token in current_site().tokens.held_by(user)
     ]
     return (
         small_table(

@@ -1,16 +1,30 @@
 """Train: say what to predict, start a run, and watch it."""
 
+from dataclasses import asdict
 from typing import Any
 
 from dash import Dash, Input, Output, State, html, no_update
 
 from dashboard.services.place import Place, url
 from dashboard.storage import Workspace
+from dashboard.storage import WorkspaceError as WorkspaceError
 from dashboard.storage.datasets import StoredTable
-from dashboard.storage.runs import TRAIN
-from dashboard.storage.shelf import Item
+from dashboard.storage.records import CompareRun as CompareRun
+from dashboard.storage.records import DamagedItem as DamagedItem
+from dashboard.storage.records import DatasetRecord as DatasetRecord
+from dashboard.storage.records import ModelRecord as ModelRecord
+from dashboard.storage.records import Record as Record
+from dashboard.storage.records import RunKind as RunKind
+from dashboard.storage.records import RunRecord as RunRecord
+from dashboard.storage.records import ScoreRun as ScoreRun
+from dashboard.storage.records import SimplifyRun as SimplifyRun
+from dashboard.storage.records import StudyRun as StudyRun
+from dashboard.storage.records import TrainRun
+from dashboard.storage.records import TuneRun as TuneRun
+from dashboard.storage.status import Status
 from dashboard.ui.components.jobs import launch
 from dashboard.ui.components.messages import empty_state, notice
+from dashboard.ui.components.watcher import training_watcher
 from dashboard.ui.pages.train import columns, progress, settings, target
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.data import Recipe, make_target
@@ -18,18 +32,14 @@ from ebm_engine.model import outcome_words
 from ebm_engine.studies import check_request
 
 
-def _run_to_show(workspace: Workspace, place: Place) -> Item | None:
-    """The run in the URL; or else this data set's newest, if it is newer than the model."""
+def _run_to_show(workspace: Workspace, place: Place) -> TrainRun | None:
+    """Choose the run in the URL, or else this data set's newest, if it is newer than the model."""
     if "run" in place.query:
-        return workspace.runs.get(place.query["run"])
-    runs = [
-        run
-        for run in workspace.runs.items()
-        if (run.facts.get("data"), run.facts.get("kind")) == (place.ids["data"], TRAIN)
-    ]
+        return workspace.runs.get_as(place.query["run"], TrainRun)
+    runs = [run for run in workspace.runs.of_kind(TrainRun) if run.data == place.ids["data"]]
     unfinished = runs and workspace.runs.status(runs[0].id).model is None
     newest_model = next(
-        (item for item in workspace.models.items() if item.facts.get("data") == place.ids["data"]),
+        (item for item in workspace.models.items() if item.data == place.ids["data"]),
         None,
     )
     return (
@@ -48,11 +58,11 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         return [empty_state(*words, ("Add data", url("data")))]
     table, run = workspace.datasets.table(place.data.id), _run_to_show(workspace, place)
     last = run or place.model
-    recipe = last.facts["recipe"] if last else place.data.facts.get("suggested", {})
+    recipe = asdict(last.recipe) if last and last.recipe else place.data.suggested
     if recipe.get("target") not in [column.name for column in table.columns]:
         recipe, last = {}, None
-    parameters = last.facts["parameters"] if last else {}
-    earlier = workspace.datasets.table(place.data.id, last.facts["reading"]) if last else table
+    parameters = (last and last.parameters) or {}
+    earlier = workspace.datasets.table(place.data.id, last.reading) if last else table
     form = [
         *target.fields(table, recipe, parameters),
         html.Button("Train", id="train", className="primary large"),
@@ -68,7 +78,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
 def _request(
     table: StoredTable, form: dict[str, dict[str, Any]]
 ) -> tuple[str, Recipe, dict[str, Any]]:
-    """The model's subject, recipe and parameters, checked as far as possible without training."""
+    """Give the subject, recipe and parameters, checked as far as possible without training."""
     if form["target"]["target"] is None:
         raise ParameterError("Choose the column to predict.")
     recipe = Recipe(
@@ -106,7 +116,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             return notice(str(error)), no_update
         run_id = workspace.runs.add(ids["data"], table.folder.name, subject, recipe, parameters)
         launch(run_id, url("train", **ids, run=run_id), replace=True, keep_page=True)
-        return None, progress.just_started(workspace.runs.get(run_id))
+        return None, [training_watcher(workspace.runs.get(run_id), Status())]
 
     for part in (*parts.values(), progress):
         part.register(app, workspace)

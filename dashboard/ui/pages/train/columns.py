@@ -57,6 +57,7 @@ def feature_fields(
         dcc.Checklist(
             _feature_options(table, roles), ticked, id="train-features", className="feature-list"
         ),
+        dcc.Store(id="train-taken", data=list(roles.values())),
     ]
 
 
@@ -118,6 +119,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         output=[
             Output("train-features", "options"),
             Output("train-features", "value"),
+            Output("train-taken", "data"),
             Output("train-group-field", "hidden"),
             Output("train-time-field", "hidden"),
         ],
@@ -125,7 +127,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             "roles": {role: Input(f"train-{role}", "value") for role in _ROLES},
             "split": Input("train-split", "value"),
             "_": [Input(f"features-{name}", "n_clicks") for name in ("suggested", "none")],
-            "before": State("train-features", "options"),
+            "taken": State("train-taken", "data"),
             "ticked": State("train-features", "value"),
             "ids": State("context", "data"),
         },
@@ -135,14 +137,14 @@ def register(app: Dash, workspace: Workspace) -> None:
         roles: dict[str, str | None],
         split: str,
         _: Any,
-        before: list[dict[str, Any]],
+        taken: list[str | None],
         ticked: list[str],
         ids: dict[str, str],
     ) -> list[Any]:
         table = workspace.datasets.table(ids["data"])
         roles = {role: name for role, name in roles.items() if role != "group" or split == "group"}
         suggested = {column.name for column in table.columns if not column.reason}
-        freed = {option["value"] for option in before if option["disabled"]} & suggested
+        freed = suggested.intersection(taken)
         wanted = {"features-suggested": suggested, "features-none": set()}.get(
             str(ctx.triggered_id), {*ticked, *freed}
         )
@@ -151,7 +153,13 @@ def register(app: Dash, workspace: Workspace) -> None:
             for column in table.columns
             if column.name in wanted and column.name not in roles.values()
         ]
-        return [_feature_options(table, roles), kept, split != "group", split != "time"]
+        return [
+            _feature_options(table, roles),
+            kept,
+            list(roles.values()),
+            split != "group",
+            split != "time",
+        ]
 
     app.clientside_callback(
         "(ticked, all) => `Features (${ticked.length} of ${all.filter((one) => "

@@ -9,6 +9,7 @@ from dashboard.charts.differences import gap_figure
 from dashboard.charts.drift import drift_figure, groups_figure
 from dashboard.services.place import Place
 from dashboard.storage import Workspace
+from dashboard.storage.results import CheckResult, ScoreResult
 from dashboard.storage.status import Status
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import class_field, field, menu, toolbar
@@ -38,8 +39,8 @@ _OPEN_UP_TO = 8
 
 
 def stored_check(status: Status) -> DataCheck:
-    assert status.result
-    return DataCheck.from_dict(status.result.get("file", status.result)["check"])
+    assert isinstance(status.result, CheckResult | ScoreResult)
+    return status.result.check
 
 
 def _cell(value: Any) -> str:

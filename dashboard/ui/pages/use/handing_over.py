@@ -41,7 +41,7 @@ _DIALECTS = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgresql": "PostgreSQL"}
 def _refitting(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     model = workspace.models.model(place.model.id)
-    if remarks := "refit" in place.model.facts and staleness(model.test_metrics or {}):
+    if remarks := place.model.refit_of and staleness(model.test_metrics or {}):
         return [notice(" ".join(remarks), "plain", id="refitted")]
     if place.data is None:
         return [html.P("That needs the model's data set, which is not here.", className="muted")]

@@ -7,9 +7,11 @@ from dash import Dash, Input, State, dcc, html
 
 from dashboard.services.place import Place, run_address
 from dashboard.storage import Workspace
-from dashboard.storage.runs import SCORE
-from dashboard.storage.shelf import Item
-from dashboard.storage.status import DONE, Status
+from dashboard.storage.records import (
+    ScoreRun,
+)
+from dashboard.storage.results import ScoreResult
+from dashboard.storage.status import RunState, Status
 from dashboard.ui.components import reading_fields
 from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.drop_zone import drop_zone
@@ -19,7 +21,6 @@ from dashboard.ui.components.metrics import new_row_cards
 from dashboard.ui.components.watcher import watcher
 from dashboard.ui.pages.use import checking
 from ebm_engine.data import Form, ReadOptions
-from ebm_engine.evaluation import ScoredFile
 from ebm_engine.model import Model
 from ebm_engine.text import count
 
@@ -28,7 +29,7 @@ _MOST_LISTED = 8
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
-    runs = workspace.runs.about(place.model, SCORE)
+    runs = [run for run in workspace.runs.of_kind(ScoreRun) if run.model == place.model.id]
     zone = drop_zone(
         "Drop a file to check and score, or choose one", f"_upload/score/{place.model.id}"
     )
@@ -40,7 +41,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     run = next((one for one in runs if one.id == place.query.get("run")), runs[0])
     status, model = workspace.runs.status(run.id), workspace.models.model(place.model.id)
     links = [
-        html.A(one.facts["file_name"], href=run_address(one))
+        html.A(one.file_name, href=run_address(one))
         for one in runs[:_MOST_LISTED]
         if one is not run
     ]
@@ -61,14 +62,14 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     return [*cards, dcc.Store(id="score-run", data=run.id)]
 
 
-def _outcome(model: Model, place: Place, run: Item, status: Status) -> list[Any]:
-    name, result = run.facts["file_name"], status.result or {}
-    if status.state != DONE:
+def _outcome(model: Model, place: Place, run: ScoreRun, status: Status) -> list[Any]:
+    name, result = run.file_name, status.result
+    if status.state != RunState.DONE:
         return [html.H2(f"{name} was not scored"), ending(run, status)]
     points = checking.stored_check(status).sentences()
-    if "file" not in result:
+    if not isinstance(result, ScoreResult):
         return [html.H2(f"{name} was not scored", id="score-result"), notice(points[0])]
-    cutoff, scored = result["cutoff"], ScoredFile.from_dict(result["file"])
+    cutoff, scored = result.cutoff, result.file
     doubts = [*points, *scored.warnings]
     doubts += [
         f"It was scored at a cut-off of {cutoff:g}, and the model's is now {model.cutoff:g}."
@@ -97,27 +98,25 @@ def _outcome(model: Model, place: Place, run: Item, status: Status) -> list[Any]
     ]
 
 
-def _again(run: Item, status: Status) -> html.Details:
-    result = status.result or {}
+def _again(run: ScoreRun, status: Status) -> html.Details:
+    result = status.result if isinstance(status.result, ScoreResult) else None
     reasons = field(
         "Reasons for each row",
-        menu("score-reasons", {n: str(n) for n in (0, 1, 2, 3, 5, 10)}, run.facts["reasons"]),
+        menu("score-reasons", {n: str(n) for n in (0, 1, 2, 3, 5, 10)}, run.reasons),
     )
-    fields = reading_fields.fields(
-        ReadOptions(**run.facts["options"]), Form(**result.get("form", {}))
-    )
+    fields = reading_fields.fields(run.options, result.form if result else Form())
     parts = [
         html.Summary(
             ["How this file was read", html.Span("And scoring it again", className="muted")]
         ),
         html.Ul(
-            [html.Li(note) for note in result.get("file", {}).get("notes", ())], id="reading-notes"
+            [html.Li(note) for note in (result.file.notes if result else ())], id="reading-notes"
         ),
         toolbar(
             *fields, reasons, html.Button("Score again", id="score-again", className="primary")
         ),
     ]
-    return html.Details(parts, open="file" not in result, id="score-reading")
+    return html.Details(parts, open=result is None, id="score-reading")
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -134,12 +133,12 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def again(_: int, chosen: dict[str, Any], reasons: int, run_id: str) -> None:
         runs, options = workspace.runs, ReadOptions(**reading_fields.overrides(chosen))
-        facts, original = runs.get(run_id).facts, runs.folder(run_id) / "input"
+        run, original = runs.get_as(run_id, ScoreRun), runs.folder(run_id) / "input"
         new = runs.add_scoring(
-            workspace.models.get(facts["about"]),
-            facts["file_name"],
+            workspace.models.get(run.model),
+            run.file_name,
             lambda path: shutil.copyfile(original, path),
-            options.to_json(),
+            options,
             reasons,
         )
         launch(new, run_address(runs.get(new)), replace=True)

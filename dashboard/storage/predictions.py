@@ -1,4 +1,4 @@
-"""A model's verdict on each row of a table, which is stored so that grids need not score it."""
+"""A model's prediction for each row of a table, which is stored so that grids need not score it."""
 
 from pathlib import Path
 
@@ -11,8 +11,10 @@ from ebm_engine.model import Model
 from ebm_engine.studies import ROLES, TRAINING, Experiment
 
 
-def verdict_table(model: Model, scores: Floats, actual: Floats, roles: Ints | int) -> pd.DataFrame:
-    """Each row's role, actual and predicted value (a position, for classes), and error.
+def prediction_table(
+    model: Model, scores: Floats, actual: Floats, roles: Ints | int
+) -> pd.DataFrame:
+    """Give each row's role, actual and predicted value (a position, for classes), and error.
 
     `probability` is of the positive class, or of the predicted one among three or more.
     """
@@ -29,17 +31,17 @@ def verdict_table(model: Model, scores: Floats, actual: Floats, roles: Ints | in
     )
 
 
-def experiment_verdicts(experiment: Experiment) -> pd.DataFrame:
+def experiment_predictions(experiment: Experiment) -> pd.DataFrame:
     """With two classes, `out_of_bag` is a training row's probability from bags that left it out."""
     model, rows = experiment.model, experiment.rows
-    table = verdict_table(model, rows.scores(model), rows.values, experiment.roles)
+    table = prediction_table(model, rows.scores(model), rows.values, experiment.roles)
     if model.loss.link == "logit" and experiment.out_of_bag is not None:
         is_training = experiment.roles == ROLES.index(TRAINING)
         table.loc[is_training, "out_of_bag"] = model.probabilities(experiment.out_of_bag)[:, 1]
     return table
 
 
-def read_verdicts(folder: Path, model: Model) -> pd.DataFrame:
+def read_predictions(folder: Path, model: Model) -> pd.DataFrame:
     """Predicted classes follow the model's cut-off, which may have changed since."""
     table = read_frame(folder / "rows.parquet")
     if model.loss.link != "logit":

@@ -1,0 +1,90 @@
+"""Jobs on Celery workers. Redis carries only a run's id; the rest is on the shared volume."""
+
+import secrets
+import time
+
+import celery
+import redis
+from kombu.exceptions import OperationalError
+
+from dashboard.jobs.launcher import Launcher, LaunchError
+from dashboard.jobs.limits import JobLimits
+from dashboard.jobs.runner import run_queued
+from dashboard.storage.queue import Queue, Ticket
+from dashboard.storage.site import Site
+from dashboard.storage.status import RunState
+
+_TASK, _MARK = "ebm-workbench.run", "ebm-workbench-mark"
+_TIMEOUTS = {"socket_timeout": 3, "socket_connect_timeout": 3}
+_UNREACHABLE = "Redis, which holds the queue of jobs, cannot be reached."
+_PATIENCE_SECONDS = 10
+
+
+def _celery_app(redis_url: str) -> celery.Celery:
+    app = celery.Celery("ebm-workbench", broker=redis_url, set_as_current=False)
+    app.conf.update(
+        task_default_queue="ebm-workbench",
+        task_ignore_result=True,
+        task_publish_retry=False,
+        broker_connection_max_retries=None,
+        broker_transport_options={"max_retries": 0, **_TIMEOUTS},
+        worker_disable_prefetch=True,  # a busy worker must not hold jobs back from idle ones
+        worker_lost_wait=0.1,  # a cancelled job ends its process, which frees the slot
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_max_tasks_per_child=1,  # as on a laptop, a job has a process to itself
+        worker_enable_remote_control=False,
+    )
+    return app
+
+
+class CeleryLauncher(Launcher):
+    def __init__(self, queue: Queue, redis_url: str) -> None:
+        super().__init__(queue)
+        self._celery = _celery_app(redis_url)
+        self._redis = redis.Redis.from_url(
+            redis_url, retry=None, decode_responses=True, **_TIMEOUTS
+        )
+
+    def _identity(self) -> str:
+        """Keep a random mark in Redis, which is lost if the waiting jobs are."""
+        try:
+            self._redis.set(_MARK, secrets.token_hex(8), nx=True)
+            return str(self._redis.get(_MARK))
+        except redis.RedisError:
+            raise LaunchError(_UNREACHABLE) from None
+
+    def _why_lost(self, ticket: Ticket) -> str | None:
+        try:
+            is_kept = ticket.launcher_id == self._identity()
+        except LaunchError as error:
+            return str(error)
+        return None if is_kept else "Redis was restarted, and lost the queue of jobs."
+
+    def _start(self, run_id: str) -> None:
+        try:
+            self._celery.send_task(_TASK, [run_id], ignore_result=True)
+        except (OperationalError, redis.RedisError):
+            raise LaunchError(_UNREACHABLE) from None
+
+    def trouble(self) -> str | None:
+        try:
+            self._identity()
+        except LaunchError as error:
+            return str(error)
+        tickets = self._queue.tickets()
+        is_stuck = tickets and time.time() - tickets[0].since > _PATIENCE_SECONDS
+        if is_stuck and all(ticket.status.state != RunState.RUNNING for ticket in tickets):
+            return "No worker is taking jobs. Is `ebm worker` running?"
+        return None
+
+
+def run_worker(site: Site, limits: JobLimits, redis_url: str) -> None:
+    """Take jobs from Redis until the process is stopped."""
+    app = _celery_app(redis_url)
+
+    @app.task(name=_TASK)
+    def run(run_id: str) -> None:
+        run_queued(site.root, run_id, limits, server=None)
+
+    quiet = ["--loglevel=WARNING", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", f"--concurrency={limits.slots}", *quiet])

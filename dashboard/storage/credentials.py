@@ -1,0 +1,71 @@
+"""Who a request is from: browsers' sessions and scripts' tokens. Only their hashes are stored."""
+
+import hashlib
+import secrets
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from dashboard.storage.errors import WorkspaceError
+from dashboard.storage.json_files import read_record, write_record
+from dashboard.storage.own_files import make_folder
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+class User(Struct, frozen=True):
+    """`id` names their folder. `email` is None unless it can be trusted."""
+
+    id: str
+    name: str
+    email: str | None
+
+
+class Credential(Struct, frozen=True):
+    """A session or a token is stored under the hash of its secret, which is also its id."""
+
+    user: User
+    name: str
+    created: float
+
+
+class Credentials:
+    def __init__(self, folder: Path, lifetime_seconds: float = float("inf")) -> None:
+        self._folder, self._lifetime = folder, lifetime_seconds
+
+    def issue(self, user: User, name: str = "") -> str:
+        """Return the new secret, which cannot be had again."""
+        secret = f"ebm_{secrets.token_urlsafe(32)}"
+        make_folder(self._folder)
+        write_record(self._folder / f"{digest(secret)}.json", Credential(user, name, time.time()))
+        return secret
+
+    def _read(self, credential_id: str) -> Credential | None:
+        with suppress(WorkspaceError):
+            credential = read_record(path := self._folder / f"{credential_id}.json", Credential)
+            if time.time() - credential.created < self._lifetime:
+                return credential
+            path.unlink(missing_ok=True)
+        return None
+
+    def holder(self, secret: str) -> User | None:
+        credential = self._read(digest(secret))
+        return credential.user if credential else None
+
+    def held_by(self, user: User) -> list[tuple[str, Credential]]:
+        """List them with their ids, newest first, and clear away everyone's expired ones."""
+        held = [
+            (path.stem, credential)
+            for path in self._folder.glob("[0-9a-f]" * 64 + ".json")
+            if (credential := self._read(path.stem)) and credential.user.id == user.id
+        ]
+        return sorted(held, key=lambda pair: -pair[1].created)
+
+    def revoke(self, user: User, credential_id: str) -> None:
+        if credential_id not in dict(self.held_by(user)):
+            raise WorkspaceError("You have no such token.")
+        (self._folder / f"{credential_id}.json").unlink(missing_ok=True)

@@ -1,0 +1,126 @@
+"""A folder of items, each a folder with an `item.json`. An item appears whole or not at all."""
+
+import json
+import os
+import shutil
+import time
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+import msgspec
+from filelock import FileLock
+from msgspec import structs
+
+from dashboard.storage.errors import WorkspaceError
+from dashboard.storage.json_files import as_document, read_json, write_record
+from dashboard.storage.own_files import ID, is_own_folder, make_folder, new_id, remove_if_abandoned
+from dashboard.storage.records import DamagedItem, Record
+
+R = TypeVar("R", bound=Record)
+_LONGEST_NAME = 120
+
+
+def checked_id(given: object, noun: str) -> str:
+    """Refuse anything but an id, since ids come from the browser and become folder names."""
+    if not (isinstance(given, str) and ID.fullmatch(given)):
+        raise WorkspaceError(f"There is no such {noun} in this workspace.")
+    return given
+
+
+class RecordStore(Generic[R]):
+    noun: ClassVar[str]
+    record_type: ClassVar[Any]
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._listed: dict[tuple[str, int, int, int], R] = {}
+        self._decoder = msgspec.json.Decoder(self.record_type)  # it keeps a union's analysis
+        make_folder(root)
+
+    def folder(self, item_id: object) -> Path:
+        folder = self.root / checked_id(item_id, self.noun)
+        if not folder.is_dir():
+            raise WorkspaceError(
+                f"This {self.noun} is not in the workspace. It may have been deleted."
+            )
+        return folder
+
+    def get(self, item_id: object) -> R:
+        return self._read(self.folder(item_id).name)
+
+    def _read(self, item_id: str) -> R:
+        try:
+            with open(f"{self.root}/{item_id}/item.json", "rb") as file:  # noqa: PTH123 (faster)
+                text = file.read()
+            try:
+                record: R = self._decoder.decode(text)
+            except msgspec.DecodeError:  # only `json` reads NaN, or a name with half a character
+                record = msgspec.convert(json.loads(text), self.record_type)
+        except (OSError, ValueError):
+            raise WorkspaceError(self._damage()) from None
+        return structs.replace(record, id=item_id)
+
+    def _damage(self) -> str:
+        return f"The record of this {self.noun} is missing or damaged."
+
+    def listing(self) -> list[R | DamagedItem]:
+        """List every item, newest first, and the damaged ones last."""
+        found, damaged = {}, []
+        for entry in os.scandir(self.root):
+            if ID.fullmatch(entry.name) and entry.is_dir():
+                try:
+                    file = os.stat(f"{entry.path}/item.json")  # noqa: PTH116 (twice as fast)
+                    key = entry.name, file.st_ino, file.st_mtime_ns, file.st_size
+                    found[key] = self._listed.get(key) or self._read(entry.name)
+                except (WorkspaceError, OSError):
+                    if is_own_folder(Path(entry.path)):
+                        name = f"Damaged {self.noun}"
+                        damaged.append(DamagedItem(id=entry.name, name=name, damage=self._damage()))
+        self._listed = found
+        return [*sorted(found.values(), key=lambda record: -record.created), *damaged]
+
+    def items(self) -> list[R]:
+        """List the items that are not damaged, newest first."""
+        return [item for item in self.listing() if not isinstance(item, DamagedItem)]
+
+    def unused_name(self, wanted: str) -> str:
+        wanted = " ".join(wanted.split())[:_LONGEST_NAME] or self.noun
+        taken = {item.name for item in self.listing()}
+        names = (
+            f"{wanted} ({number})" if number > 1 else wanted for number in range(1, len(taken) + 2)
+        )
+        return next(name for name in names if name not in taken)
+
+    def _write_new(self, folder: Path, record: R) -> None:
+        name = self.unused_name(record.name)
+        write_record(
+            folder / "item.json", structs.replace(record, id="", name=name, created=time.time())
+        )
+
+    def update(self, item_id: object, **changes: Any) -> None:
+        """Change these fields, and keep any keys that another release wrote."""
+        path = self.folder(item_id) / "item.json"
+        with self.locked(item_id):
+            record = structs.replace(self.get(item_id), id="", **changes)
+            known = {field.encode_name for field in structs.fields(record)}
+            unknown = {key: value for key, value in read_json(path).items() if key not in known}
+            write_record(path, as_document(record) | unknown)
+
+    def locked(self, item_id: object) -> FileLock:
+        """Give a lock against other threads and processes that change this item."""
+        return FileLock(self.folder(item_id) / "lock")
+
+    def rename(self, item_id: object, name: str) -> None:
+        if not 0 < len(name := " ".join(name.split())) <= _LONGEST_NAME:
+            raise WorkspaceError(f"A name needs 1 to {_LONGEST_NAME} characters.")
+        self.update(item_id, name=name)
+
+    def delete(self, item_id: object) -> None:
+        folder = self.folder(item_id)
+        if folder.name not in {item.id for item in self.listing()}:
+            raise WorkspaceError(f"There is no such {self.noun} in this workspace.")
+        shutil.rmtree(folder.rename(self.root / f".{new_id()}"), ignore_errors=True)
+
+    def remove_abandoned(self) -> None:
+        for draft in self.root.glob(".*"):
+            remove_if_abandoned(draft)
