@@ -57,7 +57,7 @@ class Stack:
         return [*EBM, "worker"]
 
     def start(self):
-        """Whatever is not running."""
+        """Start whatever is not running."""
         for name in ("redis", "web", "worker 1", "worker 2"):
             if name not in self.processes or self.processes[name].poll() is not None:
                 with self.log.open("a") as log:
@@ -73,7 +73,7 @@ class Stack:
         eventually(lambda: _answers(lambda: requests.get(f"{self.address}/healthz").ok), 90)
 
     def kill(self, name):
-        """With all its processes, as when a machine is lost."""
+        """Kill it with all its processes, as when a machine is lost."""
         with suppress(ProcessLookupError):
             os.killpg(self.processes[name].pid, signal.SIGKILL)
         self.processes[name].wait()

@@ -24,7 +24,7 @@ def add_run(workspace, data, **parameters):
 
 
 def run_here(workspace, run_id):
-    """In this process. A job that was ended early would take the tests with it."""
+    """Run the job in this process. A job that was ended early would take the tests with it."""
     limits = JobLimits(1, 1, float("inf"), float("inf"))
     Job(workspace, run_id, process_identity(os.getpid()), limits).run()
     return workspace.runs.status(run_id)

@@ -29,7 +29,7 @@ sys.addaudithook(
 
 @contextmanager
 def watching(folder):
-    """Gives the paths under it that the server, which runs in this process, then touches."""
+    """Give the paths under it that the server, which runs in this process, then touches."""
     touched = []
     watches.append(lambda path: str(path).startswith(str(folder)) and touched.append(path))
     try:
@@ -66,7 +66,7 @@ def server(provider, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def owner(server):
-    """With one of everything."""
+    """The owner has one of everything."""
     owner = server.sign_in("owner")
     stored, owner.data = owner.workspace, add_data(owner.workspace, "private.csv")
     run_here(stored, add_run(stored, owner.data, interactions=0))

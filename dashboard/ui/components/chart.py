@@ -20,7 +20,7 @@ def chart(name: str, figure: Figure | None = None) -> html.Figure:
 
 
 def chart_outputs(name: str) -> list[Output]:
-    """For a callback that returns `drawn(figure)`."""
+    """List the outputs of a callback that returns `drawn(figure)`."""
     return [Output(name, "figure"), Output(name, "style")]
 
 

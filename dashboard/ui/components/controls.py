@@ -59,7 +59,7 @@ def search_box(name: str, placeholder: str, value: str = "") -> dcc.Input:
 
 
 def class_field(name: str, model: Model, place: Place, overall: str | None = None) -> html.Div:
-    """Hidden unless there are three or more classes. `overall` names a first choice, "all"."""
+    """The field shows only for three or more classes. `overall` names a first choice, "all"."""
     labels = class_names(model) if model.is_multiclass else [""]
     choices: dict[Any, str] = ({"all": overall} if overall else {}) | dict(enumerate(labels))
     wanted = place.query.get("class")
@@ -76,7 +76,7 @@ def toolbar(*fields: Any) -> html.Div:
 
 
 def tabs(place: Place, views: Mapping[str, str]) -> tuple[str, html.Nav]:
-    """The view that the URL names, and links to them all."""
+    """Give the view that the URL names, and links to them all."""
     shown = place.query["view"] if place.query.get("view") in views else next(iter(views))
     current: dict[str, Any] = {"aria-current": "page"}
     links = [

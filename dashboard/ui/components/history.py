@@ -26,7 +26,7 @@ def history_card(model: Model, *links: Any) -> html.Section:
 
 
 def edit_notices(model: Model, term: Term) -> list[html.Div]:
-    """The saved edits that touched this term."""
+    """Describe the saved edits that touched this term."""
     names = {model.features[position].name for position in term.features}
     return [
         notice([html.Strong(f"Edited {moment_text(one.when)}. "), f"{change} {one.note}"], "plain")

@@ -35,7 +35,7 @@ def _meanings(model: Model) -> dict[str, str]:
 
 
 def _cards(model: Model, figures: Mapping[str, tuple[float | None, str]]) -> html.Div:
-    """Each metric's value, and a remark below it."""
+    """Show each metric's value, with a remark below it."""
     meanings, cards = _meanings(model), []
     for name, (value, remark) in figures.items():
         direction = html.Small(f"{'higher' if name in HIGHER_IS_BETTER else 'lower'} is better")

@@ -80,7 +80,7 @@ def states() -> dict[str, State]:
 
 
 def overrides(chosen: dict[str, Any]) -> dict[str, Any]:
-    """Arguments of `ReadOptions`, from the values of `states()`."""
+    """Make the arguments of `ReadOptions` from the values of `states()`."""
     given: dict[str, Any] = {
         name: None if value in (_AUTO, "") else value for name, value in chosen.items()
     }

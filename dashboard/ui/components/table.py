@@ -14,7 +14,7 @@ def small_table(name: str, heading: Sequence[Any], lines: Iterable[Sequence[Any]
 
 
 def with_interval(line: Mapping[Any, Any], name: str, text: Callable[[float], str]) -> Any:
-    """The figure under `name`, above those under `name_lower` and `name_upper`."""
+    """Show the figure under `name` above those under `name_lower` and `name_upper`."""
     value, lower, upper = (line[f"{name}{end}"] for end in ("", "_lower", "_upper"))
     if not math.isfinite(value):
         return html.Span("undefined", className="muted")

@@ -22,7 +22,7 @@ _STEP = """(_, __, options, value) => {
 
 
 def term_choices(model: Model, kind: str) -> dict[str, str]:
-    """The features' or pairs' names and labels, strongest first."""
+    """Give the features' or pairs' names and labels, strongest first."""
     table = importance_table(model)
     chosen = table[table["kind"] == kind]
     return {
@@ -55,7 +55,7 @@ def term_picker(name: str, label: str, choices: dict[str, str], place: Place) ->
 
 
 def marked_row(place: Place) -> html.Div:
-    """Keeps the number of the row that the URL asks to mark, with a way back to it."""
+    """Keep the number of the row that the URL asks to mark, with a way back to it."""
     row = place.query.get("row") if place.data or "scored" in place.context else None
     back = html.A(f"Back to row {row}", href=url("rows", **place.context, row=row))
     return html.Div([dcc.Store(id="marked-row", data=row), back], hidden=not row)

@@ -9,7 +9,7 @@ from ebm_engine import ParameterError
 
 
 def typed_number(label: str, text: str | None) -> float:
-    """Takes 0,5 and 10,000 too. A whole number stays whole."""
+    """Accept 0,5 and 10,000 too. A whole number stays whole."""
     written = (text or "").strip().replace("\u2212", "-")
     has_thousands = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", written)
     try:
@@ -22,7 +22,7 @@ def typed_number(label: str, text: str | None) -> float:
 
 
 def typed_value(label: str, text: str, kind: str) -> float | str:
-    """A value of a feature of this kind. A level or a date stays text."""
+    """Read a value of a feature of this kind. A level or a date stays text."""
     if kind == "continuous":
         return typed_number(label, text)
     if kind == "date" and pd.isna(pd.to_datetime(text, errors="coerce", format="ISO8601")):

@@ -14,7 +14,7 @@ from dashboard.ui.components.table import small_table
 
 
 def _listing(workspace: Workspace) -> tuple[Any, list[list[str]]]:
-    """And what it shows, so that it is drawn again only when that changes."""
+    """Give the table and its words, so that it is drawn again only when those change."""
     lines, shown, place = [], [], 0
     for ticket in workspace.runs.queue.tickets():
         place += ticket.status.state == RunState.WAITING

@@ -25,7 +25,7 @@ def redraws() -> dict[str, Any]:
 def preview(
     workspace: Workspace, model_id: str, term: Term, state: dict[str, Any]
 ) -> Preview | None:
-    """None unless editing. `state` holds the values of `redraws()`."""
+    """Return None unless the user is editing. `state` holds the values of `redraws()`."""
     if state["mode"] != EDIT:
         return None
     model, chosen = StoredDraft.of(workspace, model_id).draft().model, []

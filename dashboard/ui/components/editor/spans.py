@@ -37,12 +37,12 @@ def fields(side: int) -> html.Div:
 
 
 def typed_values(dependency: Any) -> list[dict[str, Any]]:
-    """An Input or a State for each control, which gives a callback a `Typed` for each side."""
+    """Make an Input or a State for each control, so a callback gets a `Typed` for each side."""
     return [{part: dependency(f"span{side}-{part}", "value") for part in PARTS} for side in (0, 1)]
 
 
 def properties(side: int, feature: Feature, bins: Sequence[int]) -> dict[str, dict[str, Any]]:
-    """By control: what shows these bins as chosen."""
+    """Give each control the properties that show these bins as chosen."""
     values = sorted(set(bins) - {MISSING})
     ends = ["", ""]
     if values and not feature.has_levels:
@@ -66,7 +66,7 @@ def properties(side: int, feature: Feature, bins: Sequence[int]) -> dict[str, di
 
 
 def _end_text(feature: Feature, ends: Any, found: int) -> str:
-    """In as few digits as stay in that bin."""
+    """Write the bin's end in as few digits as stay in that bin."""
     if feature.kind == "date":
         return date_text(ends[found - 1])
     texts = (number_text(ends[found - 1], digits) for digits in range(4, 18))
@@ -78,7 +78,7 @@ def _end_text(feature: Feature, ends: Any, found: int) -> str:
 
 
 def typed_span(feature: Feature, typed: Typed) -> Span | None:
-    """None if nothing is chosen."""
+    """Return None if nothing is chosen."""
     missing = bool(typed["missing"])
     if feature.has_levels:
         return (

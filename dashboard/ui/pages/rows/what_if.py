@@ -72,7 +72,7 @@ def _typed_value(feature: Feature, text: str | None) -> Any:
 
 
 def _find_row(scored: ScoredRows, text: str) -> int:
-    """By its identifier, or else its number."""
+    """Find the row by its identifier, or else by its number."""
     if scored.identifier:
         found = (
             scored.data[scored.identifier].astype("str").str.casefold() == text.casefold()

@@ -65,7 +65,7 @@ def fields(
 
 
 def _likely_positive(column: pd.Series, levels: list[str]) -> str:
-    """A word for yes, or else the rarer class."""
+    """Choose a word for yes, or else the rarer class."""
     said = [level for level in levels if level.casefold() in _AFFIRMATIVE]
     return (
         said[0] if said else level_name(column.value_counts().loc[lambda rows: rows > 0].idxmin())

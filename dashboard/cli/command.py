@@ -1,0 +1,43 @@
+"""Choosing a subcommand, running it, and reporting its errors and warnings."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from dashboard.cli import export, inspect, predict, serve, train, worker
+from dashboard.cli.output import Parser, complain
+from ebm_engine import DataWarning, EBMError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = Parser(prog="ebm", description="Train, read and use Explainable Boosting Machines.")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for module in (serve, worker, inspect, train, predict, export):
+        name = module.__name__.rpartition(".")[2]
+        summary = (module.__doc__ or "").partition(": ")[2]
+        command = commands.add_parser(name, help=summary, description=summary)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    given = parser.parse_args(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        getattr(stream, "reconfigure", dict)(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", DataWarning)
+            warnings.showwarning = lambda message, *_, **__: complain("warning", str(message))
+            given.run(given)
+    except BrokenPipeError:  # as in `ebm inspect FILE | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except EBMError as error:
+        complain("error", str(error))
+    except OSError as error:
+        complain("error", f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except MemoryError:
+        complain("error", "There is not enough memory for this table.")
+    except KeyboardInterrupt:
+        return 130
+    else:
+        return 0
+    return 1

@@ -1,0 +1,64 @@
+"""The Data page is put together here from its parts."""
+
+from typing import Any
+
+import numpy as np
+from dash import Dash, Input, Output, State, html, no_update
+
+from dashboard.services.place import Place
+from dashboard.storage import Workspace
+from dashboard.ui.components.grid import answer, arranged, row_grid
+from dashboard.ui.components.messages import notice
+from dashboard.ui.pages.data import adding, columns, leaving_out, reading
+from ebm_engine.text import count
+
+
+def layout(workspace: Workspace, place: Place) -> list[Any]:
+    if place.data is None:
+        return [adding.panel(is_first=True)]
+    if place.data.reading is None:
+        fault = [html.H2(f"{place.data.name} could not be read"), notice(place.data.fault)]
+        return [
+            adding.panel(),
+            html.Section(
+                [*fault, reading.unread_panel(place.data.first_lines or ())], className="card"
+            ),
+        ]
+    table = workspace.datasets.table(place.data.id)
+    size = (
+        f"{count(table.rows, 'row')} and {count(len(table.columns), 'column')}. "
+        f"{place.data.description}"
+    )
+    title = html.Div(
+        [html.H2(place.data.name, id="data-name"), html.P(size, id="data-size", className="muted")]
+    )
+    onward = html.A("Next: train a model", href=place.link("train"), className="button primary")
+    overview = [
+        html.Div([title, onward], className="split"),
+        *(notice(doubt, "doubt") for doubt in table.doubts[:5]),
+        reading.panel(table, is_open=place.query.get("open") == "reading"),
+    ]
+    rows = [html.H2("Rows"), row_grid("data-grid", table.frame, 380), leaving_out.panel(table)]
+    return [
+        adding.panel(),
+        html.Section(overview, className="card"),
+        columns.panel(table, place.query.get("column")),
+        html.Section(rows, className="card"),
+    ]
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("data-grid", "getRowsResponse"),
+        Input("data-grid", "getRowsRequest"),
+        State("context", "data"),
+        prevent_initial_call=True,
+    )
+    def fetch(request: dict[str, Any] | None, ids: dict[str, str]) -> Any:
+        if request is None:
+            return no_update
+        frame = workspace.datasets.table(ids["data"]).frame
+        return answer(frame, arranged(frame, np.arange(len(frame)), request), request)
+
+    for part in (adding, reading, columns, leaving_out):
+        part.register(app, workspace)

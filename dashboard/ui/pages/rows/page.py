@@ -1,0 +1,255 @@
+"""The Rows page is put together here from its parts."""
+
+from typing import Any
+
+import numpy as np
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from dashboard.charts.rows import TOP, contributions_figure
+from dashboard.charts.theme import message_figure
+from dashboard.services.place import Place, run_address, url
+from dashboard.services.scored_rows import ALL, TOO_HIGH, TOO_LOW, WORST, ScoredRows
+from dashboard.services.selection import selected_rows
+from dashboard.storage import Workspace
+from dashboard.storage.records import ScoreRun
+from dashboard.ui.components.chart import chart, chart_outputs, drawn
+from dashboard.ui.components.controls import (
+    chosen_class,
+    class_field,
+    field,
+    keep_in_url,
+    search_box,
+    switch,
+    toolbar,
+)
+from dashboard.ui.components.grid import answer, arranged, mark_chosen, row_grid
+from dashboard.ui.components.grid_rows import find
+from dashboard.ui.components.messages import go, notice, rows_are_gone
+from dashboard.ui.pages.rows import changing, what_if
+from ebm_engine.arrays import Ints
+from ebm_engine.explain import reasons_sentence
+from ebm_engine.model import Model, class_names
+from ebm_engine.studies import TEST, TRAINING
+
+_NARROWERS = ("rows-search", "rows-role", "rows-shortcut")
+_QUESTIONS = {"if": "What if", "other": "Against another row", "change": "What would change it"}
+
+
+def _shortcuts(model: Model) -> dict[str, str]:
+    shortcuts = {ALL: "Every row", WORST: "Worst mistakes"}
+    if model.classes is None:
+        return shortcuts | {TOO_HIGH: "Too high", TOO_LOW: "Too low"}
+    if model.is_multiclass:
+        return shortcuts
+    positive = class_names(model)[1][:20]
+    return shortcuts | {TOO_LOW: f"Missed “{positive}”", TOO_HIGH: f"False “{positive}”"}
+
+
+def layout(workspace: Workspace, place: Place) -> list[Any]:
+    assert place.model
+    if place.data is None and "scored" not in place.context:
+        return [rows_are_gone(place)]
+    scored, among = ScoredRows.at(workspace, place.context), place.query.get("among")
+    inside, words = selected_rows(scored, among) if among else (None, "")
+    listed, row = scored.choose(ALL, ALL, inside), scored.position(place.query.get("row"))
+    index = int(np.searchsorted(listed, row)) if row is not None and row in listed else 0
+    back = html.A("Show all rows", href=place.link("rows"))
+    if run_id := place.context.get("scored"):
+        run = workspace.runs.get_as(run_id, ScoreRun)
+        words, back = (
+            f"The scored rows of {run.file_name}.",
+            html.A("Back to its check", href=run_address(run)),
+        )
+    narrowed = notice([words, " ", back], "plain", hidden=not words)
+    on_focus = {"cellFocused": ["chooseFocusedRow(params)"]}
+    steps = [html.Button("Previous", id="rows-previous"), html.Button("Next", id="rows-next")]
+    finder = [
+        narrowed,
+        toolbar(
+            field("Find", search_box("rows-search", "Any value, such as an ID"), wide=True),
+            field(
+                "Among",
+                switch("rows-role", {ALL: "All", TEST: "Test", TRAINING: "Training"}),
+                hidden=bool(run_id),
+            ),
+            field(
+                "Show",
+                switch("rows-shortcut", _shortcuts(scored.model)),
+                hidden=bool(scored.predictions["actual"].isna().all()),
+            ),
+        ),
+        row_grid("rows-grid", scored.frame(), 236, pinned=1, eventListeners=on_focus),
+        html.P(id="rows-count", className="muted", role="status"),
+    ]
+    explainer = [
+        toolbar(
+            html.H2(id="row-title", className="grow"),
+            class_field("row-class", scored.model, place, "The predicted one"),
+            field("As", switch("row-style", {"bars": "Bars", "waterfall": "Waterfall"})),
+            field("Terms", switch("row-count", {"top": f"Top {TOP}", "all": "All"})),
+            html.Div(steps, className="buttons"),
+        ),
+        html.P(id="row-reasons"),
+        chart("contributions"),
+        html.P("Click a bar to see this row on its shape.", className="muted"),
+    ]
+    panels = zip(
+        _QUESTIONS,
+        (what_if.changing_panel(scored), what_if.other_row_panel(), changing.panel(scored)),
+        strict=True,
+    )
+    questions = [
+        field("Question", switch("row-question", _QUESTIONS)),
+        *(
+            html.Div(panel, id=f"question-{name}", className="stack", hidden=name != "if")
+            for name, panel in panels
+        ),
+    ]
+    stores = [
+        dcc.Store(
+            id="row-chosen",
+            data={"row": int(listed[index]), "index": index} if len(listed) else None,
+        ),
+        dcc.Store(id="rows-among", data=among),
+        dcc.Store(id="rows-view"),
+    ]
+    return [
+        *stores,
+        html.Div(
+            [html.Section(part, className="card") for part in (finder, explainer, questions)],
+            className="rows-page",
+        ),
+    ]
+
+
+def _listed(scored: ScoredRows, search: str, role: str, shortcut: str, among: str | None) -> Ints:
+    kept = selected_rows(scored, among)[0] if among else np.ones(len(scored.data), bool)
+    if search and search.strip():
+        kept &= find(scored.data, search.strip())
+    return scored.choose(role, shortcut, kept)
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    narrowers = [State(name, "value") for name in _NARROWERS]
+    request, context = State("rows-grid", "getRowsRequest"), State("context", "data")
+    selection = State("rows-among", "data")
+
+    @app.callback(
+        Output("rows-grid", "getRowsResponse"),
+        Output("rows-count", "children"),
+        Input("rows-grid", "getRowsRequest"),
+        *narrowers,
+        selection,
+        context,
+        prevent_initial_call=True,
+    )
+    def fetch(
+        asked: dict[str, Any] | None,
+        search: str,
+        role: str,
+        shortcut: str,
+        among: str | None,
+        ids: dict[str, str],
+    ) -> Any:
+        if asked is None:
+            return no_update, no_update
+        scored = ScoredRows.at(workspace, ids)
+        frame = scored.frame()
+        order = arranged(frame, _listed(scored, search, role, shortcut, among), asked)
+        hint = (
+            "Click a row, or move with the arrow keys."
+            if len(order)
+            else "Clear the search or a filter."
+        )
+        return answer(frame, order, asked), f"{len(order):,} of {len(frame):,} rows. {hint}"
+
+    @app.callback(
+        Output("row-chosen", "data"),
+        Output("rows-view", "data"),
+        *(Input(name, "value") for name in _NARROWERS),
+        Input("rows-previous", "n_clicks"),
+        Input("rows-next", "n_clicks"),
+        request,
+        State("row-chosen", "data"),
+        selection,
+        context,
+        prevent_initial_call=True,
+    )
+    def move(
+        search: str,
+        role: str,
+        shortcut: str,
+        _: int,
+        __: int,
+        asked: dict[str, Any] | None,
+        chosen: dict[str, int] | None,
+        among: str | None,
+        ids: dict[str, str],
+    ) -> Any:
+        """Step through the rows as the grid orders them, or go to the first of a new selection."""
+        scored, unsort = ScoredRows.at(workspace, ids), ctx.triggered_id == "rows-shortcut"
+        order = arranged(
+            scored.frame(),
+            _listed(scored, search, role, shortcut, among),
+            {**(asked or {}), **({"sortModel": []} if unsort else {})},
+        )
+        step, index = {"rows-previous": -1, "rows-next": 1}.get(str(ctx.triggered_id)), 0
+        if step and chosen and len(found := np.flatnonzero(order == chosen["row"])):
+            index = int(np.clip(found[0] + step, 0, len(order) - 1))
+        view = no_update if step else {"unsort": unsort, "of": [search, role, shortcut]}
+        return {"row": int(order[index]), "index": index} if len(order) else None, view
+
+    @app.callback(
+        *chart_outputs("contributions"),
+        Output("row-title", "children"),
+        Output("row-reasons", "children"),
+        Input("row-chosen", "data"),
+        *(Input(f"row-{name}", "value") for name in ("class", "style", "count")),
+        context,
+    )
+    def draw(
+        chosen: dict[str, int] | None, klass: int | str, style: str, count: str, ids: dict[str, str]
+    ) -> Any:
+        if chosen is None:
+            return *drawn(message_figure("No row matches.")), "", ""
+        scored, row = ScoredRows.at(workspace, ids), chosen["row"]
+        account = scored.account(row, chosen_class(klass))
+        figure = contributions_figure(
+            scored.model,
+            account,
+            scored.actual(row),
+            waterfall=style == "waterfall",
+            show_all=count == "all",
+        )
+        return *drawn(figure), scored.title(row), reasons_sentence(scored.model, account)
+
+    @app.callback(
+        Input("contributions", "clickData"),
+        State("row-chosen", "data"),
+        State("row-class", "value"),
+        context,
+        prevent_initial_call=True,
+    )
+    def open_term(
+        click: dict[str, Any] | None, chosen: dict[str, int], klass: int | str, ids: dict[str, str]
+    ) -> None:
+        if click and (opens := click["points"][0].get("customdata")):
+            shown = ScoredRows.at(workspace, ids).account(chosen["row"], chosen_class(klass)).klass
+            page = "pairs" if opens[1] == "pair" else "features"
+            go(url(page, **ids, term=opens[0], row=chosen["row"] + 1, **{"class": shown or None}))
+
+    app.clientside_callback(
+        f"(asked) => {list(_QUESTIONS)}.map((name) => name !== asked)",
+        [Output(f"question-{name}", "hidden") for name in _QUESTIONS],
+        Input("row-question", "value"),
+    )
+    for part in (what_if, changing):
+        part.register(app, workspace)
+
+    app.clientside_callback(
+        "(view) => { window.workbench.reloadRows(view); }",
+        Input("rows-view", "data"),
+        prevent_initial_call=True,
+    )
+    mark_chosen(app, "row-chosen", "markRow(chosen)")
+    keep_in_url(app, "class", "row-class", as_step=False)

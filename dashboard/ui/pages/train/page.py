@@ -1,0 +1,122 @@
+"""The Train page is put together here from its parts."""
+
+from dataclasses import asdict
+from typing import Any
+
+from dash import Dash, Input, Output, State, html, no_update
+
+from dashboard.services.place import Place, url
+from dashboard.storage import Workspace
+from dashboard.storage import WorkspaceError as WorkspaceError
+from dashboard.storage.datasets import StoredTable
+from dashboard.storage.records import CompareRun as CompareRun
+from dashboard.storage.records import DamagedItem as DamagedItem
+from dashboard.storage.records import DatasetRecord as DatasetRecord
+from dashboard.storage.records import ModelRecord as ModelRecord
+from dashboard.storage.records import Record as Record
+from dashboard.storage.records import RunKind as RunKind
+from dashboard.storage.records import RunRecord as RunRecord
+from dashboard.storage.records import ScoreRun as ScoreRun
+from dashboard.storage.records import SimplifyRun as SimplifyRun
+from dashboard.storage.records import StudyRun as StudyRun
+from dashboard.storage.records import TrainRun
+from dashboard.storage.records import TuneRun as TuneRun
+from dashboard.storage.status import Status
+from dashboard.ui.components.jobs import launch
+from dashboard.ui.components.messages import empty_state, notice
+from dashboard.ui.components.watcher import training_watcher
+from dashboard.ui.pages.train import columns, progress, settings, target
+from ebm_engine import EBMError, ParameterError
+from ebm_engine.data import Recipe, make_target
+from ebm_engine.model import outcome_words
+from ebm_engine.studies import check_request
+
+
+def _run_to_show(workspace: Workspace, place: Place) -> TrainRun | None:
+    """Choose the run in the URL, or else this data set's newest, if it is newer than the model."""
+    if "run" in place.query:
+        return workspace.runs.get_as(place.query["run"], TrainRun)
+    runs = [run for run in workspace.runs.of_kind(TrainRun) if run.data == place.ids["data"]]
+    unfinished = runs and workspace.runs.status(runs[0].id).model is None
+    newest_model = next(
+        (item for item in workspace.models.items() if item.data == place.ids["data"]),
+        None,
+    )
+    return (
+        runs[0]
+        if unfinished
+        and (place.model == newest_model or workspace.runs.status(runs[0].id).is_active)
+        else None
+    )
+
+
+def layout(workspace: Workspace, place: Place) -> list[Any]:
+    if place.data is None:
+        words = "No data yet", "Add a file or open a sample first."
+        if place.model:
+            words = "This model came without data", "Choose a data set above, or add one."
+        return [empty_state(*words, ("Add data", url("data")))]
+    table, run = workspace.datasets.table(place.data.id), _run_to_show(workspace, place)
+    last = run or place.model
+    recipe = asdict(last.recipe) if last and last.recipe else place.data.suggested
+    if recipe.get("target") not in [column.name for column in table.columns]:
+        recipe, last = {}, None
+    parameters = (last and last.parameters) or {}
+    earlier = workspace.datasets.table(place.data.id, last.reading) if last else table
+    form = [
+        *target.fields(table, recipe, parameters),
+        html.Button("Train", id="train", className="primary large"),
+        html.Div(id="train-fault"),
+        *columns.feature_fields(table, recipe, earlier),
+        columns.role_fields(table, recipe),
+        settings.fields(table, parameters),
+    ]
+    panel = progress.panel(workspace, place, run)
+    return [html.Div([html.Section(form, className="card form"), panel], className="train-page")]
+
+
+def _request(
+    table: StoredTable, form: dict[str, dict[str, Any]]
+) -> tuple[str, Recipe, dict[str, Any]]:
+    """Give the subject, recipe and parameters, checked as far as possible without training."""
+    if form["target"]["target"] is None:
+        raise ParameterError("Choose the column to predict.")
+    recipe = Recipe(
+        **target.recipe_part(table, form["target"]), **columns.recipe_part(form["columns"])
+    )
+    parameters = target.parameters(form["target"]) | settings.parameters(form["settings"])
+    check_request(recipe, parameters)
+    classes = make_target(table.frame[recipe.target], recipe).classes
+    if classes is None or len(classes) > 2:
+        return recipe.target, recipe, parameters
+    return (
+        outcome_words(recipe.target, classes[1], recipe.threshold is not None),
+        recipe,
+        parameters,
+    )
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    parts = {"target": target, "columns": columns, "settings": settings}
+    form = {
+        name: {control: State(f"train-{control}", "value") for control in part.CONTROLS}
+        for name, part in parts.items()
+    }
+
+    @app.callback(
+        output=[Output("train-fault", "children"), progress.panel_output()],
+        inputs={"_": Input("train", "n_clicks"), "form": form, "ids": State("context", "data")},
+        prevent_initial_call=True,
+    )
+    def start(_: int, form: dict[str, dict[str, Any]], ids: dict[str, str]) -> Any:
+        table = workspace.datasets.table(ids["data"])
+        try:
+            subject, recipe, parameters = _request(table, form)
+        except EBMError as error:
+            return notice(str(error)), no_update
+        run_id = workspace.runs.add(ids["data"], table.folder.name, subject, recipe, parameters)
+        launch(run_id, url("train", **ids, run=run_id), replace=True, keep_page=True)
+        return None, [training_watcher(workspace.runs.get(run_id), Status())]
+
+    for part in (*parts.values(), progress):
+        part.register(app, workspace)
