@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dashboard.storage.errors import WorkspaceError
 from dashboard.storage.json_files import read_record, write_record
@@ -25,12 +25,13 @@ class User(Struct, frozen=True):
     email: str | None
 
 
-class Credential(Struct, frozen=True):
-    """A session or a token is stored under the hash of its secret, which is also its id."""
+class Credential(Struct, frozen=True, omit_defaults=True):
+    """A session or a token is stored under the hash of its secret, which is read as `id`."""
 
     user: User
     name: str
     created: float
+    id: str = ""
 
 
 class Credentials:
@@ -48,7 +49,7 @@ class Credentials:
         with suppress(WorkspaceError):
             credential = read_record(path := self._folder / f"{credential_id}.json", Credential)
             if time.time() - credential.created < self._lifetime:
-                return credential
+                return structs.replace(credential, id=credential_id)
             path.unlink(missing_ok=True)
         return None
 
@@ -56,16 +57,13 @@ class Credentials:
         credential = self._read(digest(secret))
         return credential.user if credential else None
 
-    def held_by(self, user: User) -> list[tuple[str, Credential]]:
-        """List them with their ids, newest first, and clear away everyone's expired ones."""
-        held = [
-            (path.stem, credential)
-            for path in self._folder.glob("[0-9a-f]" * 64 + ".json")
-            if (credential := self._read(path.stem)) and credential.user.id == user.id
-        ]
-        return sorted(held, key=lambda pair: -pair[1].created)
+    def held_by(self, user: User) -> list[Credential]:
+        """List them newest first, and clear away everyone's expired ones."""
+        found = (self._read(path.stem) for path in self._folder.glob("[0-9a-f]" * 64 + ".json"))
+        held = [one for one in found if one and one.user.id == user.id]
+        return sorted(held, key=lambda one: -one.created)
 
     def revoke(self, user: User, credential_id: str) -> None:
-        if credential_id not in dict(self.held_by(user)):
+        if credential_id not in [one.id for one in self.held_by(user)]:
             raise WorkspaceError("You have no such token.")
         (self._folder / f"{credential_id}.json").unlink(missing_ok=True)

@@ -20,9 +20,9 @@ def _listing(user: User) -> Any:
         [
             token.name,
             time_text(token.created),
-            html.Button("Revoke", id={"revoke": token_id}, className="danger"),
+            html.Button("Revoke", id={"revoke": token.id}, className="danger"),
         ]
-        for token_id, token in current_site().tokens.held_by(user)
+        for token in current_site().tokens.held_by(user)
     ]
     return (
         small_table(
