@@ -138,20 +138,9 @@ def subject_name(model: Model) -> str:
     return model.target_name or "a class" if model.is_multiclass else outcome_name(model)
 
 
-def unit_name(model: Model) -> str:
-    """What a score is measured in."""
-    return {"identity": "target units", "log": "log units"}.get(model.loss.link, "log-odds")
-
-
 def score_name(model: Model, klass: int = 0) -> str:
-    """What the terms add up to."""
-    outcome = outcome_name(model, klass)
-    return {
-        "identity": outcome,
-        "logit": f"log-odds of {outcome}",
-        "mlogit": f"log-odds of {outcome}",
-        "log": f"log of {outcome}",
-    }[model.loss.link]
+    """Name what the terms add up to."""
+    return model.loss.link.score_of + outcome_name(model, klass)
 
 
 def moved_thing(model: Model, klass: int = 0) -> str:
@@ -162,7 +151,7 @@ def moved_thing(model: Model, klass: int = 0) -> str:
 
 def prediction_text(model: Model, account: RowAccount) -> str:
     """The row's prediction, or its probability of the account's class."""
-    expected = float(model.loss.inverse_link(account.scores[None])[0, account.klass])
+    expected = float(model.loss.link.inverse(account.scores[None])[0, account.klass])
     return number_text(expected) if model.classes is None else percent(expected)
 
 
@@ -190,7 +179,7 @@ def model_settings(model: Model) -> dict[str, Any]:
         for name, rule in reading.pop("columns", {}).items()
         for part, value in rule.items()
     }
-    cutoff = model.cutoff if model.loss.link == "logit" else None
+    cutoff = model.cutoff if model.is_binary else None
     return {**recipe, **reading, **rules, **model.settings, "cut-off": cutoff}
 
 

@@ -31,6 +31,11 @@ class _ReleasedTerm:
         _become(self, Term(standard_errors=errors, **state))
 
 
+class _ReleasedTweedie:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _become(self, TweedieDeviance(state["power"]))
+
+
 _CLASSES_BY_MODULE: dict[str, dict[str, type]] = {
     "_binning": {"Feature": Feature},
     "_edit": {"Edit": Edit, "Revision": Revision, "Span": Span},
@@ -38,9 +43,8 @@ _CLASSES_BY_MODULE: dict[str, dict[str, type]] = {
     "_estimators.classifier": {"ExplainableBoostingClassifier": ExplainableBoostingClassifier},
     "_estimators.regressor": {"ExplainableBoostingRegressor": ExplainableBoostingRegressor},
     "_finding": {"Finding": Finding},
-    "_losses": {
-        loss.__name__: loss for loss in (LogLoss, SoftmaxLoss, SquaredError, TweedieDeviance)
-    },
+    "_losses": {loss.__name__: loss for loss in (LogLoss, SoftmaxLoss, SquaredError)}
+    | {"TweedieDeviance": _ReleasedTweedie},
     "_model": {"Model": Model, "Term": _ReleasedTerm},
 }
 

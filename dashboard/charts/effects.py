@@ -38,10 +38,6 @@ class ShapeView:
     chosen: Flags | None = None
 
 
-def ratio_name(model: Model) -> str | None:
-    return {"identity": None, "log": "Multiplier"}.get(model.loss.link, "Odds ratio")
-
-
 @dataclass(frozen=True)
 class EffectScale:
     model: Model
@@ -50,7 +46,7 @@ class EffectScale:
 
     @property
     def is_ratio(self) -> bool:
-        return self.view.ratio and ratio_name(self.model) is not None
+        return self.view.ratio and self.model.loss.link.ratio_name is not None
 
     def place(self, scores: Any) -> list[float]:
         values = np.asarray(scores, dtype=np.float64)
@@ -100,7 +96,8 @@ class EffectScale:
                 range=ends.tolist(),
                 **more,
             )
-        title = f"{ratio_name(self.model)} for {plain(outcome_name(self.model, self.klass), 44)}"
+        outcome = plain(outcome_name(self.model, self.klass), 44)
+        title = f"{self.model.loss.link.ratio_name} for {outcome}"
         step = next((ratio for ratio in _RATIO_STEPS if np.ptp(ends) < 7 * np.log(ratio)), 1e4)
         powers = np.arange(np.ceil(ends[0] / np.log(step)), ends[1] / np.log(step))
         ticks = [float(f"{step**power:.3g}") for power in powers]
@@ -130,7 +127,7 @@ class EffectScale:
         )
 
     def hover_texts(self, name: str, table: pd.DataFrame) -> list[str]:
-        ratio, texts = ratio_name(self.model), []
+        ratio, texts = self.model.loss.link.ratio_name, []
         for row in table.to_dict("records"):
             times = (
                 f" ({ratio.lower()} {number_text(np.exp(min(row['score'], 700)), 4)})"

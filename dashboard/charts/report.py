@@ -28,12 +28,6 @@ _KINDS = {
     "nominal": "Category",
     "ordinal": "Ordered category",
 }
-_LINKS = {
-    "identity": "That score is the prediction.",
-    "log": "The prediction is exp(score), times the exposure if the model has one.",
-    "logit": "The probability is 1 / (1 + exp(−score)).",
-    "mlogit": "Each class has its own score, and its probability is its share of exp(score).",
-}
 
 
 def write_report(model: Model, path: str | PathLike[str]) -> None:
@@ -49,7 +43,7 @@ def write_report(model: Model, path: str | PathLike[str]) -> None:
         written=f"{datetime.now(UTC):%Y-%m-%d}",
         classes=class_names(model),
         baseline=", ".join(number_text(value) for value in model.intercept.tolist()),
-        link=_LINKS[model.loss.link],
+        link=model.loss.link.formula,
         measured=measured,
         metric_names=METRIC_NAMES,
         columns=[_column(model, position) for position in model.used_features],

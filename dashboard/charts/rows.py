@@ -87,9 +87,8 @@ def _expected(model: Model, account: RowAccount, scores: Floats) -> Floats:
     """The probability or prediction if this class's score were each of these."""
     every = np.tile(account.scores, (len(scores), 1))
     every[:, account.klass] = scores
-    return model.loss.inverse_link(np.minimum(every, 700) if model.loss.link == "log" else every)[
-        :, account.klass
-    ]
+    with np.errstate(over="ignore"):
+        return np.nan_to_num(model.loss.link.inverse(every)[:, account.klass])
 
 
 def _headline(model: Model, account: RowAccount, actual: str | None) -> str:
@@ -112,7 +111,7 @@ def contributions_figure(
 ) -> Figure:
     lines, title = _lines(model, account, show_all), _headline(model, account, actual)
     prediction = prediction_text(model, account)
-    values, has_curve = lines["value"].to_numpy(), model.loss.link != "identity"
+    values, has_curve = lines["value"].to_numpy(), not model.loss.link.is_additive
     bases = values.cumsum() - values if waterfall else np.zeros(len(values))
     bar: dict[str, Any] = {
         "type": "bar",

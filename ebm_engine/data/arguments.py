@@ -65,9 +65,9 @@ def checked_offset(
         return None
     if hasattr(init_score, "predict_proba"):
         shares = np.clip(init_score.predict_proba(table), 1e-12, 1 - 1e-12)
-        init_score = loss.apply_link(shares[:, 1:] if shape[1] == 1 else shares)
+        init_score = loss.link.apply(shares[:, 1:] if shape[1] == 1 else shares)
     elif hasattr(init_score, "predict"):
-        init_score = loss.apply_link(init_score.predict(table))
+        init_score = loss.link.apply(init_score.predict(table))
     offset = np.asarray(init_score, dtype=np.float64)
     offset = offset[:, None] if offset.ndim == 1 else offset
     if offset.shape != shape:

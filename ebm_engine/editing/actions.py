@@ -155,7 +155,7 @@ def _about_pairs(model: Model, position: int, tables: Mapping[int, Floats]) -> s
 
 
 def _rescored(model: Model, edit: Edit) -> tuple[Model, str]:
-    if abs(edit.amount) > (most := 1e30 if model.loss.link == "identity" else _MOST_LOG_AMOUNT):
+    if abs(edit.amount) > (most := 1e30 if model.loss.link.is_additive else _MOST_LOG_AMOUNT):
         raise ParameterError(f"The amount must be from {-most:g} to {most:g}, not {edit.amount:g}.")
     term = model.terms[index := _term_index(model, edit)]
     features = [model.features[position] for position in term.features]

@@ -261,4 +261,4 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
 
     @property
     def link_(self) -> str:
-        return self._fitted.loss.link
+        return self._fitted.loss.link.name

@@ -10,7 +10,7 @@ from sklearn.base import ClassifierMixin
 from ebm_engine.arrays import Flags, Floats, Labels
 from ebm_engine.data import class_labels, find_classes, warn_of_rare_classes, with_class_weights
 from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM
-from ebm_engine.model import checked_cutoff, class_columns, classification_loss
+from ebm_engine.model import checked_cutoff, class_columns, find_loss
 from ebm_engine.training import Outcome, TrainingSettings
 
 
@@ -71,7 +71,7 @@ class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[m
         if self._class_order is not None:
             order = np.argsort([self._class_order.index(label) for label in classes.tolist()])
             classes, codes = classes[order], np.argsort(order)[codes]
-        loss = classification_loss(self.objective, len(classes))
+        loss = find_loss(self.objective, len(classes))
         warn_of_rare_classes(classes, codes)
         target = class_columns(codes, len(classes))
         return Outcome(loss, target, None if weights is None else weights[kept]), kept, classes

@@ -9,7 +9,7 @@ from sklearn.base import RegressorMixin
 from ebm_engine.arrays import Flags, Floats, Labels
 from ebm_engine.data import finite_numbers
 from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM
-from ebm_engine.model import regression_loss
+from ebm_engine.model import find_loss
 from ebm_engine.training import Outcome, TrainingSettings
 
 
@@ -58,7 +58,7 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
     def _outcome(
         self, y: pd.Series, weights: Floats | None
     ) -> tuple[Outcome, Flags, Labels | None]:
-        loss = regression_loss(self.objective)
+        loss = find_loss(self.objective)
         kept = np.full(len(y), True) if weights is None else weights > 0
         target = finite_numbers(y, "y" if y.name is None else str(y.name))[kept, None]
         loss.check_target(target)

@@ -11,7 +11,6 @@ from ebm_engine.evaluation.metrics import (
     WHY_UNDEFINED,
     Metrics,
     differences,
-    loss_metric,
     measure,
 )
 from ebm_engine.evaluation.performance.curves import best_cutoff
@@ -42,7 +41,6 @@ __all__ = [
     "estimate_columns",
     "few_rows_remark",
     "find_all",
-    "loss_metric",
     "mean_estimate",
     "measure",
     "row_changes",

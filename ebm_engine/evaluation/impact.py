@@ -28,7 +28,7 @@ def row_changes(old: Model, new: Model, rows: Rows) -> RowChanges:
     size = np.abs(before[np.isfinite(before)]).max()
     is_affected = (np.abs(after - before) > 1e-9 * size).any(axis=1)
     before, after = before[is_affected], after[is_affected]
-    moves = np.abs(new.loss.inverse_link(after) - old.loss.inverse_link(before)).max(axis=1)
+    moves = np.abs(new.loss.link.inverse(after) - old.loss.link.inverse(before)).max(axis=1)
     flips = {}
     if old.classes is not None:
         classes = np.column_stack([old.predicted_classes(before), new.predicted_classes(after)])

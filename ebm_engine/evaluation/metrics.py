@@ -8,7 +8,7 @@ from scipy import sparse
 
 from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.data import Rows
-from ebm_engine.model import Model
+from ebm_engine.model import Model, every_loss
 
 METRIC_NAMES = {
     "accuracy": "Accuracy",
@@ -18,8 +18,7 @@ METRIC_NAMES = {
     "rmse": "RMSE",
     "mae": "MAE",
     "r2": "R²",
-    "deviance": "Deviance",
-}
+} | {loss.metric.key: loss.metric.label for loss in every_loss()}
 HIGHER_IS_BETTER = frozenset({"accuracy", "f1", "auc", "r2"})
 WHY_UNDEFINED = {
     "auc": "the rows hold only one class",
@@ -38,11 +37,6 @@ class Estimate:
     value: float
     lower: float
     upper: float
-
-
-def loss_metric(model: Model) -> str:
-    """The metric that training reduces."""
-    return {"identity": "rmse", "log": "deviance"}.get(model.loss.link, "log_loss")
 
 
 def measure(model: Model, rows: Rows, scores: Floats) -> Metrics:
@@ -95,7 +89,7 @@ def _metrics(model: Model, rows: Rows, scores: Floats, weights: Floats) -> dict[
         shares = weights / weights.sum(axis=1, keepdims=True)
         loss = shares @ rows.losses(model, scores)
         if model.classes is not None:
-            return _class_metrics(model, rows.codes, scores, shares) | {"log_loss": loss}
+            return _class_metrics(model, rows.codes, scores, shares) | {model.loss.metric.key: loss}
         errors, centred = rows.values - model.predictions(scores), rows.values - rows.values[0]
         squared = shares @ errors**2
         variance = shares @ centred**2 - (shares @ centred) ** 2
@@ -104,7 +98,8 @@ def _metrics(model: Model, rows: Rows, scores: Floats, weights: Floats) -> dict[
             "mae": shares @ np.abs(errors),
             "r2": np.where(variance > 0, 1 - squared / variance, np.nan),
         }
-    return found | {"deviance": loss} if model.loss.link == "log" else found
+        found.setdefault(model.loss.metric.key, np.vectorize(model.loss.reported)(loss))
+    return found
 
 
 def _class_metrics(model: Model, codes: Ints, scores: Floats, shares: Floats) -> dict[str, Floats]:

@@ -65,7 +65,7 @@ def goal_margin(model: Model, scores: Floats, goal: Any) -> Margin:
             raise ParameterError(f"No probability can cross a cut-off of {model.cutoff:g}.")
         line, sign = logit(model.cutoff), 1 - 2 * predicted
     else:
-        low, high = {"identity": (-np.inf, np.inf), "log": (0, np.inf)}.get(model.loss.link, (0, 1))
+        low, high = model.loss.link.bounds
         if not (is_number and low < goal < high):
             wanted = (
                 "a class, or a probability between 0 and 1"
@@ -73,7 +73,7 @@ def goal_margin(model: Model, scores: Floats, goal: Any) -> Margin:
                 else "a number" + " above 0" * (low == 0)
             )
             raise ParameterError(f"The goal must be {wanted}, not {goal!r}.")
-        line = float(model.loss.apply_link(np.array(float(goal))))
+        line = float(model.loss.link.apply(np.array(float(goal))))
         sign = 1 if line > scores[0, 0] else -1
     return lambda found: np.asarray(sign * (found[:, 0] - line))
 

@@ -11,13 +11,6 @@ from ebm_engine.text import date_text, level_name, listing
 
 Sections = dict[str, list[str]]  # paragraphs, by heading
 
-_LINKS = {
-    "identity": "The prediction is the score.",
-    "log": "The prediction is exp(score).",
-    "logit": "The second class has the probability 1 / (1 + exp(-score)).",
-    "mlogit": "Each class has a score, and the probability exp(score) / (the sum of exp(score) "
-    "over the classes). The likeliest class is predicted.",
-}
 _WIDTH = 96
 
 
@@ -70,9 +63,10 @@ def _arithmetic(card: Scorecard) -> list[str]:
         + (f" The classes are {listing(names, len(names))}." if names else ""),
         "The score is the intercept plus one entry from each term's table.",
         f"Intercept: {', '.join(map(repr, model.intercept.tolist()))}",
-        f"Link: {card.link}. {_LINKS[card.link]}",
+        f"Link: {card.link.name}. {card.link.formula}"
+        + " The likeliest class is predicted." * model.is_multiclass,
     ]
-    if card.link == "logit":
+    if card.model.is_binary:
         said.append(f"Cut-off: the second class is predicted above {model.cutoff!r}.")
     if card.exposure:
         said.append(

@@ -9,7 +9,7 @@ import numpy as np
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.errors import EBMError
 from ebm_engine.export.inputs import Column, Input, read_inputs
-from ebm_engine.model import Model, Term, class_names
+from ebm_engine.model import Link, Model, Term, class_names
 
 LARGEST_EXPONENT = 700  # exp() of more, or of less than minus this, is an error in some targets
 
@@ -55,7 +55,7 @@ class Scorecard:
         return tuple(dict.fromkeys([*used, self.exposure] if self.exposure else used))
 
     @property
-    def link(self) -> str:
+    def link(self) -> Link:
         return self.model.loss.link
 
     @property

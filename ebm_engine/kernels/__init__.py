@@ -1,24 +1,40 @@
-"""All numba code. Kernels take arrays only, check no bounds and must never see NaN."""
+"""The compiled loops. Kernels take arrays only, check no bounds and must never see NaN."""
 
 from ebm_engine.kernels.fast import pair_strengths
 from ebm_engine.kernels.jit import cache_folder
-from ebm_engine.kernels.lanes import WIDTH, lane_array
+from ebm_engine.kernels.lanes import WIDTH, Lanes, lane_array, splat
 from ebm_engine.kernels.monotone import keep_increasing
 from ebm_engine.kernels.nominal import boost_levels
 from ebm_engine.kernels.ordered import RIDGE, boost_deep_trees, boost_stumps
 from ebm_engine.kernels.pairs import boost_pair
+from ebm_engine.kernels.rows import (
+    MAX_SCORE,
+    RowPass,
+    apply_update,
+    commit_update,
+    exp_of_score,
+    pool_bags,
+)
 from ebm_engine.kernels.search import find_bins
 
 __all__ = [
+    "MAX_SCORE",
     "RIDGE",
     "WIDTH",
+    "Lanes",
+    "RowPass",
+    "apply_update",
     "boost_deep_trees",
     "boost_levels",
     "boost_pair",
     "boost_stumps",
     "cache_folder",
+    "commit_update",
+    "exp_of_score",
     "find_bins",
     "keep_increasing",
     "lane_array",
     "pair_strengths",
+    "pool_bags",
+    "splat",
 ]

@@ -12,6 +12,8 @@ import llvmlite.binding
 import numba
 import platformdirs
 
+_HELPER_OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "forceinline": True}
+
 
 @cache
 def cache_folder() -> Path | None:
@@ -51,6 +53,15 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """A piece of a kernel, inlined into its callers and cached with them."""
-    decorate = numba.njit(fastmath=True, error_model="numpy", forceinline=True)
+    decorate = numba.njit(**_HELPER_OPTIONS)
     compiled: Callable[..., Any] = decorate(function)
     return compiled
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a helper of a function that a kernel closes over.
+
+    It stays a plain function, because numba's cache key for a compiled one differs in each process.
+    """
+    numba.extending.register_jitable(**_HELPER_OPTIONS)(function)
+    return function

@@ -1,17 +1,23 @@
 """Passes over the training rows.
 
-`state` is a lane array with one row per training row: each bag's score or, for the families in
-which an update can then be a multiplication instead of an `exp`, the exponential of the score.
+`state` is a lane array with one row per training row: each bag's score or, for the losses whose
+state is `exponential`, the exponential of the score, which an update exponential without an `exp`.
 A row's cell in a term's table is `first[row] * width + second[row]`; a main effect has width 0.
 """
 
+import hashlib
+import inspect
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ebm_engine.arrays import Codes, Floats, Floats32, Ints
-from ebm_engine.kernels.jit import helper, kernel
+from ebm_engine.kernels.jit import helper, inlined, kernel
 from ebm_engine.kernels.lanes import (
     Lanes,
     if_bit,
@@ -25,21 +31,12 @@ from ebm_engine.kernels.lanes import (
     store,
 )
 
-SQUARED, TWEEDIE, POISSON, LOGISTIC, SOFTMAX = range(5)
-
 # Separable data would overflow float32 odds. Sixteen of these still multiply within float64.
 MAX_SCORE = 30.0
 _MAX_ODDS = math.exp(MAX_SCORE)
-# A visit's trees rest on a second-order model of the loss, which holds only for modest steps.
-MAX_STEP = 2.0
 # The processor's own prefetching falls behind in a loop that scatters its writes.
 _ROWS_AHEAD = 48
 _CHUNK_ROWS = 1024
-
-
-@helper
-def holds_exponential(family: int) -> bool:
-    return family >= POISSON
 
 
 @helper
@@ -65,7 +62,7 @@ def _exp_of_step(step: Lanes) -> Lanes:
 
 
 @helper
-def _exp_of_score(score: Lanes) -> Lanes:
+def exp_of_score(score: Lanes) -> Lanes:
     value = splat(1.0) + _small_expm1(_clip(score, -MAX_SCORE, MAX_SCORE) * splat(1.0 / 64.0))
     for _ in range(6):
         value = value * value
@@ -73,25 +70,10 @@ def _exp_of_score(score: Lanes) -> Lanes:
 
 
 @helper
-def _advance(value: Lanes, change: Lanes, family: int) -> Lanes:
-    if holds_exponential(family):
+def _advance(value: Lanes, change: Lanes, exponential: bool) -> Lanes:
+    if exponential:
         return _clip(value * change, 1.0 / _MAX_ODDS, _MAX_ODDS)
     return value + change
-
-
-@helper
-def _derivatives(value: Lanes, actual: Lanes, family: int, power: float) -> tuple[Lanes, Lanes]:
-    one = splat(1.0)
-    if family == SQUARED:
-        return actual - value, one
-    if family == POISSON:
-        return actual - value, value
-    if family == TWEEDIE:
-        curvature = _exp_of_score(splat(2.0 - power) * value)
-        return actual * _exp_of_score(splat(1.0 - power) * value) - curvature, curvature
-    against = one / (one + value)
-    likely = value * against
-    return actual * against - (one - actual) * likely, likely * against
 
 
 @helper
@@ -102,91 +84,108 @@ def _find_cells(first: Codes, second: Codes, width: int, start: int, cells: Ints
         cells[row] = np.uint32(firsts[row]) * np.uint32(width) + np.uint32(seconds[row])
 
 
-@helper
-def _sum_rows(family: int, power: float, rows: Any, waiting: Any, sums: Any) -> None:
-    state, class_total, target, weights, in_bag = rows
-    pending_state, pending, pending_cells = waiting
-    gradient, hessian, cells = sums
-    for row in range(len(cells)):
-        prefetch(pending_state, row + _ROWS_AHEAD)
-        before = load(pending_state, row)
-        value = _advance(before, load(pending, pending_cells[row]), family)
-        store(pending_state, row, value)
-        if family == SOFTMAX:
-            prefetch(state, row + _ROWS_AHEAD)
-            prefetch(class_total, row + _ROWS_AHEAD)
-            total = load(class_total, row) + (value - before)
-            store(class_total, row, total)
-            own = load(state, row)
-            value = own / maximum(total - own, own * splat(1e-7))  # the odds against the rest
-        residual, curvature = _derivatives(value, splat(target[row]), family, power)
-        weight, cell = if_bit(in_bag[row], splat(weights[row]), splat(0.0)), cells[row]
-        store(gradient, cell, load(gradient, cell) + weight * residual)
-        store(hessian, cell, load(hessian, cell) + weight * curvature)
+@dataclass(frozen=True)
+class RowPass:
+    """A loss's own kernel, which sums its derivatives over the rows.
 
+    `derivatives(state, target, parameter)` works on lanes, and gives the residual and the
+    curvature. With `softmax`, its state is the odds of one class against the rest.
 
-@kernel
-def build_histogram(
-    family: int,
-    power: float,
-    state: Floats32,
-    class_total: Floats32,
-    target: Floats32,
-    weights: Floats32,
-    in_bag: Codes,
-    pending_state: Floats32,
-    pending: Floats32,
-    pending_first: Codes,
-    pending_second: Codes,
-    pending_width: int,
-    first: Codes,
-    second: Codes,
-    width: int,
-    cells: int,
-    start: int,
-    stop: int,
-    gradient: Floats32,
-    hessian: Floats32,
-) -> None:
-    """Apply the previous visit's pending update and sum this term's histograms, in one pass.
-
-    `gradient` is the sum of residuals. With several classes, `pending_state` may be another
-    class's, and `class_total` sums them all. Neighbouring rows often share a cell and would wait
-    on each other's addition, so small tables are summed in four interleaved copies.
+    A visit's trees rest on a second-order model of the loss, which for most losses holds only up
+    to a modest `largest_step`.
     """
-    zero = splat(0.0)
-    copies = 4 if 4 * cells <= len(gradient) and 256 * cells <= stop - start else 1
-    for cell in range(cells * copies):
-        store(gradient, cell, zero)
-        store(hessian, cell, zero)
-    buffers = np.empty((2, _CHUNK_ROWS), np.uint32)
-    for at in range(start, stop, _CHUNK_ROWS):
-        size = min(_CHUNK_ROWS, stop - at)
-        pending_cells, own_cells = buffers[0, :size], buffers[1, :size]
-        _find_cells(pending_first, pending_second, pending_width, at, pending_cells)
-        _find_cells(first, second, width, at, own_cells)
-        for row in range(size if copies > 1 else 0):
-            own_cells[row] += np.uint32(row & 3) * np.uint32(cells)
-        rows = (state[at:], class_total[at:], target[at:], weights[at:], in_bag[at:])
-        waiting, sums = (pending_state[at:], pending, pending_cells), (gradient, hessian, own_cells)
-        # A constant family gives each of the common ones a loop without branches.
-        if family == SQUARED:
-            _sum_rows(SQUARED, power, rows, waiting, sums)
-        elif family == LOGISTIC:
-            _sum_rows(LOGISTIC, power, rows, waiting, sums)
-        elif family == SOFTMAX:
-            _sum_rows(SOFTMAX, power, rows, waiting, sums)
-        else:
-            _sum_rows(family, power, rows, waiting, sums)
-    for copy in range(1, copies):
-        for cell in range(cells):
-            store(gradient, cell, load(gradient, cell) + load(gradient, copy * cells + cell))
-            store(hessian, cell, load(hessian, cell) + load(hessian, copy * cells + cell))
+
+    derivatives: Callable[[Lanes, Lanes, float], tuple[Lanes, Lanes]]
+    exponential: bool = False
+    softmax: bool = False
+    largest_step: float = 2.0
+
+    @cached_property
+    def name(self) -> str:
+        """The name changes with the loss's file, which the kernel cache would not notice."""
+        source = Path(inspect.getfile(self.derivatives)).read_bytes()
+        digest = hashlib.sha256(source + repr((self.exponential, self.softmax)).encode())
+        return f"{self.derivatives.__name__.strip('_')}_{digest.hexdigest()[:12]}"
+
+    @cached_property
+    def build_histogram(self) -> Callable[..., None]:
+        function = _histogram_pass(inlined(self.derivatives), self.exponential, self.softmax)
+        function.__qualname__ = self.name
+        return kernel(function)
+
+
+def _histogram_pass(derivatives: Any, exponential: bool, softmax: bool) -> Callable[..., None]:
+    """The arguments are constants to the compiler, so each loss gets a loop without branches."""
+
+    def build_histogram(
+        parameter: float,
+        state: Floats32,
+        class_total: Floats32,
+        target: Floats32,
+        weights: Floats32,
+        in_bag: Codes,
+        pending_state: Floats32,
+        pending: Floats32,
+        pending_first: Codes,
+        pending_second: Codes,
+        pending_width: int,
+        first: Codes,
+        second: Codes,
+        width: int,
+        cells: int,
+        start: int,
+        stop: int,
+        gradient: Floats32,
+        hessian: Floats32,
+    ) -> None:
+        """Apply the previous visit's pending update and sum this term's histograms, in one pass.
+
+        `gradient` is the sum of residuals. With several classes, `pending_state` may be another
+        class's, and `class_total` sums them all. Neighbouring rows often share a cell and would
+        wait on each other's addition, so small tables are summed in four interleaved copies.
+        """
+        zero = splat(0.0)
+        copies = 4 if 4 * cells <= len(gradient) and 256 * cells <= stop - start else 1
+        for cell in range(cells * copies):
+            store(gradient, cell, zero)
+            store(hessian, cell, zero)
+        buffers = np.empty((2, _CHUNK_ROWS), np.uint32)
+        for at in range(start, stop, _CHUNK_ROWS):
+            size = min(_CHUNK_ROWS, stop - at)
+            pending_cells, own_cells = buffers[0, :size], buffers[1, :size]
+            _find_cells(pending_first, pending_second, pending_width, at, pending_cells)
+            _find_cells(first, second, width, at, own_cells)
+            for row in range(size if copies > 1 else 0):
+                own_cells[row] += np.uint32(row & 3) * np.uint32(cells)
+            states, totals, changing = state[at:], class_total[at:], pending_state[at:]
+            targets, row_weights, bags = target[at:], weights[at:], in_bag[at:]
+            for row in range(len(own_cells)):
+                prefetch(changing, row + _ROWS_AHEAD)
+                before = load(changing, row)
+                value = _advance(before, load(pending, pending_cells[row]), exponential)
+                store(changing, row, value)
+                if softmax:
+                    prefetch(states, row + _ROWS_AHEAD)
+                    prefetch(totals, row + _ROWS_AHEAD)
+                    total = load(totals, row) + (value - before)
+                    store(totals, row, total)
+                    own = load(states, row)
+                    value = own / maximum(total - own, own * splat(1e-7))
+                residual, curvature = derivatives(value, splat(targets[row]), parameter)
+                weight, own_cell = if_bit(bags[row], splat(row_weights[row]), zero), own_cells[row]
+                store(gradient, own_cell, load(gradient, own_cell) + weight * residual)
+                store(hessian, own_cell, load(hessian, own_cell) + weight * curvature)
+        for copy in range(1, copies):
+            for cell in range(cells):
+                store(gradient, cell, load(gradient, cell) + load(gradient, copy * cells + cell))
+                store(hessian, cell, load(hessian, cell) + load(hessian, copy * cells + cell))
+
+    return build_histogram
 
 
 @kernel
 def apply_update(
-    family: int,
+    exponential: bool,
     state: Floats32,
     pending: Floats32,
     first: Codes,
@@ -199,12 +198,12 @@ def apply_update(
         row = unchecked & 0xFFFFFFFFFF
         prefetch(state, row + _ROWS_AHEAD)
         change = load(pending, first[row] * width + second[row])
-        store(state, row, _advance(load(state, row), change, family))
+        store(state, row, _advance(load(state, row), change, exponential))
 
 
 @kernel
 def pool_bags(
-    family: int,
+    exponential: bool,
     state: Floats32,
     bags: int,
     out_of_bag: Codes,
@@ -212,24 +211,23 @@ def pool_bags(
     over_unseen: Floats,
 ) -> None:
     """Pool each row over all `bags`, and over those that left it out: by sum, or by product."""
-    multiplies = holds_exponential(family)
-    neutral = splat(1.0 if multiplies else 0.0)
+    neutral = splat(1.0 if exponential else 0.0)
     for row in range(len(state)):
         prefetch(state, row + _ROWS_AHEAD)
         value = load(state, row)
         used, unseen = if_bit(bags, value, neutral), if_bit(out_of_bag[row], value, neutral)
-        if multiplies:
+        if exponential:
             over_all[row], over_unseen[row] = lane_product(used), lane_product(unseen)
         else:
             over_all[row], over_unseen[row] = lane_sum(used), lane_sum(unseen)
 
 
 @kernel
-def commit_update(family: int, update: Floats32, scores: Floats32, pending: Floats32) -> None:
+def commit_update(
+    exponential: bool, largest_step: float, update: Floats32, scores: Floats32, pending: Floats32
+) -> None:
     """Add a visit's update to the term's scores, and leave it pending for the next row pass."""
     for cell in range(len(scores)):
-        step = load(update, cell)
-        if family != SQUARED:
-            step = _clip(step, -MAX_STEP, MAX_STEP)
+        step = _clip(load(update, cell), -largest_step, largest_step)
         store(scores, cell, load(scores, cell) + step)
-        store(pending, cell, _exp_of_step(step) if holds_exponential(family) else step)
+        store(pending, cell, _exp_of_step(step) if exponential else step)

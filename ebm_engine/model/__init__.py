@@ -45,16 +45,12 @@ from ebm_engine.model.labels import (
     outcome_words,
     value_texts,
 )
-from ebm_engine.model.losses import (
-    LogLoss,
-    Loss,
-    SoftmaxLoss,
-    SquaredError,
-    TweedieDeviance,
-    class_columns,
-    classification_loss,
-    regression_loss,
-)
+from ebm_engine.model.links import Link
+from ebm_engine.model.losses.log_loss import LogLoss, SoftmaxLoss, class_columns
+from ebm_engine.model.losses.loss import Loss
+from ebm_engine.model.losses.registry import USUAL_OBJECTIVE, every_loss, find_loss
+from ebm_engine.model.losses.squared_error import SquaredError
+from ebm_engine.model.losses.tweedie import TweedieDeviance
 from ebm_engine.model.model import BEFORE_EDITS, BEFORE_REFIT, Model, checked_cutoff
 from ebm_engine.model.terms import BAND_WIDTH, Bins, Term
 
@@ -83,10 +79,12 @@ __all__ = [
     "THIN_DATA",
     "THIN_ROWS",
     "UNSEEN",
+    "USUAL_OBJECTIVE",
     "Bins",
     "Edit",
     "Feature",
     "Finding",
+    "Link",
     "LogLoss",
     "Loss",
     "Model",
@@ -107,13 +105,13 @@ __all__ = [
     "class_columns",
     "class_names",
     "class_position",
-    "classification_loss",
+    "every_loss",
+    "find_loss",
     "infer_kind",
     "label_position",
     "outcome_name",
     "outcome_words",
     "read_model",
-    "regression_loss",
     "term_position",
     "training_counts",
     "value_texts",

@@ -16,7 +16,7 @@ from ebm_engine.files import replacing
 from ebm_engine.model.edits import Revision
 from ebm_engine.model.features import FEATURE_KINDS, Feature
 from ebm_engine.model.findings import Finding
-from ebm_engine.model.losses import classification_loss, regression_loss
+from ebm_engine.model.losses.registry import find_loss
 from ebm_engine.model.model import Model
 from ebm_engine.model.terms import Term
 
@@ -31,7 +31,7 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
         "format_version": FORMAT_VERSION,
         "target_name": model.target_name,
         "objective": model.loss.objective,
-        "link": model.loss.link,
+        "link": model.loss.link.name,
         "classes": None if classes is None else classes.tolist(),
         "class_dtype": None if classes is None else classes.dtype.str,
         "cutoff": model.cutoff,
@@ -143,15 +143,15 @@ def _array(values: Any, what: str, shape: tuple[int, ...], dtype: Any = np.float
 def _model(document: dict[str, Any]) -> Model:
     classes, objective = document["classes"], document["objective"]
     if classes is None:
-        loss, width = regression_loss(objective), 1
+        loss, width = find_loss(objective), 1
     else:
         classes = np.array(classes, dtype=document["class_dtype"])
         _require(
             len(set(classes.tolist())) == len(classes) > 1, "its classes are not all different"
         )
-        loss = classification_loss(objective, len(classes))
+        loss = find_loss(objective, len(classes))
         width = 1 if len(classes) == 2 else len(classes)
-    _require(document["link"] == loss.link, f"its link does not belong to {objective}")
+    _require(document["link"] == loss.link.name, f"its link does not belong to {objective}")
     cutoff = float(document["cutoff"])
     _require(math.isfinite(cutoff) and 0 <= cutoff <= 1, "its cutoff is not between 0 and 1")
     features = tuple(_feature(entry) for entry in document["features"])

@@ -13,7 +13,7 @@ from ebm_engine.errors import ParameterError
 from ebm_engine.model.edits import Revision
 from ebm_engine.model.features import Feature
 from ebm_engine.model.findings import Finding
-from ebm_engine.model.losses import Loss
+from ebm_engine.model.losses.loss import Loss
 from ebm_engine.model.terms import Bins, Term
 
 _BATCH_ROWS = 1 << 14  # a batch's lookups stay in the processor's cache
@@ -45,6 +45,10 @@ class Model:
     @property
     def is_multiclass(self) -> bool:
         return len(self.intercept) > 1
+
+    @property
+    def is_binary(self) -> bool:
+        return self.classes is not None and not self.is_multiclass
 
     @cached_property
     def term_names(self) -> tuple[str, ...]:
@@ -87,7 +91,7 @@ class Model:
 
     def probabilities(self, scores: Floats) -> Floats:
         """A column for each class."""
-        return self.loss.inverse_link(
+        return self.loss.link.inverse(
             scores if self.is_multiclass else np.hstack([-scores, scores])
         )
 
@@ -95,16 +99,16 @@ class Model:
         """Positions in `classes`."""
         if self.is_multiclass:
             return np.asarray(scores.argmax(axis=1))
-        return (self.loss.inverse_link(scores[:, 0]) > self.cutoff).astype(np.intp)
+        return (self.loss.link.inverse(scores[:, 0]) > self.cutoff).astype(np.intp)
 
     def predictions(self, scores: Floats) -> Labels:
         if self.classes is None:
-            return self.loss.inverse_link(scores[:, 0])
+            return self.loss.link.inverse(scores[:, 0])
         return self.classes[self.predicted_classes(scores)]
 
 
 def checked_cutoff(model: Model, cutoff: Any) -> float:
-    if model.classes is None or model.is_multiclass:
+    if not model.is_binary:
         raise ParameterError("Only a model of two classes has a cut-off.")
     if not (isinstance(cutoff, float | int | np.number) and 0 <= cutoff <= 1):
         raise ParameterError(f"The cut-off must be a probability from 0 to 1, not {cutoff!r}.")

@@ -21,7 +21,6 @@ from ebm_engine.evaluation import (
     differences,
     estimate_columns,
     few_rows_remark,
-    loss_metric,
 )
 from ebm_engine.studies.rivals import rivals
 from ebm_engine.training import ROWS_WORTH_THREADS
@@ -91,7 +90,7 @@ def compare_learners(
     )
     absent = " and ".join(name for name in black_boxes if name not in scores)
     remark = f" Not installed: {absent}. They come with the `compare` extra." * bool(absent)
-    verdict = _verdict(table, loss_metric(model)) + few_rows_remark(len(held_out))
+    verdict = _verdict(table, model.loss.metric.key) + few_rows_remark(len(held_out))
     return Comparison(table, verdict + remark)
 
 

@@ -25,12 +25,13 @@ from ebm_engine.evaluation import find_all, measure
 from ebm_engine.model import (
     BEFORE_EDITS,
     BEFORE_REFIT,
+    USUAL_OBJECTIVE,
     Model,
     as_numbers,
     checked_cutoff,
-    regression_loss,
+    find_loss,
 )
-from ebm_engine.training import BagModels, Observer, Outcome, TrainingSettings, plan_terms
+from ebm_engine.training import BagModels, Observer, TrainingSettings, plan_terms
 
 TRAINING, TEST, LEFT_OUT = ROLES = ("training", "test", "left out")
 _LEAST_ROWS = 10
@@ -56,8 +57,8 @@ class Experiment:
 def check_request(recipe: Recipe, parameters: Mapping[str, Any]) -> None:
     """Refuse what is wrong whatever the rows are."""
     if recipe.task == REGRESSION:
-        link = regression_loss(parameters.get("objective", "rmse")).link
-        if recipe.exposure and link != "log":
+        link = find_loss(parameters.get("objective", USUAL_OBJECTIVE)).link
+        if recipe.exposure and link.is_additive:
             raise ParameterError("An exposure needs the Poisson, gamma or Tweedie objective.")
     known = {field.name for field in fields(TrainingSettings)}
     settings = TrainingSettings(
@@ -93,7 +94,7 @@ def run_experiment(
     every = rows_by_recipe(frame, recipe)
     usable, left_out = _usable_rows(every, recipe)
     if every.classes is None:
-        regression_loss(parameters.get("objective", "rmse")).check_target(every.values[usable])
+        find_loss(parameters.get("objective", "rmse")).check_target(every.values[usable])
     test, target = np.zeros(len(frame), bool), Target(every.values[usable], every.classes)
     splitters = frame[list({recipe.target, recipe.group, recipe.time} - {None})]
     test[usable] = choose_test_rows(splitters[usable], target, recipe)
@@ -185,6 +186,6 @@ def _test_metrics(model: Model, training: Rows, test: Rows) -> dict[str, Any]:
     if not len(test):
         return {"model": {}, "baseline": {}}
     scores = test.scores(model)
-    constant = Outcome(model.loss, training.target, training.weights, training.offset).baseline()
+    constant = model.loss.baseline(training.target, training.weights, training.offset)
     baseline = constant + (np.zeros_like(scores) if test.offset is None else test.offset)
     return {"model": measure(model, test, scores), "baseline": measure(model, test, baseline)}

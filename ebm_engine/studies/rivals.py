@@ -11,7 +11,7 @@ from sklearn import compose, ensemble, impute, linear_model, pipeline, preproces
 
 from ebm_engine.arrays import Flags, Floats
 from ebm_engine.data import Rows, draw_folds
-from ebm_engine.model import Model, TweedieDeviance
+from ebm_engine.model import Loss, Model
 
 _MOST_TREES, _PATIENCE, _RATE = 2000, 30, 0.07
 _FOREST_ROWS = 50_000  # drawn for each tree; more would take minutes
@@ -26,13 +26,12 @@ class _Task:
     y: Any
     weights: Floats
     watched: Flags
-    classifying: bool
-    power: float  # of the Tweedie family, in which 0 is squared error
+    loss: Loss
     threads: int
 
     @property
     def kind(self) -> str:
-        return "Classifier" if self.classifying else "Regressor"
+        return "Classifier" if self.loss.classifies else "Regressor"
 
     def part(self, chosen: Flags) -> tuple[pd.DataFrame, Any, Floats]:
         return self.X[chosen], self.y[chosen], self.weights[chosen]
@@ -72,11 +71,11 @@ def _linear(task: _Task) -> Any:
     X = encoder.transform(task.X)
 
     def fitted(penalty: float, chosen: Any) -> Any:
-        if task.classifying:
+        if task.loss.classifies:
             learner = linear_model.LogisticRegression(C=1 / penalty, max_iter=300)
-        elif task.power:
+        elif not task.loss.link.is_additive:
             learner = linear_model.TweedieRegressor(
-                power=task.power, link="log", alpha=penalty / len(X), max_iter=300
+                power=task.loss.variance_power, link="log", alpha=penalty / len(X), max_iter=300
             )
         else:
             learner = linear_model.Ridge(penalty)
@@ -84,7 +83,7 @@ def _linear(task: _Task) -> Any:
 
     def badness(penalty: float) -> float:
         learner, (_, y, weights) = fitted(penalty, ~task.watched), task.part(task.watched)
-        if not task.classifying:
+        if not task.loss.classifies:
             return -float(learner.score(X[task.watched], y, weights))
         given = learner.predict_proba(X[task.watched])[np.arange(len(y)), y]
         return -float(np.average(np.log(given + 1e-12), weights=weights))
@@ -93,8 +92,8 @@ def _linear(task: _Task) -> Any:
 
 
 def _forest(task: _Task) -> Any:
-    settings: dict[str, Any] = {"max_features": "sqrt" if task.classifying else 0.33}
-    if task.power:  # a leaf of a few rare events would predict a rate of zero
+    settings: dict[str, Any] = {"max_features": "sqrt" if task.loss.classifies else 0.33}
+    if task.loss.variance_power:  # a leaf of a few rare events would predict a rate of zero
         settings["min_samples_leaf"] = int(
             np.clip(3 / np.mean(task.y > 0), 3, len(task.y) / 10 + 3)
         )
@@ -114,10 +113,6 @@ def _forest(task: _Task) -> Any:
 def _lightgbm(task: _Task) -> Any:
     import lightgbm
 
-    family = {"objective": "tweedie", "tweedie_variance_power": task.power}
-    settings: Any = {0.0: {}, 1.0: {"objective": "poisson"}, 2.0: {"objective": "gamma"}}.get(
-        task.power, family
-    )
     learner = getattr(lightgbm, f"LGBM{task.kind}")(
         n_estimators=_MOST_TREES,
         learning_rate=_RATE,
@@ -125,7 +120,7 @@ def _lightgbm(task: _Task) -> Any:
         verbose=-1,
         n_jobs=task.threads,
         random_state=0,
-        **settings,
+        **task.loss.peer_settings.get("lightgbm", {}),
     )
     X, y, weights = task.part(task.watched)
     stopping = [lightgbm.early_stopping(_PATIENCE, verbose=False)]
@@ -141,12 +136,6 @@ def _lightgbm(task: _Task) -> Any:
 def _xgboost(task: _Task) -> Any:
     import xgboost
 
-    family = {"objective": "reg:tweedie", "tweedie_variance_power": task.power}
-    settings: Any = {
-        0.0: {},
-        1.0: {"objective": "count:poisson"},
-        2.0: {"objective": "reg:gamma"},
-    }.get(task.power, family)
     learner = getattr(xgboost, f"XGB{task.kind}")(
         n_estimators=_MOST_TREES,
         learning_rate=_RATE,
@@ -154,7 +143,7 @@ def _xgboost(task: _Task) -> Any:
         early_stopping_rounds=_PATIENCE,
         enable_categorical=True,
         n_jobs=task.threads,
-        **settings,
+        **task.loss.peer_settings.get("xgboost", {}),
     )
     (X, y, weights), watched = task.part(~task.watched), task.part(task.watched)
     return learner.fit(
@@ -183,11 +172,13 @@ class Rival:
 
     def fit(self, model: Model, rows: Rows, threads: int) -> Callable[[Rows], Floats]:
         """Learn the model's task from these rows. The result gives scores on its scale."""
-        power = model.loss.power if isinstance(model.loss, TweedieDeviance) else 0.0
+        loss, link = model.loss, model.loss.link
         y, weights = rows.values if rows.classes is None else rows.codes, rows.weights_or_ones
-        if rows.offset is not None and power:  # the same deviance, as a weighted rate
+        if (
+            rows.offset is not None and not link.is_additive
+        ):  # the same deviance, as a weighted rate
             exposure = np.exp(rows.offset[:, 0])
-            y, weights = y / exposure, weights * exposure ** (2 - power)
+            y, weights = y / exposure, weights * exposure ** (2 - loss.variance_power)
         elif rows.offset is not None:
             y = y - rows.offset[:, 0]
         watched = draw_folds(
@@ -198,32 +189,32 @@ class Rival:
             y,
             weights / weights.mean(),
             watched,
-            rows.classes is not None,
-            power,
+            loss,
             threads,
         )
         learner = self._fit(task)
 
         def scores(other: Rows) -> Floats:
-            if task.classifying:  # a forest's votes can be unanimous, which log loss cannot forgive
+            if (
+                task.loss.classifies
+            ):  # a forest's votes can be unanimous, which log loss cannot forgive
                 shares = learner.predict_proba(_table(model, other)).astype(np.float64) + 0.1 / len(
                     rows
                 )
                 shares /= shares.sum(axis=1, keepdims=True)
-                return model.loss.apply_link(shares if model.is_multiclass else shares[:, 1:])
+                return link.apply(shares if model.is_multiclass else shares[:, 1:])
             expected = learner.predict(_table(model, other)).astype(np.float64)[:, None]
-            found = np.log(np.maximum(expected, y.mean() / 1000)) if power else expected
+            found = (
+                expected if link.is_additive else link.apply(np.maximum(expected, y.mean() / 1000))
+            )
             return np.asarray(found if other.offset is None else found + other.offset)
 
         return scores
 
 
 def rivals(model: Model) -> list[Rival]:
-    linear = {"identity": "Linear regression", "log": "Generalised linear model"}.get(
-        model.loss.link, "Logistic regression"
-    )
     return [
-        Rival(linear, _linear, is_black_box=False),
+        Rival(model.loss.link.linear_model, _linear, is_black_box=False),
         Rival("Random forest", _forest),
         Rival("LightGBM", _lightgbm, package="lightgbm"),
         Rival("XGBoost", _xgboost, package="xgboost"),

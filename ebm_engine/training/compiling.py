@@ -1,43 +1,54 @@
-"""Compiling every kernel at once, so that a user waits a single time and is told why."""
+"""Compiling a fit's kernels at once, so that a user waits a single time and is told why."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ebm_engine.kernels import cache_folder, find_bins
-from ebm_engine.model import LogLoss
+from ebm_engine.model import Loss, class_columns, every_loss
 from ebm_engine.training.fit import fit_model
 from ebm_engine.training.outcome import Outcome
 from ebm_engine.training.settings import TrainingSettings
 
+_warm: set[str] = set()
 
-def _marker() -> Path | None:
+
+def _marker(loss: Loss) -> Path | None:
     folder = cache_folder()
-    return folder and folder / "compiled"
+    return folder and folder / f"compiled-{loss.row_pass.name}"
 
 
-def is_compiled() -> bool:
-    marker = _marker()
-    return warm_up.cache_info().currsize > 0 or (marker is not None and marker.exists())
+def is_compiled(loss: Loss) -> bool:
+    marker = _marker(loss)
+    return loss.row_pass.name in _warm or (marker is not None and marker.exists())
 
 
-@cache
-def warm_up() -> None:
-    """Compile the kernels, or load them from the cache, with fits that use each one."""
+def compile_for(loss: Loss) -> None:
+    """Compile the loss's kernels, or load them from the cache, with fits that use each one."""
     numbers = np.arange(32.0)
     frame = pd.DataFrame({"a": numbers, "b": numbers % 5, "c": numbers % 2 == 0})
-    outcome = Outcome(LogLoss(), (numbers[:, None] > 15).astype(np.float64))
+    target = numbers[:, None] + 1
+    if loss.classifies:
+        n_classes = 3 if loss.row_pass.softmax else 2
+        target = class_columns(np.arange(32) * n_classes // 32, n_classes)
     for schedule, leaves in (("fast", 2), ("fast", 3), ("cyclic", 2)):
         settings = TrainingSettings(
             schedule=schedule,
             max_leaves=leaves,
             max_rounds=2,
-            monotone_constraints={"a": 1},
+            monotone_constraints={"a": int(target.shape[1] == 1)},
             n_jobs=1,
         )
-        fit_model(frame, outcome, settings, None)
+        fit_model(frame, Outcome(loss, target), settings, None)
     find_bins(numbers, numbers)
-    if marker := _marker():
+    _warm.add(loss.row_pass.name)
+    if marker := _marker(loss):
         marker.touch()
+
+
+def warm_up(*, only_cached: bool = False) -> None:
+    """Make every loss's kernels ready, so that a process forked from this one starts with them."""
+    for loss in every_loss():
+        if loss.row_pass.name not in _warm and (is_compiled(loss) or not only_cached):
+            compile_for(loss)

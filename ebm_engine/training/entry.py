@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ebm_engine.training.compiling import is_compiled, warm_up
+from ebm_engine.training.compiling import compile_for, is_compiled
 from ebm_engine.training.fit import Fit, fit_model
 from ebm_engine.training.outcome import Outcome
 from ebm_engine.training.progress import COMPILING, Observer, Progress
@@ -15,8 +15,8 @@ def train(
     settings: TrainingSettings,
     observer: Observer | None = None,
 ) -> Fit:
-    if not is_compiled():
+    if not is_compiled(outcome.loss):
         if observer is not None:
             observer(Progress(COMPILING, 0), dict)
-        warm_up()
+        compile_for(outcome.loss)
     return fit_model(frame, outcome, settings, observer)

@@ -69,9 +69,11 @@ class Evaluator:
         residual, curvature = np.empty((2, outcome.classes, outcome.rows))
         state.settle()
         for rows in self._batches:
-            found = outcome.weighted_derivatives(state.pooled_scores(rows)[1], rows)
+            scores = state.pooled_scores(rows)[1]
+            weights = None if outcome.weights is None else outcome.weights[rows]
+            found = outcome.loss.weighted_derivatives(outcome.target[rows], scores, weights)
             residual[:, rows], curvature[:, rows] = found[0].T, found[1].T
         noise = np.einsum("kr,kr", residual, residual) / (curvature.sum() + 1e-12)
-        if outcome.classifying and outcome.weights is None:
+        if outcome.loss.classifies and outcome.weights is None:
             noise = 1.0  # known, and a few confident mistakes would inflate the estimate
         return Residuals(residual, curvature, max(float(noise), outcome.loss.least_noise))

@@ -43,7 +43,7 @@ def fit_model(
     observer: progress.Observer | None,
 ) -> Fit:
     """The frame's column names are the feature names."""
-    plan = plan_terms(list(frame.columns), settings, original.classifying)
+    plan = plan_terms(list(frame.columns), settings, original.loss.classifies)
     if original.classes > 1 and any(plan.directions):
         raise ParameterError("monotone_constraints need a regression or a two-class target.")
     outcome, units = standardise(original)

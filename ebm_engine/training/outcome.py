@@ -7,8 +7,6 @@ import numpy as np
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.model import Loss
 
-_NEWTON_STEPS = 25
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -28,38 +26,11 @@ class Outcome:
     def classes(self) -> int:
         return int(self.target.shape[1])
 
-    @property
-    def classifying(self) -> bool:
-        return self.loss.objective == "log_loss"
-
     def strata(self) -> Ints | None:
-        if not self.classifying:
+        if not self.loss.classifies:
             return None
         labels = self.target[:, 0] if self.classes == 1 else self.target.argmax(axis=1)
         return np.asarray(labels, dtype=np.int16)
-
-    def weighted_derivatives(
-        self, scores: Floats, rows: slice = slice(None)
-    ) -> tuple[Floats, Floats]:
-        residual, curvature = self.loss.derivatives(self.target[rows], scores)
-        if self.weights is None:
-            return residual, curvature
-        return residual * self.weights[rows, None], curvature * self.weights[rows, None]
-
-    def baseline(self) -> Floats:
-        """The best constant to add to the offset."""
-        score = self.loss.apply_link(np.average(self.target, axis=0, weights=self.weights))
-        if self.offset is None:
-            return np.asarray(score)
-        score = score - self.offset.mean(axis=0)
-        damping = 1.0 if self.classes == 1 else 0.5  # every class moves at once
-        for _ in range(_NEWTON_STEPS):
-            residual, curvature = self.weighted_derivatives(self.offset + score)
-            step = residual.sum(axis=0) / (curvature.sum(axis=0) + 1e-12)
-            score += damping * np.clip(step, -1, 1)
-            if np.abs(step).max() < 1e-9:
-                break
-        return np.asarray(score)
 
 
 @dataclass(frozen=True)
@@ -80,11 +51,11 @@ def standardise(outcome: Outcome) -> tuple[Outcome, Units]:
         weights = (
             np.maximum(relative / relative.mean(), 1e-30).astype(np.float32).astype(np.float64)
         )
-    additive = outcome.loss.link == "identity"
+    additive = outcome.loss.link.is_additive
     if additive and offset is not None:
         target, offset = target - offset, None
     scaling = outcome.loss.scaling(target)
-    if not outcome.classifying:
+    if not outcome.loss.classifies:
         target = (target - scaling.centre) / scaling.unit
     shift, stretch = (scaling.centre, scaling.unit) if additive else (np.log(scaling.unit), 1.0)
     standard = replace(outcome, target=target, offset=offset, weights=weights)

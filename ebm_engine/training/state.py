@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ebm_engine.arrays import Codes, Floats, Floats32
-from ebm_engine.kernels import WIDTH, lane_array
-from ebm_engine.kernels import rows as passes
-from ebm_engine.model import Loss, TweedieDeviance
+from ebm_engine.kernels import MAX_SCORE, WIDTH, apply_update, commit_update, lane_array, pool_bags
 from ebm_engine.training.bags import Bags
 from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.outcome import Outcome
@@ -17,13 +15,6 @@ _MIN_CELLS = 2048  # leaves room for the row pass's copies of a small table
 
 # The state that an update changes, its table, and each row's address in that table.
 _Pending = tuple[Floats32, Floats32, Codes, Codes, int]
-
-
-def _family(loss: Loss) -> tuple[int, float]:
-    if isinstance(loss, TweedieDeviance):
-        return passes.POISSON if loss.power == 1 else passes.TWEEDIE, loss.power
-    by_link = {"identity": passes.SQUARED, "logit": passes.LOGISTIC, "mlogit": passes.SOFTMAX}
-    return by_link[loss.link], 0.0
 
 
 @dataclass
@@ -40,11 +31,11 @@ class _Block:
 class RowState:
     def __init__(self, outcome: Outcome, bags: Bags, workers: Workers) -> None:
         self.outcome, self.bags, self.workers = outcome, bags, workers
-        self.baseline = outcome.baseline()
+        self.baseline = outcome.loss.baseline(outcome.target, outcome.weights, outcome.offset)
         self.stripes = stripes(outcome.rows)
         self.times_left_out = np.bitwise_count(bags.out_of_bag).sum(axis=0, dtype=np.int16)
-        self._family, self._power = _family(outcome.loss)
-        self._exponential = self._family >= passes.POISSON
+        self._pass = outcome.loss.row_pass
+        self._exponential = self._pass.exponential
         self._target = np.ascontiguousarray(outcome.target.T, dtype=np.float32)
         self._weights = np.ones(outcome.rows, np.float32)
         if outcome.weights is not None:
@@ -56,7 +47,7 @@ class RowState:
     def _stored(self, scores: Floats32) -> Floats32:
         """Turn scores, in place, into the form that the state holds."""
         if self._exponential:
-            np.exp(np.clip(scores, -passes.MAX_SCORE, passes.MAX_SCORE, out=scores), out=scores)
+            np.exp(np.clip(scores, -MAX_SCORE, MAX_SCORE, out=scores), out=scores)
         return scores
 
     def _start_block(self, in_bag: Codes) -> _Block:
@@ -69,7 +60,7 @@ class RowState:
         return block
 
     def _refresh_total(self, block: _Block) -> None:
-        if self._family == passes.SOFTMAX:
+        if self._pass.softmax:
             block.state.sum(axis=0, out=block.class_total)
 
     def make_room(self, most_cells: int) -> None:
@@ -86,12 +77,12 @@ class RowState:
         block, sums = self._blocks[block_index], self._sums
         state = block.state[klass]
         pending, block.pending = block.pending or (state, *self._no_change), None
-        shared = (self._family, self._power, state, block.class_total, self._target[klass])
+        shared = (self.outcome.loss.parameter, state, block.class_total, self._target[klass])
         arguments = (*shared, self._weights, block.in_bag, *pending, *term.address, term.cells)
 
         def sum_stripe(index: int) -> None:
             rows = self.stripes[index]
-            passes.build_histogram(
+            self._pass.build_histogram(
                 *arguments, rows.start, rows.stop, sums[index, 0], sums[index, 1]
             )
 
@@ -105,7 +96,8 @@ class RowState:
     def commit(self, term: BoostedTerm, klass: int, block_index: int, update: Floats32) -> None:
         """Add an update to the term's scores; the rows get it in the next pass."""
         block = self._blocks[block_index]
-        passes.commit_update(self._family, update, term.scores[klass, block_index], block.change)
+        scores = term.scores[klass, block_index]
+        commit_update(self._exponential, self._pass.largest_step, update, scores, block.change)
         block.pending = (block.state[klass], block.change, *term.address)
 
     def replace_scores(self, term: BoostedTerm, klass: int, scores: Floats32) -> None:
@@ -119,7 +111,7 @@ class RowState:
         pending, block.pending = block.pending, None
         if pending is not None:
             self.workers.map(
-                lambda rows: passes.apply_update(self._family, *pending, rows.start, rows.stop),
+                lambda rows: apply_update(self._exponential, *pending, rows.start, rows.stop),
                 self.stripes,
             )
 
@@ -140,8 +132,8 @@ class RowState:
         for index, block in enumerate(self._blocks):
             masks = self.bags.lanes_in_use(index), self.bags.out_of_bag[index, rows]
             for klass, state in enumerate(block.state):
-                passes.pool_bags(
-                    self._family, state[rows], *masks, pooled[0, klass], pooled[1, klass]
+                pool_bags(
+                    self._exponential, state[rows], *masks, pooled[0, klass], pooled[1, klass]
                 )
             totals += np.log(pooled, out=pooled) if self._exponential else pooled
         overall, unseen = totals

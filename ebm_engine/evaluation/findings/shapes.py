@@ -19,13 +19,11 @@ from ebm_engine.model import (
 )
 from ebm_engine.text import count, number_text
 
-_LARGE_EFFECT = {"logit": 0.5, "mlogit": 0.5, "log": 0.3}
-
 
 def shape_findings(model: Model) -> Iterator[Finding]:
     mains = [term for term in model.terms if not term.is_pair]
     usual = np.sqrt(sum(np.square(term.class_importances()).max() for term in mains))
-    large = _LARGE_EFFECT.get(model.loss.link, usual / 2)
+    large = model.loss.link.large_effect or usual / 2
     for term in mains:
         yield from _informative_missing(model, term, large)
         yield from _thin_data(model, term, 2 * large)  # few rows give a large one by chance

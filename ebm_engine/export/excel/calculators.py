@@ -49,7 +49,7 @@ def write_calculator(
         sheet.put_row(line("Class", style="heading"), _RESULTS, model.classes.tolist(), "heading")
         classes = sheet.reference(row - 1, _RESULTS, columns=len(model.classes))
         line("Probability", [CellKey("probability", 0, k) for k in range(len(model.classes))])
-    if card.link == "logit":
+    if card.model.is_binary:
         sheet.put(line("Cut-off"), _RESULTS, model.cutoff, NUMBER)
         cutoff = sheet.reference(row - 1, _RESULTS)
     row += 1

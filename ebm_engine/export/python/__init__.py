@@ -20,24 +20,22 @@ _TYPES = {
 _WIDTH = 100
 _INDENT = "    "
 
-_PREDICT = {
-    "identity": ["return MODEL.scores(row)[0]"],
-    "log": ["return exp(MODEL.scores(row)[0])"],
-    "logit": ["return CLASSES[MODEL.scores(row)[0] > SCORE_AT_CUTOFF]"],
-    "mlogit": ["scores = MODEL.scores(row)", "return CLASSES[scores.index(max(scores))]"],
-}
-_PREDICT_WITH_EXPOSURE = [
+_WITH_EXPOSURE = [
     "score, exposure = MODEL.scores(row)[0], EXPOSURE.value(row)",
     "if not 0 <= exposure < math.inf:",
     "    return math.nan",
     "return exp(score + math.log(exposure)) if exposure else 0.0",
 ]
-_PREDICT_PROBA = {
-    "logit": [
+_FOR_TWO_CLASSES = {
+    "predict": ["return CLASSES[MODEL.scores(row)[0] > SCORE_AT_CUTOFF]"],
+    "predict_proba": [
         "score = MODEL.scores(row)[0]",
         "return [1 / (1 + exp(score)), 1 / (1 + exp(-score))]",
     ],
-    "mlogit": [
+}
+_FOR_MORE_CLASSES = {
+    "predict": ["scores = MODEL.scores(row)", "return CLASSES[scores.index(max(scores))]"],
+    "predict_proba": [
         "scores = MODEL.scores(row)",
         "shares = [exp(score - max(scores)) for score in scores]",
         "return [share / sum(shares) for share in shares]",
@@ -45,15 +43,22 @@ _PREDICT_PROBA = {
 }
 
 
+def _function_bodies(card: Scorecard) -> dict[str, list[str]]:
+    if card.model.classes is not None:
+        return _FOR_TWO_CLASSES if card.model.is_binary else _FOR_MORE_CLASSES
+    if card.exposure:
+        return {"predict": _WITH_EXPOSURE}
+    score = "MODEL.scores(row)[0]"
+    return {"predict": [f"return {score}" if card.link.is_additive else f"return exp({score})"]}
+
+
 def python_module(card: Scorecard) -> str:
     runtime = resources.files(__name__).joinpath("runtime.py").read_text("utf-8")
     docstring, _, code = runtime.partition("\n\n")
     usage = ["predict(row) takes a dict by column name. None and NaN both mean missing."]
-    predict = _PREDICT_WITH_EXPOSURE if card.exposure else _PREDICT[card.link]
-    functions = [_function("predict", predict)]
+    functions = [_function(name, body) for name, body in _function_bodies(card).items()]
     if card.model.classes is not None:
         usage.append("predict_proba(row) gives a list of probabilities, in the order of CLASSES.")
-        functions.append(_function("predict_proba", _PREDICT_PROBA[card.link]))
     header = "\n\n".join([docstring, as_lines(describe(card, _TYPES, usage), "# "), code.strip()])
     constants = [f"{name} = {_source(value)}" for name, value in _constants(card).items()]
     return "\n\n\n".join([header, *functions, "\n".join(constants)]) + "\n"
@@ -67,7 +72,7 @@ def _constants(card: Scorecard) -> dict[str, Any]:
     constants: dict[str, Any] = {}
     if card.model.classes is not None:
         constants["CLASSES"] = tuple(card.model.classes.tolist())
-    if card.link == "logit":
+    if card.model.is_binary:
         constants["SCORE_AT_CUTOFF"] = card.threshold
     if card.exposure:
         constants["EXPOSURE"] = _numbers(card.exposure)

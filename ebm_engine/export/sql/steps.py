@@ -122,9 +122,9 @@ def _logistic(score: str) -> str:
 
 def _link(card: Scorecard, sql: Dialect, scores: list[str]) -> dict[str, Step]:
     if card.model.classes is None:
-        prediction = _exp(sql, "score_0") if card.link == "log" else "score_0"
+        prediction = "score_0" if card.link.is_additive else _exp(sql, "score_0")
         return {"results": {"prediction": prediction}}
-    if card.link == "logit":
+    if card.model.is_binary:
         results = {
             "class": case([(f"score_0 > {sql.number(card.threshold)}", 1)], 0),
             "probability_0": _logistic("-score_0"),

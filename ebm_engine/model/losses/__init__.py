@@ -1,0 +1,1 @@
+"""One file for each family of losses. Targets and scores have shape (rows, classes)."""

@@ -1,0 +1,49 @@
+"""Log loss, for two classes and for more."""
+
+import numpy as np
+
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.kernels import Lanes, RowPass, splat
+from ebm_engine.model.links import LOGIT, MULTINOMIAL_LOGIT
+from ebm_engine.model.losses.loss import Loss, Metric
+
+
+def _logistic(odds: Lanes, target: Lanes, _: float) -> tuple[Lanes, Lanes]:
+    one = splat(1.0)
+    against = one / (one + odds)
+    likely = odds * against
+    return target * against - (one - target) * likely, likely * against
+
+
+class LogLoss(Loss):
+    """With two classes, the target has one column, which is 1 for the second."""
+
+    objective, name, link, metric = "log_loss", "log loss", LOGIT, Metric("log_loss", "Log loss")
+    row_pass = RowPass(_logistic, exponential=True)
+    classifies, least_noise = True, 1.0
+
+    def row_losses(self, target: Floats, score: Floats) -> Floats:
+        # np.logaddexp gives the same, several times slower.
+        softplus: Floats = np.maximum(score, 0) + np.log(1 + np.exp(-np.abs(score)))
+        return (softplus - target * score)[:, 0]
+
+    def derivatives(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
+        probability = self.link.inverse(score)
+        return target - probability, probability * (1 - probability)
+
+
+class SoftmaxLoss(LogLoss):
+    """With three or more classes, the target has a column for each."""
+
+    link = MULTINOMIAL_LOGIT
+    row_pass = RowPass(_logistic, exponential=True, softmax=True)
+
+    def row_losses(self, target: Floats, score: Floats) -> Floats:
+        below_top = score - score.max(axis=1, keepdims=True)
+        losses: Floats = np.log(np.exp(below_top).sum(axis=1)) - (target * below_top).sum(axis=1)
+        return losses
+
+
+def class_columns(codes: Ints, n_classes: int) -> Floats:
+    """Turn class positions into the target that these losses take."""
+    return np.equal.outer(codes, [1] if n_classes == 2 else np.arange(n_classes)).astype(np.float64)

@@ -1,0 +1,138 @@
+"""What every loss provides, and how users ask for one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ebm_engine.arrays import Floats
+from ebm_engine.kernels import RowPass
+from ebm_engine.model.links import Link
+
+_NEWTON_STEPS = 25
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Training sees `(target - centre) / unit`, which float32 holds comfortably."""
+
+    centre: float = 0.0
+    unit: float = 1.0
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A figure of merit. `key` names it in files and tables, and `label` on pages."""
+
+    key: str
+    label: str
+
+
+class Loss(ABC):
+    """A loss owns all that differs between objectives: its link, kernel, baseline and metric.
+
+    `objective` is its name in a model file, and `name` in a sentence. The kernel, `row_pass`, is
+    given the `parameter`. Compare gives other learners their `peer_settings`, by package, and fits
+    its linear model to the Tweedie family of `variance_power`.
+    """
+
+    objective: str
+    name: str
+    link: Link
+    metric: Metric
+    classifies = False
+    least_noise = 1e-12  # a floor under the variance of a residual per unit of curvature
+    parameter = 0.0
+    variance_power = 0.0
+
+    @property
+    @abstractmethod
+    def row_pass(self) -> RowPass: ...
+
+    @property
+    def peer_settings(self) -> Mapping[str, Mapping[str, Any]]:
+        return {}
+
+    @abstractmethod
+    def row_losses(self, target: Floats, score: Floats) -> Floats:
+        """Return each row's loss, less `constant_part`."""
+
+    @abstractmethod
+    def derivatives(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
+        """Return each row's residual (negative gradient) and expected curvature."""
+
+    def constant_part(self, target: Floats) -> Floats:
+        """Return the part of each row's loss that no score changes."""
+        return np.zeros(len(target))
+
+    def check_target(self, target: Floats) -> None:  # noqa: B027 (most losses take any target)
+        """Refuse values that the loss is not defined for."""
+
+    def scaling(self, target: Floats) -> Scaling:
+        return Scaling()
+
+    def reported(self, mean_loss: float, unit: float = 1.0) -> float:
+        """Return the metric, for the mean loss of a target that was measured in `unit`."""
+        return mean_loss
+
+    def measure(self, target: Floats, score: Floats, weights: Floats | None = None) -> float:
+        losses = self.row_losses(target, score) + self.constant_part(target)
+        return self.reported(float(np.average(losses, weights=weights)))
+
+    def weighted_derivatives(
+        self, target: Floats, score: Floats, weights: Floats | None
+    ) -> tuple[Floats, Floats]:
+        residual, curvature = self.derivatives(target, score)
+        if weights is None:
+            return residual, curvature
+        return residual * weights[:, None], curvature * weights[:, None]
+
+    def baseline(self, target: Floats, weights: Floats | None, offset: Floats | None) -> Floats:
+        """Return the best constant to add to the offset. This suits a loss that fits the mean."""
+        score = self.link.apply(np.average(target, axis=0, weights=weights))
+        if offset is None:
+            return np.asarray(score)
+        score = score - offset.mean(axis=0)
+        damping = 1.0 if target.shape[1] == 1 else 0.5  # every class moves at once
+        for _ in range(_NEWTON_STEPS):
+            residual, curvature = self.weighted_derivatives(target, offset + score, weights)
+            step = residual.sum(axis=0) / (curvature.sum(axis=0) + 1e-12)
+            score += damping * np.clip(step, -1, 1)
+            if np.abs(step).max() < 1e-9:
+                break
+        return np.asarray(score)
+
+
+@dataclass(frozen=True)
+class ObjectiveOption:
+    """A number that follows an objective's name, as in "tweedie:variance_power=1.2"."""
+
+    name: str
+    label: str
+    default: float
+    lowest: float
+    highest: float
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A regression objective that users can name. `purpose` offers it on the Train page.
+
+    `make` gives the loss, and takes the option's value if there is one.
+    """
+
+    name: str
+    alias: str
+    purpose: str
+    make: Callable[..., Loss]
+    option: ObjectiveOption | None = None
+
+    def spelled(self, value: object) -> str:
+        return self.name if self.option is None else f"{self.name}:{self.option.name}={value}"
+
+    def loss(self, value: float | None = None) -> Loss:
+        if self.option is None:
+            return self.make()
+        return self.make(self.option.default if value is None else value)
