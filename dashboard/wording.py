@@ -4,14 +4,13 @@ import logging
 import math
 import traceback
 from collections.abc import Mapping
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 from ebm_engine import EBMError
 from ebm_engine.explain import RowAccount
 from ebm_engine.model import (
-    BEFORE_EDITS,
-    BEFORE_REFIT,
     CAPPED,
     IDENTIFIER,
     INFORMATIVE_MISSING,
@@ -19,6 +18,7 @@ from ebm_engine.model import (
     REDUNDANT,
     SUSPICIOUS_VALUE,
     THIN_DATA,
+    HoldoutMetrics,
     Model,
     outcome_name,
 )
@@ -93,40 +93,41 @@ def percent(share: float) -> str:
     return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
-def rows_sentence(measured: Mapping[str, Any]) -> str:
-    used = f"Trained on {measured['training_rows']:,} rows and tested on {measured['test_rows']:,}."
-    left_out = [f"{count(rows, 'row')} {fault}" for fault, rows in measured["left_out"].items()]
+def rows_sentence(measured: HoldoutMetrics) -> str:
+    used = f"Trained on {measured.training_rows:,} rows and tested on {measured.test_rows:,}."
+    left_out = [f"{count(rows, 'row')} {fault}" for fault, rows in measured.left_out.items()]
     return f"{used} Left out: {', '.join(left_out)}." if left_out else used
 
 
-def staleness(measured: Mapping[str, Any]) -> list[str]:
-    """Why a model's test metrics are not its own, if they are not."""
-    remarks = {
-        BEFORE_REFIT: "This model was refitted on all rows. The metrics come from the model that "
-        "was trained without the test rows.",
-        BEFORE_EDITS: "The metrics were measured before the latest edits.",
-    }
-    return [remark for key, remark in remarks.items() if measured.get(key)]
+def staleness(model: Model) -> list[str]:
+    """Say why a model's test metrics are not its own, if they are not."""
+    measured = model.test_metrics or HoldoutMetrics()
+    refitted = (
+        "This model was refitted on all rows. The metrics come from the model that was trained "
+        "without the test rows."
+    )
+    edited = "The metrics were measured before the latest edits."
+    return [refitted] * measured.before_refit + [edited] * measured.before_edits
 
 
 def split_sentence(model: Model) -> str:
     """Which rows the test metrics rest on, and what the baseline is."""
-    recipe, split = model.recipe or {}, ""
-    if recipe.get("time"):
-        split = f" The test rows are the latest by {recipe['time']}."
-    elif recipe.get("group"):
-        split = f" No {recipe['group']} is in both."
+    recipe, split = model.recipe, ""
+    if recipe and recipe.time:
+        split = f" The test rows are the latest by {recipe.time}."
+    elif recipe and recipe.group:
+        split = f" No {recipe.group} is in both."
     guess = "the mean" if model.classes is None else "the classes' overall shares"
-    if recipe.get("exposure"):
-        guess = f"the overall rate, times {recipe['exposure']}"
-    rows = rows_sentence(model.test_metrics or {})
+    if model.schema.exposure:
+        guess = f"the overall rate, times {model.schema.exposure.name}"
+    rows = rows_sentence(model.test_metrics or HoldoutMetrics())
     return f"{rows}{split}{weights_remark(model)} “No model” always predicts {guess}."
 
 
 def weights_remark(model: Model) -> str:
     """To follow a sentence on the model's figures."""
-    weight = (model.recipe or {}).get("weight")
-    return f" Figures are weighted by {weight}, but counts of rows are not." * bool(weight)
+    weight = model.schema.weight
+    return f" Figures are weighted by {weight.name}, but counts of rows are not." if weight else ""
 
 
 def moment_text(when: str) -> str:
@@ -151,7 +152,8 @@ def moved_thing(model: Model, klass: int = 0) -> str:
 
 def prediction_text(model: Model, account: RowAccount) -> str:
     """The row's prediction, or its probability of the account's class."""
-    expected = float(model.loss.link.inverse(account.scores[None])[0, account.klass])
+    if math.isnan(expected := account.expected):
+        return "none"
     return number_text(expected) if model.classes is None else percent(expected)
 
 
@@ -170,8 +172,8 @@ def value_text(value: Any, most: int = 6) -> str:
 
 def model_settings(model: Model) -> dict[str, Any]:
     """The recipe, the reading choices and the parameters, in one list."""
-    recipe = dict(model.recipe or {})
-    reading = dict((recipe.pop("reading", None) or {}).get("options", {}))
+    recipe, file = asdict(model.recipe) if model.recipe else {}, model.schema.training_file
+    reading = asdict(file.options) if file else {}
     for name in ("features", *["threshold_test"] * (recipe.get("threshold") is None)):
         recipe.pop(name, None)
     rules = {

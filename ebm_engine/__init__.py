@@ -47,8 +47,10 @@ __all__ = [
     "evaluate",
     "load_model",
     "read_table",
+    "score_table",
     "simplify",
     "suggest_cutoff",
+    "train_table",
     "tune",
 ]
 

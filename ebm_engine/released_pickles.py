@@ -1,14 +1,18 @@
 """The modules that released pickles name, each made to offer the classes of today."""
 
 import sys
+from dataclasses import fields
 from types import ModuleType
 from typing import Any
+
+import msgspec
 
 from ebm_engine.estimators import ExplainableBoostingClassifier, ExplainableBoostingRegressor
 from ebm_engine.model import (
     Edit,
     Feature,
     Finding,
+    HoldoutMetrics,
     LogLoss,
     Model,
     Revision,
@@ -17,6 +21,8 @@ from ebm_engine.model import (
     SquaredError,
     Term,
     TweedieDeviance,
+    inferred_schema,
+    stored_recipe,
 )
 
 
@@ -29,6 +35,18 @@ class _ReleasedTerm:
     def __setstate__(self, state: dict[str, Any]) -> None:
         errors = state.pop("spread")
         _become(self, Term(standard_errors=errors, **state))
+
+
+class _ReleasedModel:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        recipe, file = stored_recipe(state["recipe"])
+        naming = state["target_name"], state["named_columns"]
+        state |= {
+            "schema": inferred_schema(state["features"], state["classes"], *naming, recipe, file),
+            "recipe": recipe,
+            "test_metrics": msgspec.convert(state["test_metrics"], HoldoutMetrics | None),
+        }
+        _become(self, Model(**{one.name: state[one.name] for one in fields(Model)}))
 
 
 class _ReleasedTweedie:
@@ -45,7 +63,7 @@ _CLASSES_BY_MODULE: dict[str, dict[str, type]] = {
     "_finding": {"Finding": Finding},
     "_losses": {loss.__name__: loss for loss in (LogLoss, SoftmaxLoss, SquaredError)}
     | {"TweedieDeviance": _ReleasedTweedie},
-    "_model": {"Model": Model, "Term": _ReleasedTerm},
+    "_model": {"Model": _ReleasedModel, "Term": _ReleasedTerm},
 }
 
 

@@ -1,5 +1,7 @@
 """The difference between two scores, term by term: of two rows, or of two groups' means."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -91,11 +93,14 @@ def two_rows_figure(
             old["term"], old["value"], new["value"], new["note"], strict=True
         )
     ]
-    if start.offset is not None or end.offset is not None:
-        table.loc[len(table)] = ["Exposure", "", "", start.offset or 0, end.offset or 0, "Exposure"]
+    if start.offset is not None and end.offset is not None:
+        line: list[Any] = ["Exposure", "", "", start.offset, end.offset, "Exposure"]
+        table.loc[len(table)] = line
     subject = "Predicted" if model.classes is None else "Probability of"
     change = " → ".join(prediction_text(model, account) for account in (start, end))
     title = f"{subject} {outcome_name(model, start.klass)}: {change}"
+    if fault := start.without_exposure or end.without_exposure:
+        title += f" ({fault}, so the bars compare rates)"
     return _difference_figure(model, start.klass, table, (names[1], names[0]), title)
 
 

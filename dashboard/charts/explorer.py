@@ -90,7 +90,7 @@ def _section(explanation: Explanation, key: Any) -> dict[str, Any]:
             ]
             for row, actual in zip(keys, actuals, strict=True)
         ]
-        predictions = model.predictions(explanation._scores[keys])
+        predictions = explanation._outputs.values[keys]
         labels = [
             f"Row {row}: predicted {cell_text(predicted)}"
             + ("" if actual is None else f", actually {actual}")

@@ -19,7 +19,7 @@ from dashboard.folders import ASSETS
 from ebm_engine.evaluation import METRIC_NAMES
 from ebm_engine.explain import importance_table
 from ebm_engine.files import replacing
-from ebm_engine.model import MISSING, Model, class_names, value_texts
+from ebm_engine.model import MISSING, WITHOUT_INIT_SCORE, Model, class_names, value_texts
 from ebm_engine.text import either, number_text
 
 _KINDS = {
@@ -31,7 +31,7 @@ _KINDS = {
 
 
 def write_report(model: Model, path: str | PathLike[str]) -> None:
-    ranked, measured = importance_table(model), model.test_metrics or {}
+    ranked, measured = importance_table(model), model.test_metrics
     charts = _charts(model, ranked.index.tolist())
     packed = gzip.compress(
         to_json_plotly({"charts": charts, "config": CONFIG}).encode(), 6, mtime=0
@@ -43,7 +43,7 @@ def write_report(model: Model, path: str | PathLike[str]) -> None:
         written=f"{datetime.now(UTC):%Y-%m-%d}",
         classes=class_names(model),
         baseline=", ".join(number_text(value) for value in model.intercept.tolist()),
-        link=model.loss.link.formula,
+        link=_arithmetic(model),
         measured=measured,
         metric_names=METRIC_NAMES,
         columns=[_column(model, position) for position in model.used_features],
@@ -55,6 +55,13 @@ def write_report(model: Model, path: str | PathLike[str]) -> None:
     )
     with replacing(path) as draft:
         draft.write_text(page, "utf-8")
+
+
+def _arithmetic(model: Model) -> str:
+    said, schema = [model.loss.link.formula], model.schema
+    if schema.exposure:
+        said.append(f"That is a rate, to be multiplied by {schema.exposure.name}.")
+    return " ".join(said + [WITHOUT_INIT_SCORE] * schema.needs_init_score)
 
 
 def _charts(model: Model, positions: list[int]) -> list[list[Figure]]:

@@ -23,6 +23,7 @@ from dashboard.wording import moved_thing, prediction_text, score_name, signed
 from ebm_engine.arrays import Floats
 from ebm_engine.explain import RowAccount
 from ebm_engine.model import Model, class_names, outcome_name
+from ebm_engine.scoring import Predictions
 from ebm_engine.text import number_text
 
 TOP = 15
@@ -44,12 +45,10 @@ def _lines(model: Model, account: RowAccount, show_all: bool) -> pd.DataFrame:
         )
     ]
     if account.offset is not None:
-        exposure = (model.recipe or {}).get("exposure")
-        name = (
-            f"{plain(exposure, 30)} = {number_text(float(np.exp(account.offset)), 4)} (exposure)"
-            if exposure
-            else "init_score"
-        )
+        name = "init_score"
+        if exposure := model.schema.exposure:
+            amount = number_text(float(np.exp(account.offset)), 4)
+            name = f"{plain(exposure.name, 30)} = {amount} (exposure)"
         lines.append((name, account.offset, f"<b>{name}</b><br>Adds {signed(account.offset, 6)}"))
     terms, shown = account.terms, _shown_terms(account, show_all)
     for name, value, effect, rows, note in shown.itertuples(index=False):
@@ -87,16 +86,17 @@ def _expected(model: Model, account: RowAccount, scores: Floats) -> Floats:
     """The probability or prediction if this class's score were each of these."""
     every = np.tile(account.scores, (len(scores), 1))
     every[:, account.klass] = scores
-    with np.errstate(over="ignore"):
-        return np.nan_to_num(model.loss.link.inverse(every)[:, account.klass])
+    return np.nan_to_num(Predictions(model, every).expected[:, account.klass])
 
 
 def _headline(model: Model, account: RowAccount, actual: str | None) -> str:
     said = f"{outcome_name(model, account.klass)}: {prediction_text(model, account)}"
     remarks = [] if actual is None else [f"actually {actual}"]
     if model.classes is not None:
-        predicted = class_names(model)[model.predicted_classes(account.scores[None])[0]]
+        predicted = class_names(model)[account.outputs.class_positions[0]]
         remarks.insert(0, f"predicted {predicted}")
+    if account.without_exposure:
+        said += f", as {account.without_exposure}"
     opening = "Predicted" if model.classes is None else "Probability of"
     return f"{opening} {said}" + f" ({', '.join(remarks)})" * bool(remarks)
 
@@ -111,7 +111,8 @@ def contributions_figure(
 ) -> Figure:
     lines, title = _lines(model, account, show_all), _headline(model, account, actual)
     prediction = prediction_text(model, account)
-    values, has_curve = lines["value"].to_numpy(), not model.loss.link.is_additive
+    values, is_additive = lines["value"].to_numpy(), model.loss.link.is_additive
+    has_curve = not (is_additive or account.without_exposure)
     bases = values.cumsum() - values if waterfall else np.zeros(len(values))
     bar: dict[str, Any] = {
         "type": "bar",
@@ -120,7 +121,7 @@ def contributions_figure(
         "cliponaxis": False,
         "constraintext": "none",
     }
-    digits = 3 if has_curve else 4
+    digits = 4 if is_additive else 3
     traces = [
         {
             **bar,
@@ -143,7 +144,11 @@ def contributions_figure(
             **hover(
                 [
                     f"<b>Sum of all the bars</b> {signed(account.score, 7)}<br>"
-                    f"Gives {plain(prediction)}"
+                    + (
+                        "Without the exposure"
+                        if account.without_exposure
+                        else f"Gives {plain(prediction)}"
+                    )
                 ]
             ),
         },
@@ -190,7 +195,8 @@ def contributions_figure(
             if value is not None
         ]
     )
-    subtitle = f"Each term {direction_key(moved_thing(model, account.klass))}"
+    moved = "the rate" if account.without_exposure else moved_thing(model, account.klass)
+    subtitle = f"Each term {direction_key(moved)}"
     height = 125 + bars_height + _CURVE_HEIGHT * has_curve
     table = pd.concat([start, account.terms])[list(account.terms.columns)]
     return figure(
@@ -213,7 +219,7 @@ def _link_curve(
         ends[0], ends[1] if model.classes is not None else min(ends[1], account.score + 1), 80
     )
     curve = {"type": "scatter", "yaxis": "y2"}
-    expected = float(_expected(model, account, np.array([account.score]))[0])
+    expected = account.expected
     is_near_axis = account.score < ends[0] + (ends[1] - ends[0]) / 5
     if model.classes is None:
         side = "bottom right" if is_near_axis else "top left"

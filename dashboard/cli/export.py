@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from dashboard.cli.output import printable
+from dashboard.cli.output import complain, printable
 from dashboard.cli.reading import check_destination
 from ebm_engine import ParameterError
 from ebm_engine.export import DIALECTS, FORMATS, export_model
-from ebm_engine.model import read_model
+from ebm_engine.model import WITHOUT_INIT_SCORE, read_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +27,8 @@ def run(given: argparse.Namespace) -> None:
         raise ParameterError(f"--{next(iter(options))} needs --format sql.")
     check_destination(given.out, given.model)
     model = read_model(given.model)
+    if model.schema.needs_init_score:
+        complain("warning", WITHOUT_INIT_SCORE)
     if given.format == "html":
         from dashboard.charts.report import write_report  # the other formats need no charts
 

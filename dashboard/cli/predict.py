@@ -10,7 +10,7 @@ from dashboard.cli.reading import add_reading_flags, check_destination, reading_
 from dashboard.wording import metric_text
 from ebm_engine import ParameterError
 from ebm_engine.evaluation import METRIC_NAMES, ScoredFile, score_file
-from ebm_engine.model import BEFORE_EDITS, BEFORE_REFIT, Model, read_model
+from ebm_engine.model import Model, read_model
 from ebm_engine.text import count
 
 
@@ -46,10 +46,11 @@ def run(given: argparse.Namespace) -> None:
 def _print_metrics(model: Model, scored: ScoredFile) -> None:
     if scored.metrics is None:
         return
-    columns, tested = {"This file": scored.metrics}, model.test_metrics or {}
-    if tested.get("model"):
-        is_earlier = tested.get(BEFORE_EDITS) or tested.get(BEFORE_REFIT)
-        columns["Test rows, earlier model" if is_earlier else "Test rows"] = tested["model"]
+    columns, tested = {"This file": scored.metrics}, model.test_metrics
+    if tested and tested.model:
+        columns["Test rows, earlier model" if tested.is_of_earlier_model else "Test rows"] = (
+            tested.model
+        )
     lines = [
         (METRIC_NAMES[name], *(metric_text(name, one.get(name)) for one in columns.values()))
         for name in scored.metrics

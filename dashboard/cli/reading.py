@@ -1,12 +1,12 @@
 """The flags of every command that reads a file."""
 
 import argparse
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from ebm_engine import ParameterError
-from ebm_engine.data import COLUMN_TYPES, DATE_PARTS, ReadOptions
+from ebm_engine.data import options_from_flags
+from ebm_engine.model import COLUMN_TYPES, DATE_PARTS, ReadOptions
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
@@ -53,32 +53,12 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--leave-out", metavar="CONDITION", help="rows such as 'age < 18'", **each)
 
 
+def as_flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def reading_options(given: argparse.Namespace) -> ReadOptions:
-    rules: dict[str, Any] = defaultdict(dict)
-    for name, kind in given.type:
-        rules[name]["type"] = kind
-    for field, flag in (("order", "order"), ("missing", "missing"), ("parts", "date_parts")):
-        for name, *values in getattr(given, flag):
-            if not values:
-                raise ParameterError(
-                    f"--{flag.replace('_', '-')} needs a column, and then one or more values."
-                )
-            rules[name].setdefault(field, []).extend(values)
-    plain = (
-        "encoding",
-        "separator",
-        "decimal",
-        "header_row",
-        "footer_rows",
-        "sheet",
-        "day_first",
-        "leave_out",
-    )
-    return ReadOptions(
-        **{name: getattr(given, name) for name in plain},
-        merge_levels=not given.keep_case,
-        columns=rules,
-    )
+    return options_from_flags(vars(given), as_flag)
 
 
 def check_destination(out: Path, *inputs: Path) -> None:

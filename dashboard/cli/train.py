@@ -4,37 +4,38 @@ import argparse
 import re
 import shlex
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from tqdm import tqdm
 
 from dashboard.cli.output import complain, print_table, printable
-from dashboard.cli.reading import add_reading_flags, check_destination, reading_options
+from dashboard.cli.reading import add_reading_flags, as_flag, check_destination, reading_options
 from dashboard.wording import FINDING_NAMES, STAGE_NAMES, metric_text, rows_sentence
-from ebm_engine import Finding, ParameterError, Progress, Table
+from ebm_engine import Finding, Progress
 from ebm_engine.data import (
-    CLASSIFICATION,
-    REGRESSION,
-    TASKS,
-    Recipe,
-    find_column,
-    infer_task,
-    profile_table,
+    code_text,
     read_with,
 )
 from ebm_engine.evaluation import METRIC_NAMES
 from ebm_engine.explain import importance_table
-from ebm_engine.model import IDENTIFIER, LEAK, SUSPICIOUS_VALUE, Model, outcome_name, write_model
-from ebm_engine.studies import run_experiment
+from ebm_engine.model import (
+    IDENTIFIER,
+    LEAK,
+    OBJECTIVES,
+    SUSPICIOUS_VALUE,
+    Model,
+    outcome_name,
+    write_model,
+)
+from ebm_engine.studies import TASK_CHOICES, Choices
 from ebm_engine.text import listing
 from ebm_engine.training import METHODS, SCHEDULES, STAGES
 
 _FINDINGS_OF_A_KIND = 5
 _WITH_FLAGS = (LEAK, IDENTIFIER, SUSPICIOUS_VALUE)  # each needs its own remedy, so all are shown
-_DIRECTIONS = {"up": 1, "increasing": 1, "1": 1, "down": -1, "decreasing": -1, "-1": -1}
 
 
 def _count_or_text(text: str) -> float | str:
@@ -55,9 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     each: dict[str, Any] = {"action": "append", "default": []}
     parser.add_argument("--target", required=True, metavar="COL", help="the column to predict")
     parser.add_argument("--out", type=Path, required=True, help="the model file to write")
-    parser.add_argument(
-        "--task", choices=[*TASKS, "binary", "multiclass"], help="inferred unless given"
-    )
+    parser.add_argument("--task", choices=TASK_CHOICES, help="inferred unless given")
     parser.add_argument("--drop", metavar="COL", help="a column to leave out", **each)
     parser.add_argument(
         "--keep", metavar="COL", help="use a column that looks like an identifier", **each
@@ -78,7 +77,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_flags(parser)
     model = parser.add_argument_group("the model (as the estimators' parameters)")
     model.add_argument(
-        "--objective", help="rmse, poisson, gamma, tweedie or tweedie:variance_power=1.2"
+        "--objective", help=", ".join(one.spelled("P") for one in OBJECTIVES.values())
     )
     model.add_argument("--class-weight", choices=["balanced"])
     model.add_argument("--monotone", nargs=2, metavar=("COL", "up|down"), **each)
@@ -95,8 +94,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> None:
     check_destination(given.out, given.file)
     table = read_with(given.file, reading_options(given))
-    recipe, remarks = _recipe(given, table)
-    parameters = _parameters(given, recipe)
     layout = "{desc} {bar} {elapsed}{postfix}"
     with tqdm(total=len(STAGES), bar_format=layout, leave=False, disable=None) as bar:
 
@@ -106,9 +103,7 @@ def run(given: argparse.Namespace) -> None:
             bar.set_postfix_str("" if loss is None else f"validation loss {loss:.5g}")
             return False
 
-        model = run_experiment(
-            table.frame, recipe, parameters, table._reading.to_json(), show
-        ).model
+        model, remarks = _choices(given).train(table, show)
     write_model(model, given.out)
     for note in table.notes + remarks:
         complain("note", note)
@@ -117,77 +112,14 @@ def run(given: argparse.Namespace) -> None:
     print(f"\nSaved to {printable(str(given.out))}.")
 
 
-def _recipe(given: argparse.Namespace, table: Table) -> tuple[Recipe, list[str]]:
-    frame = table.frame
-    roles: dict[str, Any] = {
-        role: find_column(name, frame.columns)
-        for role in ("target", "weight", "exposure", "group", "time")
-        if (name := getattr(given, role)) is not None
-    }
-    dropped, kept = (
-        {find_column(name, frame.columns) for name in names} for names in (given.drop, given.keep)
+def _choices(given: argparse.Namespace) -> Choices:
+    flags = {name: value for name, value in vars(given).items() if value is not None}
+    settings = (*_SETTINGS, "objective", "class_weight", "binning", "schedule")
+    return Choices(
+        **{one.name: flags[one.name] for one in fields(Choices) if one.name in flags},
+        parameters={name: flags[name] for name in settings if name in flags},
+        spelled=as_flag,
     )
-    reasons = {
-        column.name: column.reason
-        for column in profile_table(table)
-        if column.reason and column.name not in {*kept, *dropped, *roles.values()}
-    }
-    remarks = [
-        f"{name!r} is not a feature, as {why}. --keep uses it." for name, why in reasons.items()
-    ]
-    features = tuple(name for name in frame.columns if name not in dropped and name not in reasons)
-    if given.threshold is not None:
-        if not (
-            test := re.fullmatch(r"\s*([<>]=?)?\s*(-?\d*\.?\d+(?:e[+-]?\d+)?)\s*", given.threshold)
-        ):
-            raise ParameterError(
-                f"--threshold must be like '>=50' or '<0.5', not {given.threshold!r}."
-            )
-        roles |= {"threshold": float(test[2]), "threshold_test": test[1] or ">="}
-    task = _task(given, frame[roles["target"]])
-    return Recipe(task=task, features=features, positive=given.positive, **roles), remarks
-
-
-def _task(given: argparse.Namespace, target: pd.Series) -> str:
-    makes_two = given.positive or given.threshold is not None
-    if given.task == "binary" and not makes_two and target.nunique() > 2:
-        raise ParameterError(
-            f"{target.name!r} has {target.nunique():,} values. "
-            "Make two classes with --positive or --threshold."
-        )
-    if given.task:
-        return REGRESSION if given.task == REGRESSION else CLASSIFICATION
-    if makes_two or given.class_weight or given.objective == "log_loss":
-        return CLASSIFICATION
-    return REGRESSION if given.objective or given.exposure else infer_task(target)
-
-
-def _parameters(given: argparse.Namespace, recipe: Recipe) -> dict[str, Any]:
-    names = (*_SETTINGS, "objective", "class_weight", "binning", "schedule")
-    parameters = {name: value for name in names if (value := getattr(given, name)) is not None}
-    if recipe.exposure:
-        parameters.setdefault("objective", "poisson_deviance")
-    if recipe.task == REGRESSION and given.class_weight:
-        raise ParameterError("--class-weight needs a classification.")
-    if given.pair and given.interactions is not None:
-        raise ParameterError("Give --pair or --interactions, not both.")
-    if any(len(term) > 2 for term in given.exclude):
-        raise ParameterError(
-            "--exclude takes one column, or the two of a pair. Repeat it for more."
-        )
-    for parameter, terms in (("interactions", given.pair), ("exclude", given.exclude)):
-        if terms:
-            parameters[parameter] = [
-                [find_column(name, recipe.features) for name in term] for term in terms
-            ]
-    for name, direction in given.monotone:
-        if direction not in _DIRECTIONS:
-            raise ParameterError(
-                f"--monotone takes a column and 'up' or 'down', not {direction!r}."
-            )
-        constraints = parameters.setdefault("monotone_constraints", {})
-        constraints[find_column(name, recipe.features)] = _DIRECTIONS[direction]
-    return parameters
 
 
 def _print_results(model: Model) -> None:
@@ -199,9 +131,9 @@ def _print_results(model: Model) -> None:
         (
             METRIC_NAMES[name],
             metric_text(name, value),
-            metric_text(name, measured["baseline"][name]),
+            metric_text(name, measured.baseline[name]),
         )
-        for name, value in measured["model"].items()
+        for name, value in measured.model.items()
     ]
     print_table([("On the test rows", "Model", "No model"), *lines])
     print()
@@ -228,6 +160,6 @@ def _remedy(finding: Finding, decimal: str) -> str:
         return ""
     flags = ["--drop", finding.feature]
     if finding.kind == SUSPICIOUS_VALUE:
-        value = repr(finding.value).removesuffix(".0").replace(".", decimal)
-        flags = ["--missing", finding.feature, value]
+        assert isinstance(finding.value, float)
+        flags = ["--missing", finding.feature, code_text(finding.value, decimal)]
     return f" Remedy: {printable(shlex.join(flags))}"

@@ -8,26 +8,26 @@ from ebm_engine.data.arguments import (
     finite_numbers,
     group_codes,
     one_per_row,
-    warn_of_rare_classes,
-    with_class_weights,
 )
-from ebm_engine.data.frames import checked_bins, scoring_frame, training_frame
-from ebm_engine.data.reading.cells import Cells, Form
-from ebm_engine.data.reading.columns import ColumnReader, Habits, Request
-from ebm_engine.data.reading.conditions import COMPARISONS, TESTS, parse_condition, rows_meeting
-from ebm_engine.data.reading.containers import read_cells
-from ebm_engine.data.reading.dates import WEEKDAYS, DateReader, date_part
+from ebm_engine.data.by_schema import as_trained, exposure_offset, model_columns
+from ebm_engine.data.frames import (
+    goes_by_name,
+    named_features,
+    role_column,
+    scoring_frame,
+    training_frame,
+)
+from ebm_engine.data.reading.cells import Cells, Form, is_text
+from ebm_engine.data.reading.columns import ColumnReader, Request
+from ebm_engine.data.reading.conditions import TESTS, parse_condition, rows_meeting
+from ebm_engine.data.reading.containers import Source, read_cells
+from ebm_engine.data.reading.dates import WEEKDAYS
 from ebm_engine.data.reading.delimited import RaggedError
-from ebm_engine.data.reading.limits import LimitError, Limits
+from ebm_engine.data.reading.flags import READING_FLAGS, by_column, one_or_more, options_from_flags
+from ebm_engine.data.reading.missing_codes import code_text, code_values
 from ebm_engine.data.reading.names import find_column, matching_column
 from ebm_engine.data.reading.numbers import NumberReader
-from ebm_engine.data.reading.options import (
-    COLUMN_TYPES,
-    DATE_PARTS,
-    SEPARATORS,
-    ColumnRule,
-    ReadOptions,
-)
+from ebm_engine.data.reading.limits import LimitError, Limits
 from ebm_engine.data.reading.profile import (
     ColumnProfile,
     profile_table,
@@ -39,92 +39,80 @@ from ebm_engine.data.reading.table import (
     Reading,
     Table,
     column_rules,
-    part_name,
     read_table,
     read_with,
     rows_to_keep,
 )
 from ebm_engine.data.reading.writing import csv_text, writing_csv
 from ebm_engine.data.rows import Rows
-from ebm_engine.data.splits import choose_test_rows, draw_folds, training_weights
-from ebm_engine.data.targets import (
-    CLASSIFICATION,
-    REGRESSION,
-    TASKS,
-    THRESHOLD_TESTS,
-    Recipe,
-    Target,
-    exposure_offset,
-    infer_task,
-    levels_in_order,
-    make_target,
-)
+from ebm_engine.data.spelling import in_known_spelling
+from ebm_engine.data.splits import choose_test_rows, draw_folds
+from ebm_engine.data.table_rows import NO_TARGET, LeftOut, rows_by_recipe
+from ebm_engine.data.targets import infer_task, levels_in_order, make_target, target_values
 
 __all__ = [
-    "CLASSIFICATION",
-    "COLUMN_TYPES",
-    "COMPARISONS",
-    "DATE_PARTS",
     "IN_MEMORY",
-    "REGRESSION",
-    "SEPARATORS",
-    "TASKS",
+    "NO_TARGET",
+    "READING_FLAGS",
     "TESTS",
-    "THRESHOLD_TESTS",
     "WEEKDAYS",
     "Cells",
     "ColumnProfile",
     "ColumnReader",
-    "ColumnRule",
-    "DateReader",
     "DiskStorage",
     "Form",
-    "Habits",
+    "LeftOut",
     "LimitError",
     "Limits",
     "NumberReader",
     "RaggedError",
-    "ReadOptions",
     "Reading",
-    "Recipe",
     "Request",
     "Rows",
+    "Source",
     "Storage",
     "Table",
-    "Target",
-    "checked_bins",
+    "as_trained",
+    "by_column",
     "checked_offset",
     "checked_weights",
     "choose_test_rows",
     "class_labels",
+    "code_text",
+    "code_values",
     "column_rules",
     "csv_text",
-    "date_part",
     "draw_folds",
     "exposure_offset",
     "find_classes",
     "find_column",
     "finite_numbers",
+    "goes_by_name",
     "group_codes",
+    "in_known_spelling",
     "infer_task",
+    "is_text",
     "levels_in_order",
     "make_target",
     "matching_column",
+    "model_columns",
+    "named_features",
+    "one_or_more",
     "one_per_row",
+    "options_from_flags",
     "parse_condition",
-    "part_name",
     "profile_table",
     "read_cells",
     "read_table",
     "read_with",
+    "role_column",
+    "rows_by_recipe",
     "rows_meeting",
     "rows_to_keep",
     "scoring_frame",
+    "target_values",
     "training_frame",
-    "training_weights",
-    "warn_of_rare_classes",
     "why_numbers_identify",
     "why_text_identifies",
-    "with_class_weights",
     "writing_csv",
 ]

@@ -5,16 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.utils import column_or_1d
-from sklearn.utils.class_weight import compute_class_weight
 
 from ebm_engine.arrays import Flags, Floats, Ints, Labels
-from ebm_engine.errors import DataError, ParameterError, warn
+from ebm_engine.errors import DataError
 from ebm_engine.model import Loss, as_numbers
 from ebm_engine.text import listing
 
 MAX_CLASSES = 100
 _MOST_FRACTIONAL_CLASSES = 10
-_FEW_ROWS = 5
 
 
 def one_per_row(values: Any, name: str, rows: int) -> pd.Series:
@@ -116,28 +114,3 @@ def find_classes(labels: Labels) -> tuple[Labels, Ints]:
         )
     order = np.argsort(found)
     return found[order], np.argsort(order)[codes]
-
-
-def warn_of_rare_classes(classes: Labels, codes: Ints) -> None:
-    if rare := classes[np.bincount(codes) < _FEW_ROWS].tolist():
-        warn(f"Fewer than {_FEW_ROWS} rows have the class {listing(rare)}: too few to learn from.")
-
-
-def with_class_weights(class_weight: Any, labels: Labels, weights: Floats | None) -> Floats | None:
-    if class_weight is None:
-        return weights
-    weights = np.ones(len(labels)) if weights is None else weights.copy()
-    kept = weights > 0
-    classes, codes = find_classes(labels[kept])
-    if isinstance(class_weight, dict):
-        if unknown := [label for label in class_weight if label not in labels.tolist()]:
-            raise ParameterError(f"class_weight names {listing(unknown)}, which is not a class.")
-        factors = np.array([class_weight.get(label, 1) for label in classes.tolist()], dtype=float)
-    elif isinstance(class_weight, str) and class_weight == "balanced":
-        factors = compute_class_weight(
-            class_weight, classes=np.arange(len(classes)), y=codes, sample_weight=weights[kept]
-        )
-    else:
-        raise ParameterError(f"class_weight must be 'balanced' or a dict, not {class_weight!r}.")
-    weights[kept] *= factors[codes]
-    return checked_weights(weights, len(weights), "class_weight")

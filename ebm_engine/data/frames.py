@@ -3,15 +3,13 @@
 from collections import Counter
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ebm_engine.arrays import Ints
-from ebm_engine.errors import DataError, ParameterError, warn
-from ebm_engine.model import UNSEEN, Feature, Model, as_frame, as_levels
+from ebm_engine.data.by_schema import as_trained, model_columns
+from ebm_engine.data.reading.names import matching_column
+from ebm_engine.errors import DataError, ParameterError
+from ebm_engine.model import Column, Model, as_frame
 from ebm_engine.text import listing, near_match
-
-_MOST_REMARKS = 3
 
 
 def training_frame(table: Any, feature_names: Any) -> tuple[pd.DataFrame, bool]:
@@ -35,65 +33,65 @@ def training_frame(table: Any, feature_names: Any) -> tuple[pd.DataFrame, bool]:
     return frame.set_axis(names, axis=1), named or feature_names is not None
 
 
+def goes_by_name(model: Model, frame: pd.DataFrame, is_named: bool) -> bool:
+    """Columns go by position if either side lacks names, or `feature_names` replaced these."""
+    is_renamed = model.settings.get("feature_names") is not None and {
+        feature.name for feature in model.features
+    }.isdisjoint(map(str, frame.columns))
+    return is_named and model.schema.by_name and not is_renamed
+
+
 def scoring_frame(model: Model, table: Any, scorer: str = "the model") -> pd.DataFrame:
-    """The model's features in order: by name where both sides have names, else by position."""
-    frame, named = as_frame(table)
-    given, wanted = [str(name) for name in frame.columns], [f.name for f in model.features]
-    if named and model.named_columns and _has_real_names(model, frame):
-        times, needed = Counter(given), [wanted[position] for position in model.used_features]
-        if absent := [name for name in needed if not times[name]]:
-            hint = near_match(absent[0], [name for name in given if name not in wanted])
+    """Return the model's features, in order and as its schema means them."""
+    frame, is_named = as_frame(table)
+    wanted = [feature.name for feature in model.features]
+    if goes_by_name(model, frame, is_named):
+        frame, absent = named_features(model, frame)
+        if absent:
+            hint = near_match(absent[0], [name for name in frame.columns if name not in wanted])
             raise DataError(f"The model needs the column(s) {listing(absent)}{hint}.")
-        if repeated := [name for name in needed if times[name] > 1]:
-            raise DataError(f"More than one column is named {listing(repeated)}.")
-        frame = frame.set_axis(given, axis=1)
-        return frame.loc[:, ~frame.columns.duplicated()].reindex(columns=wanted)
-    if len(given) != len(wanted):
+        frame = frame.reindex(columns=wanted)
+    elif frame.shape[1] == len(wanted):
+        frame = frame.set_axis(wanted, axis=1)
+    else:
         raise DataError(
-            f"X has {len(given)} features, but {scorer} is expecting {len(wanted)} features as "
-            "input."
+            f"X has {frame.shape[1]} features, but {scorer} is expecting {len(wanted)} features "
+            "as input."
         )
-    return frame.set_axis(wanted, axis=1)
+    return _as_trained(model, frame)
 
 
-def _has_real_names(model: Model, frame: pd.DataFrame) -> bool:
-    """False where `feature_names` replaced the training frame's names, and this frame has those."""
-    if model.settings.get("feature_names") is None:
-        return True
-    return not {feature.name for feature in model.features}.isdisjoint(map(str, frame.columns))
+def named_features(model: Model, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Add the derived features that the frame lacks, and list the features that it still does."""
+    frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
+    needed = [model.features[position].name for position in model.used_features]
+    repeated = set(frame.columns[is_repeat := frame.columns.duplicated()])
+    frame = frame.loc[:, ~is_repeat] if repeated else frame
+    for name in needed:
+        if name not in frame.columns and (source := model.schema.source_of(name)).name in frame:
+            frame[name] = model_columns(model, source, frame[source.name])[name]
+    absent = [name for name in needed if name not in frame.columns]
+    if not absent and (unclear := [name for name in needed if name in repeated]):
+        raise DataError(f"More than one column is named {listing(unclear)}.")
+    return frame, absent
 
 
-def checked_bins(model: Model, frame: pd.DataFrame) -> dict[int, Ints]:
-    """Each row's bins, with a warning about values that training gave no ground for."""
-    bins = model.bins(frame)
-    remarks = [
-        remark
-        for position, found in bins.items()
-        if (remark := _remark(model.features[position], frame.iloc[:, position], found))
-    ]
-    if remarks:
-        more = len(remarks) - _MOST_REMARKS
-        rest = f" {more:,} more column(s) have such values; see check_data." * (more > 0)
-        warn(" ".join(remarks[:_MOST_REMARKS]) + rest)
-    return bins
+def _as_trained(model: Model, features: pd.DataFrame) -> pd.DataFrame:
+    if model.schema.training_file is None:
+        return features
+    columns = dict(features.items())
+    for position in model.used_features:
+        if column := model.schema.column_by_name.get(model.features[position].name):
+            columns[column.name] = as_trained(model, column, features[column.name])
+    return pd.DataFrame(columns, copy=False)
 
 
-def _remark(feature: Feature, column: pd.Series, bins: Ints) -> str | None:
-    if feature.has_levels:
-        if not (unseen := bins == UNSEEN).any():
-            return None
-        names = as_levels(column[unseen])[1]
-        shown = ", ".join(f"{name!r}{near_match(name, feature.levels)}" for name in names[:3])
-        more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-        return (
-            f"{feature.name!r} has a level that training did not see in {unseen.sum():,} row(s), "
-            f"where it contributes zero: {shown}{more}."
-        )
-    low, high = float(feature.lowest[0]), float(feature.highest[-1])
-    values, width = feature.numbers(column), high - low
-    if width and (far := np.count_nonzero((values < low - width) | (values > high + width))):
-        return (
-            f"{feature.name!r} is far outside its training range in {far:,} row(s); the end bin "
-            "is used."
-        )
-    return None
+def role_column(model: Model, table: Any, column: Column | None) -> pd.Series | None:
+    """Find the weight or the exposure in X, if the model has one and X holds it."""
+    if column is None:
+        return None
+    frame, is_named = as_frame(table)
+    names = [str(name) for name in frame.columns]
+    if not is_named or (found := matching_column(column.name, names)) is None:
+        return None
+    return as_trained(model, column, frame.iloc[:, names.index(found)])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats, Ints, Labels
-from ebm_engine.model import Model, class_columns
+from ebm_engine.model import Model, Schema, class_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +15,7 @@ class Rows:
     """`values` are numbers, or positions in `classes`. `offset` has shape (rows, classes)."""
 
     features: pd.DataFrame
-    name: str | None
+    schema: Schema
     values: Floats
     classes: Labels | None = None
     weights: Floats | None = None
@@ -24,6 +24,10 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def name(self) -> str | None:
+        return self.schema.target.name
 
     def take(self, chosen: Flags | Ints) -> "Rows":
         arrays = {name: getattr(self, name) for name in ("values", "weights", "offset", "groups")}
@@ -49,10 +53,6 @@ class Rows:
     @property
     def weights_or_ones(self) -> Floats:
         return np.ones(len(self)) if self.weights is None else self.weights
-
-    def scores(self, model: Model) -> Floats:
-        scores = model.scores(model.bins(self.features), len(self))
-        return scores if self.offset is None else scores + self.offset
 
     def losses(self, model: Model, scores: Floats) -> Floats:
         return model.loss.row_losses(self.target, scores) + model.loss.constant_part(self.target)

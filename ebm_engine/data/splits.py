@@ -1,18 +1,16 @@
 """Which rows are held out: the test rows, and the folds of a cross-validation."""
 
-from collections.abc import Mapping
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from ebm_engine.arrays import Flags, Floats
-from ebm_engine.data.arguments import group_codes, with_class_weights
+from ebm_engine.arrays import Flags
+from ebm_engine.data.arguments import group_codes
 from ebm_engine.data.rows import Rows
-from ebm_engine.data.targets import Recipe, Target
 from ebm_engine.errors import DataError, ParameterError
+from ebm_engine.model import Recipe
 
 TEST_SHARE = 0.2
 
@@ -42,18 +40,9 @@ def draw_folds(rows: Rows, count: int) -> list[Flags]:
     return [fold & np.isin(rows.codes, rows.codes[~fold]) for fold in folds]
 
 
-def training_weights(rows: Rows, parameters: Mapping[str, Any]) -> Floats | None:
-    """The rows' own weights, times those of their classes."""
-    if rows.classes is None:
-        return rows.weights
-    return with_class_weights(
-        parameters.get("class_weight"), rows.classes[rows.codes], rows.weights
-    )
-
-
-def choose_test_rows(frame: pd.DataFrame, target: Target, recipe: Recipe) -> Flags:
+def choose_test_rows(frame: pd.DataFrame, rows: Rows, recipe: Recipe) -> Flags:
     """A fifth of the rows, which all have a target. The same table gives the same rows."""
-    rows, rng = len(frame), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     if recipe.time is not None:
         return _latest_rows(frame[recipe.time], recipe.time)
     if recipe.group is not None:
@@ -64,16 +53,15 @@ def choose_test_rows(frame: pd.DataFrame, target: Target, recipe: Recipe) -> Fla
             raise DataError(
                 f"{recipe.group!r} has only two groups. A split by group needs three or more."
             )
-        taken = np.abs(sizes.cumsum()[:-2] - TEST_SHARE * rows).argmin() + 1
+        taken = np.abs(sizes.cumsum()[:-2] - TEST_SHARE * len(rows)).argmin() + 1
         return np.isin(groups, order[:taken])
-    order = rng.permutation(rows)
-    test = np.zeros(rows, bool)
-    if target.classes is not None:
-        order = order[np.argsort(target.values[order], kind="stable")]
+    order = rng.permutation(len(rows))
+    test = np.zeros(len(rows), bool)
+    if rows.classes is not None:
+        order = order[np.argsort(rows.values[order], kind="stable")]
     test[order[2 :: round(1 / TEST_SHARE)]] = True
-    if target.classes is not None:  # a class of one row stays in training
-        codes = target.values.astype(np.intp)
-        test &= np.bincount(codes)[codes] > 1
+    if rows.classes is not None:  # a class of one row stays in training
+        test &= np.bincount(rows.codes)[rows.codes] > 1
     return test
 
 

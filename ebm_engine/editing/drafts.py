@@ -9,7 +9,7 @@ import numpy as np
 
 from ebm_engine.arrays import Floats
 from ebm_engine.editing.actions import carry_out
-from ebm_engine.model import BEFORE_EDITS, REMOVE, Edit, Model, Revision
+from ebm_engine.model import REMOVE, Edit, Model, Revision
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Draft:
     def saved(self, note: str, when: str | None = None) -> Model:
         """Centred again, with the edits in its history, and its test metrics marked as outdated."""
         model, when = self.model, when or datetime.now(UTC).isoformat(timespec="seconds")
-        metrics = model.test_metrics and {**model.test_metrics, BEFORE_EDITS: True}
+        metrics = model.test_metrics and replace(model.test_metrics, before_edits=True)
         revision = Revision(when, note, self.edits, self.changes)
         return replace(centred(model), revisions=(*model.revisions, revision), test_metrics=metrics)
 

@@ -1,7 +1,6 @@
 """The public API: thin scikit-learn classes, and the functions that take them."""
 
 from ebm_engine.estimators.classifier import ExplainableBoostingClassifier
-from ebm_engine.estimators.fitting import fit_rows
 from ebm_engine.estimators.loading import load_model
 from ebm_engine.estimators.questions import (
     check_data,
@@ -23,7 +22,6 @@ __all__ = [
     "counterfactuals",
     "diagnose",
     "evaluate",
-    "fit_rows",
     "load_model",
     "simplify",
     "suggest_cutoff",

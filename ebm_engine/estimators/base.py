@@ -1,8 +1,7 @@
 """What the classifier and the regressor share."""
 
 from abc import ABC, abstractmethod
-from copy import deepcopy
-from dataclasses import fields, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -12,11 +11,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
-from ebm_engine.arrays import Flags, Floats, Labels
+from ebm_engine.arrays import Flags, Floats, Ints, Labels
 from ebm_engine.data import (
-    ReadOptions,
+    Rows,
     Table,
-    checked_bins,
     checked_offset,
     checked_weights,
     group_codes,
@@ -24,15 +22,15 @@ from ebm_engine.data import (
     scoring_frame,
     training_frame,
 )
-from ebm_engine.errors import DataError, ParameterError
+from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.estimators.callbacks import observer_for
 from ebm_engine.estimators.edits import Editable
 from ebm_engine.explain import GlobalExplanation, LocalExplanation, plug_in
 from ebm_engine.export import FORMATS, export_model
-from ebm_engine.model import write_model
-from ebm_engine.scoring import read_for_scoring
+from ebm_engine.model import WITHOUT_INIT_SCORE, ReadOptions, Schema, Target, write_model
+from ebm_engine.scoring import Outputs, read_for_scoring, score, warn_of_novelty
 from ebm_engine.text import listing
-from ebm_engine.training import Fit, Observer, Outcome, TrainingSettings, train
+from ebm_engine.training import TrainingSettings, loss_for, train
 
 SHARED_PARAMETERS = """
     feature_names : list of str, optional
@@ -82,15 +80,15 @@ SHARED_PARAMETERS = """
 
 
 class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-learn has no types
+    _sorts_classes = False  # set by `load_model`, for a model whose classes are in another order
+
     def _store(self, arguments: dict[str, Any]) -> None:
         for name in self._get_param_names():
             setattr(self, name, arguments[name])
 
     @abstractmethod
-    def _outcome(
-        self, y: pd.Series, weights: Floats | None
-    ) -> tuple[Outcome, Flags, Labels | None]:
-        """The outcome of the rows that have weight, which rows those are, and the classes."""
+    def _encode_target(self, y: pd.Series, kept: Flags) -> tuple[Flags, Floats, Labels | None]:
+        """Give the rows that count, of those `kept`; their numbers or classes; and the classes."""
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, init_score: Any = None, groups: Any = None
@@ -108,43 +106,40 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         groups : array-like of shape (rows,), optional
             Rows of one group stay on the same side of every validation split.
         """
-        observer = observer_for(self.callback)
-        self._model = self._train(X, y, sample_weight, init_score, groups, observer).model
+        settings, observer = self._settings(), observer_for(self.callback)
+        rows = self._training_rows(X, y, sample_weight, init_score, groups)
+        self._model, self._sorts_classes = train(rows, settings, observer).model, False
         return self
 
-    def _train(
-        self, X: Any, y: Any, weights: Any, init_score: Any, groups: Any, observer: Observer | None
-    ) -> Fit:
-        settings = TrainingSettings(
-            **{field.name: getattr(self, field.name) for field in fields(TrainingSettings)}
+    def _settings(self) -> TrainingSettings:
+        parameters = self.get_params(deep=False)
+        return TrainingSettings(
+            **{name: parameters[name] for name in parameters.keys() - {"callback"}}
         )
+
+    def _training_rows(self, X: Any, y: Any, weights: Any, init_score: Any, groups: Any) -> Rows:
         if y is None:
             raise DataError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        frame, named = training_frame(X, self.feature_names)
-        rows = len(frame)
-        target = one_per_row(y, "y", rows)
-        outcome, kept, classes = self._outcome(target, checked_weights(weights, rows))
-        offset = checked_offset(init_score, X, (rows, outcome.classes), outcome.loss)
-        outcome = replace(
-            outcome,
-            offset=None if offset is None else offset[kept],
-            groups=None
-            if groups is None
-            else group_codes(one_per_row(groups, "groups", rows)[kept]),
+        frame, by_name = training_frame(X, self.feature_names)
+        size = len(frame)
+        cells, weights = one_per_row(y, "y", size), checked_weights(weights, size)
+        has_weight = np.full(size, True) if weights is None else weights > 0
+        kept, values, classes = self._encode_target(cells, has_weight)
+        loss = loss_for(self._settings(), classes)
+        width = len(classes) if classes is not None and len(classes) > 2 else 1
+        offset = checked_offset(init_score, X, (size, width), loss)
+        target = Target.of(None if cells.name is None else str(cells.name), classes)
+        return Rows(
+            frame if kept.all() else frame[kept],
+            Schema(target=target, needs_init_score=offset is not None, by_name=by_name),
+            values,
+            classes,
+            None if weights is None else weights[kept],
+            None if offset is None else offset[kept],
+            None if groups is None else group_codes(one_per_row(groups, "groups", size)[kept]),
         )
-        fit = train(frame if kept.all() else frame[kept], outcome, settings, observer)
-        parameters = self.get_params(deep=False)
-        del parameters["callback"]
-        model = replace(
-            fit.model,
-            classes=classes,
-            target_name=None if target.name is None else str(target.name),
-            named_columns=named,
-            settings=deepcopy(parameters),
-        )
-        return fit._replace(model=model)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -157,27 +152,55 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
     def _frame(self, X: Any) -> pd.DataFrame:
         return scoring_frame(self._fitted, X, type(self).__name__)
 
-    def _offset(self, X: Any, rows: int, init_score: Any) -> Floats | None:
-        return checked_offset(init_score, X, (rows, len(self._model.intercept)), self._model.loss)
+    def _shown_order(self) -> Ints | None:
+        """List the model's classes in the order of `classes_`, if that is not their own."""
+        classes = self._fitted.classes
+        return np.argsort(classes) if self._sorts_classes and classes is not None else None
 
-    def _scores(self, X: Any, init_score: Any) -> Floats:
+    def _shown(self, scores: Floats) -> Floats:
+        """Make scores, whose last axis is the model's class axis, follow `classes_`."""
+        if (order := self._shown_order()) is None:
+            return scores
+        return scores[..., order] if self._model.is_multiclass else -scores
+
+    def _given_offset(self, X: Any, rows: int, init_score: Any) -> Floats | None:
+        model = self._model
+        offset = checked_offset(init_score, X, (rows, len(model.intercept)), model.loss)
+        if offset is None or (order := self._shown_order()) is None:
+            return offset
+        return offset[:, np.argsort(order)] if model.is_multiclass else -offset
+
+    def _offset(self, X: Any, rows: int, init_score: Any) -> Floats | None:
+        """Check the `init_score`, or warn if predictions lack a part without one."""
+        schema = self._model.schema
+        if init_score is None and schema.exposure:
+            name = schema.exposure.name
+            warn(
+                f"The exposure {name!r} is left out, so these predictions are rates per unit of "
+                f"it. Use score_table, or pass init_score=np.log(X[{name!r}])."
+            )
+        elif init_score is None and schema.needs_init_score:
+            warn(f"{WITHOUT_INIT_SCORE} Pass init_score.")
+        return self._given_offset(X, rows, init_score)
+
+    def _outputs(self, X: Any, init_score: Any) -> Outputs:
         frame = self._frame(X)
-        scores = self._model.scores(checked_bins(self._model, frame), len(frame))
-        offset = self._offset(X, len(frame), init_score)
-        return scores if offset is None else scores + offset
+        outputs = score(self._model, frame, self._offset(X, len(frame), init_score))
+        warn_of_novelty(self._model, frame, outputs.bins)
+        return outputs
 
     def _without_lone_class(self, table: Floats) -> Floats:
         return table if self._model.is_multiclass else table[..., 0]
 
     def predict(self, X: Any, init_score: Any = None) -> Labels:
         """Each row's class, or its expected target. Named columns are matched by name."""
-        return self._fitted.predictions(self._scores(X, init_score))
+        return self._outputs(X, init_score).values
 
     def eval_terms(self, X: Any) -> Floats:
         """Contributions, of shape (rows, terms[, classes]). Sum + `intercept_` = score."""
         frame = self._frame(X)
-        contributions = self._model.contributions(checked_bins(self._model, frame), len(frame))
-        return self._without_lone_class(contributions)
+        warn_of_novelty(self._model, frame, bins := self._model.bins(frame))
+        return self._without_lone_class(self._shown(self._model.contributions(bins, len(frame))))
 
     def term_importances(self, importance_type: str = "avg_weight") -> Floats:
         """Each term's weighted mean absolute contribution; with "min_max", its range of scores."""
@@ -209,7 +232,7 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
 
         Takes the overrides of `read_table`.
         """
-        return read_for_scoring(self._fitted, Path(path), ReadOptions(**overrides))[0]
+        return read_for_scoring(self._fitted, Path(path), ReadOptions(**overrides))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as versioned JSON, for `load_model`. It holds no training rows."""
@@ -232,6 +255,8 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         model = self._fitted
         if format not in (formats := [*FORMATS, "html"]):
             raise ParameterError(f"format must be one of {listing(formats)}, not {format!r}.")
+        if model.schema.needs_init_score:
+            warn(WITHOUT_INIT_SCORE)
         if format == "html":
             plug_in("report")(model if purpose is None else replace(model, purpose=purpose), path)
         else:
@@ -243,7 +268,7 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
 
     @property
     def feature_names_in_(self) -> Labels:
-        if not self._fitted.named_columns:
+        if not self._fitted.schema.by_name:
             raise AttributeError("The model was fitted on columns without names.")
         return np.array([feature.name for feature in self._model.features], dtype=object)
 

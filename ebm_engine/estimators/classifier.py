@@ -6,12 +6,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
 
 from ebm_engine.arrays import Flags, Floats, Labels
-from ebm_engine.data import class_labels, find_classes, warn_of_rare_classes, with_class_weights
+from ebm_engine.data import class_labels, find_classes
 from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM
-from ebm_engine.model import checked_cutoff, class_columns, find_loss
-from ebm_engine.training import Outcome, TrainingSettings
+from ebm_engine.model import checked_cutoff
+from ebm_engine.training import TrainingSettings, ignored_classes
 
 
 class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[misc]
@@ -30,8 +31,6 @@ class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[m
     term_names_, term_features_ : list
         Main effects in column order, then pairs.
     """
-
-    _class_order: list[Any] | None = None  # set by a recipe, to make its positive class the last
 
     def __init__(
         self,
@@ -61,28 +60,26 @@ class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[m
     ) -> None:
         self._store(locals())
 
-    def _outcome(
-        self, y: pd.Series, weights: Floats | None
-    ) -> tuple[Outcome, Flags, Labels | None]:
+    def _encode_target(self, y: pd.Series, kept: Flags) -> tuple[Flags, Floats, Labels | None]:
         labels = class_labels(y)
-        weights = with_class_weights(self.class_weight, labels, weights)
-        kept = np.full(len(y), True) if weights is None else weights > 0
+        if ignored := ignored_classes(self.class_weight, labels):
+            kept = kept & ~np.isin(labels, ignored)
         classes, codes = find_classes(labels[kept])
-        if self._class_order is not None:
-            order = np.argsort([self._class_order.index(label) for label in classes.tolist()])
-            classes, codes = classes[order], np.argsort(order)[codes]
-        loss = find_loss(self.objective, len(classes))
-        warn_of_rare_classes(classes, codes)
-        target = class_columns(codes, len(classes))
-        return Outcome(loss, target, None if weights is None else weights[kept]), kept, classes
+        return kept, codes.astype(np.float64), classes
 
     def decision_function(self, X: Any, init_score: Any = None) -> Floats:
         """Log-odds of shape (rows,) for two classes, else scores of shape (rows, classes)."""
-        return self._without_lone_class(self._scores(X, init_score))
+        return self._without_lone_class(self._shown(self._outputs(X, init_score).scores))
 
     def predict_proba(self, X: Any, init_score: Any = None) -> Floats:
         """Probabilities, with a column for each of `classes_`."""
-        return self._fitted.probabilities(self._scores(X, init_score))
+        probabilities, order = self._outputs(X, init_score).probabilities, self._shown_order()
+        return probabilities if order is None else probabilities[:, order]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None, init_score: Any = None) -> float:
+        """Give the accuracy of `predict`."""
+        predicted = self.predict(X, init_score)
+        return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
     def set_cutoff(self, cutoff: float) -> Self:
         """Predict the second of two classes when its probability is above this. `fit` resets it."""
@@ -97,8 +94,9 @@ class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[m
 
     @property
     def classes_(self) -> Labels:
-        return np.array(self._fitted.classes)
+        classes = np.array(self._fitted.classes)
+        return np.sort(classes) if self._sorts_classes else classes
 
     @property
     def intercept_(self) -> Floats:
-        return self._fitted.intercept.copy()
+        return self._shown(self._fitted.intercept).copy()

@@ -1,23 +1,52 @@
-"""Makes a fitted estimator of a model file."""
+"""Between models and fitted estimators."""
 
+from collections.abc import Mapping
 from os import PathLike
+from typing import Any
 
+import numpy as np
+
+from ebm_engine.errors import ParameterError, warn
+from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.classifier import ExplainableBoostingClassifier
 from ebm_engine.estimators.regressor import ExplainableBoostingRegressor
-from ebm_engine.model import read_model
+from ebm_engine.model import Model, read_model
+from ebm_engine.text import listing
+from ebm_engine.training import DeclaredTypes
+
+Estimator = ExplainableBoostingClassifier | ExplainableBoostingRegressor
 
 
-def load_model(
-    path: str | PathLike[str],
-) -> ExplainableBoostingClassifier | ExplainableBoostingRegressor:
-    """The fitted estimator in a file from `save`, `ebm train` or the dashboard.
+def load_model(path: str | PathLike[str], sort_classes: bool = False) -> Estimator:
+    """Load the fitted estimator in a file from `save`, `ebm train` or the dashboard."""
+    return estimator_of(read_model(path), sort_classes, "load_model(path, sort_classes=True)")
 
-    Raises ModelFileError if the file is damaged, or is from a newer release.
-    """
-    model = read_model(path)
-    kind = ExplainableBoostingRegressor if model.classes is None else ExplainableBoostingClassifier
-    estimator = kind()
+
+def estimator_of(model: Model, sort_classes: bool, how_to_sort: str) -> Estimator:
+    classes, parameters = model.classes, dict(model.settings)
+    estimator = (
+        ExplainableBoostingRegressor() if classes is None else ExplainableBoostingClassifier()
+    )
+    if model.schema.training_file and isinstance(parameters.get("feature_types"), Mapping):
+        parameters["feature_types"] = DeclaredTypes(parameters["feature_types"])
     known = estimator.get_params()
-    estimator.set_params(**{name: value for name, value in model.settings.items() if name in known})
+    estimator.set_params(**{name: value for name, value in parameters.items() if name in known})
     estimator._model = model
+    if classes is not None and (classes != np.sort(classes)).any():
+        estimator._sorts_classes = bool(sort_classes)
+        if not sort_classes:
+            warn(
+                f"The classes are in the order {listing(classes.tolist())}, which is not sorted, "
+                "so scikit-learn's scorers and calibration would misread the probabilities. "
+                f"For those, use {how_to_sort}."
+            )
     return estimator
+
+
+def fitted_model(estimator: Any) -> Model:
+    if not isinstance(estimator, BaseEBM):
+        raise ParameterError(
+            "The first argument must be a fitted ExplainableBoostingClassifier or "
+            f"ExplainableBoostingRegressor, not a {type(estimator).__name__}."
+        )
+    return estimator._fitted

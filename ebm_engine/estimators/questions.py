@@ -12,10 +12,12 @@ import pandas as pd
 from ebm_engine.data import Rows, draw_folds, find_column
 from ebm_engine.editing import revised, same_pairs
 from ebm_engine.errors import DataError, ParameterError
-from ebm_engine.estimators.fitting import fit_rows, fitted_model, rows_for
+from ebm_engine.estimators.labelled_rows import labelled_rows
+from ebm_engine.estimators.loading import fitted_model
 from ebm_engine.evaluation import DataCheck, Performance, best_cutoff, check_frame, find_all
 from ebm_engine.explain import Counterfactual, find_counterfactuals
-from ebm_engine.model import Finding, checked_cutoff
+from ebm_engine.model import Finding, Target, checked_cutoff
+from ebm_engine.scoring import Predictions
 from ebm_engine.studies import (
     Comparison,
     Tuning,
@@ -23,19 +25,21 @@ from ebm_engine.studies import (
     search_settings,
     simplify_by_steps,
 )
+from ebm_engine.training import TrainingSettings, train
 
 
-def _refitting(ebm: Any, *arrays: Any) -> tuple[Rows, dict[str, Any]]:
-    """The rows that have weight, and the parameters that fit the estimator again on them."""
-    rows = rows_for(ebm, *arrays)
-    return rows.take(rows.weights_or_ones > 0), ebm.get_params() | {"callback": None}
+def _refitting(ebm: Any, *arrays: Any) -> tuple[Rows, TrainingSettings]:
+    """Give the rows that have weight, and the settings that fit the estimator again on them."""
+    rows, _ = labelled_rows(ebm, *arrays)
+    return rows.take(rows.weights_or_ones > 0), ebm._settings()
 
 
 def diagnose(ebm: Any, X: Any, y: Any) -> list[Finding]:
     """What looks wrong in the training rows or the model, the most serious first."""
-    rows = rows_for(ebm, X, y)
-    name = getattr(y, "name", None)
-    return find_all(fitted_model(ebm), rows if name is None else replace(rows, name=str(name)))
+    rows, _ = labelled_rows(ebm, X, y, for_metrics=False)
+    if (name := getattr(y, "name", None)) is not None:
+        rows = replace(rows, schema=replace(rows.schema, target=Target.of(str(name), rows.classes)))
+    return find_all(fitted_model(ebm), rows)
 
 
 def evaluate(
@@ -48,7 +52,9 @@ def evaluate(
     groups: Any = None,
 ) -> Performance:
     """How the estimator does on these rows, which it should not have been trained on."""
-    return Performance(fitted_model(ebm), rows_for(ebm, X, y, sample_weight, init_score, groups))
+    return Performance(
+        fitted_model(ebm), *labelled_rows(ebm, X, y, sample_weight, init_score, groups)
+    )
 
 
 def check_data(ebm: Any, X: Any) -> DataCheck:
@@ -71,15 +77,15 @@ def suggest_cutoff(
     With `costs`, those of a false positive and of a false negative, it is the cheapest one.
     """
     checked_cutoff(own := fitted_model(ebm), 0.5)
-    rows, parameters = _refitting(ebm, X, y, sample_weight, init_score, groups)
-    fit = fit_rows(rows, parameters | same_pairs(own))
+    rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
+    fit = train(rows, replace(settings, **same_pairs(own)))
     scores = fit.bags().changed(lambda bag: revised(bag, own.revisions)).out_of_bag(rows)
     if scores is None:
         raise ParameterError(
             "A cut-off needs out-of-bag predictions, so validation_size must be above 0."
         )
     return best_cutoff(
-        rows.codes == 1, own.probabilities(scores)[:, 1], rows.weights_or_ones, costs
+        rows.codes == 1, Predictions(own, scores).probabilities[:, 1], rows.weights_or_ones, costs
     )
 
 
@@ -117,8 +123,8 @@ def compare(
     groups: Any = None,
 ) -> Comparison:
     """Cross-validate the estimator's settings, with and without pairs, beside other learners."""
-    rows, parameters = _refitting(ebm, X, y, sample_weight, init_score, groups)
-    return compare_learners(rows, parameters, draw_folds(rows, folds), lambda _: None)
+    rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
+    return compare_learners(rows, settings, draw_folds(rows, folds), lambda _: None)
 
 
 def tune(
@@ -134,8 +140,8 @@ def tune(
     groups: Any = None,
 ) -> Tuning:
     """Search with Optuna for settings with a lower cross-validated loss, until either limit."""
-    rows, parameters = _refitting(ebm, X, y, sample_weight, init_score, groups)
-    return search_settings(rows, parameters, seconds, trials, lambda _: False, folds)
+    rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
+    return search_settings(rows, settings, seconds, trials, lambda _: False, folds)
 
 
 def simplify(
@@ -151,5 +157,5 @@ def simplify(
 
     Pass a line's `params` to `set_params` and fit again to get that model.
     """
-    rows, parameters = _refitting(ebm, X, y, sample_weight, init_score, groups)
-    return simplify_by_steps(rows, parameters, lambda _: False)
+    rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
+    return simplify_by_steps(rows, settings, lambda _: False)

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
 
 from ebm_engine.arrays import Flags, Floats, Labels
 from ebm_engine.data import finite_numbers
 from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM
-from ebm_engine.model import find_loss
-from ebm_engine.training import Outcome, TrainingSettings
+from ebm_engine.training import TrainingSettings
 
 
 class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[misc]
@@ -55,14 +54,12 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
     ) -> None:
         self._store(locals())
 
-    def _outcome(
-        self, y: pd.Series, weights: Floats | None
-    ) -> tuple[Outcome, Flags, Labels | None]:
-        loss = find_loss(self.objective)
-        kept = np.full(len(y), True) if weights is None else weights > 0
-        target = finite_numbers(y, "y" if y.name is None else str(y.name))[kept, None]
-        loss.check_target(target)
-        return Outcome(loss, target, None if weights is None else weights[kept]), kept, None
+    def _encode_target(self, y: pd.Series, kept: Flags) -> tuple[Flags, Floats, Labels | None]:
+        return kept, finite_numbers(y, "y" if y.name is None else str(y.name))[kept], None
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None, init_score: Any = None) -> float:
+        """Give the R² of `predict`."""
+        return float(r2_score(y, self.predict(X, init_score), sample_weight=sample_weight))
 
     @property
     def intercept_(self) -> float:

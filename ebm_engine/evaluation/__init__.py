@@ -5,11 +5,11 @@ from ebm_engine.evaluation.drift.stability import LARGE, MODERATE
 from ebm_engine.evaluation.drift.tally import check_frame
 from ebm_engine.evaluation.findings.ranking import find_all
 from ebm_engine.evaluation.impact import RowChanges, row_changes, validation_changes
+from ebm_engine.evaluation.measuring import unweighted_remark
 from ebm_engine.evaluation.metrics import (
     HIGHER_IS_BETTER,
     METRIC_NAMES,
     WHY_UNDEFINED,
-    Metrics,
     differences,
     measure,
 )
@@ -21,7 +21,7 @@ from ebm_engine.evaluation.performance.intervals import (
 )
 from ebm_engine.evaluation.performance.report import Performance
 from ebm_engine.evaluation.performance.segments import segments
-from ebm_engine.evaluation.scored_file import ScoredFile, check_file, score_file
+from ebm_engine.evaluation.scored_file import ScoredFile, check_file, score_chunks, score_file
 
 __all__ = [
     "HIGHER_IS_BETTER",
@@ -30,7 +30,6 @@ __all__ = [
     "MODERATE",
     "WHY_UNDEFINED",
     "DataCheck",
-    "Metrics",
     "Performance",
     "RowChanges",
     "ScoredFile",
@@ -44,7 +43,9 @@ __all__ = [
     "mean_estimate",
     "measure",
     "row_changes",
+    "score_chunks",
     "score_file",
     "segments",
+    "unweighted_remark",
     "validation_changes",
 ]

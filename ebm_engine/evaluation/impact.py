@@ -7,6 +7,7 @@ import numpy as np
 from ebm_engine.data import Rows
 from ebm_engine.evaluation.metrics import Estimate, differences
 from ebm_engine.model import Model
+from ebm_engine.scoring import Predictions, score_rows
 from ebm_engine.training import BagModels
 
 
@@ -24,14 +25,14 @@ class RowChanges:
 
 
 def row_changes(old: Model, new: Model, rows: Rows) -> RowChanges:
-    before, after = rows.scores(old), rows.scores(new)
-    size = np.abs(before[np.isfinite(before)]).max()
-    is_affected = (np.abs(after - before) > 1e-9 * size).any(axis=1)
-    before, after = before[is_affected], after[is_affected]
-    moves = np.abs(new.loss.link.inverse(after) - old.loss.link.inverse(before)).max(axis=1)
+    whole = score_rows(old, rows), score_rows(new, rows)
+    size = np.abs(whole[0].scores[np.isfinite(whole[0].scores)]).max()
+    is_affected = (np.abs(whole[1].scores - whole[0].scores) > 1e-9 * size).any(axis=1)
+    before, after = (outputs.take(is_affected) for outputs in whole)
+    moves = np.abs(after.expected - before.expected).max(axis=1)
     flips = {}
     if old.classes is not None:
-        classes = np.column_stack([old.predicted_classes(before), new.predicted_classes(after)])
+        classes = np.column_stack([before.class_positions, after.class_positions])
         ways, sizes = np.unique(classes[classes[:, 0] != classes[:, 1]], axis=0, return_counts=True)
         flips = dict(zip(map(tuple, ways.tolist()), sizes.tolist(), strict=True))
     return RowChanges(len(moves), flips, moves.sum() / max(len(moves), 1), moves.max(initial=0))
@@ -45,6 +46,6 @@ def validation_changes(
     if before is None or after is None:
         return {}
     (first, _), (second, gaps) = differences(
-        training, [(old.models[0], before), (new.models[0], after)]
+        training, [Predictions(old.models[0], before), Predictions(new.models[0], after)]
     )
     return {name: (first[name].value, second[name].value, gaps[name]) for name in gaps}

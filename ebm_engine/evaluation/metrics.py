@@ -8,7 +8,8 @@ from scipy import sparse
 
 from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.data import Rows
-from ebm_engine.model import Model, every_loss
+from ebm_engine.model import Metrics, every_loss
+from ebm_engine.scoring import Predictions
 
 METRIC_NAMES = {
     "accuracy": "Accuracy",
@@ -27,8 +28,6 @@ WHY_UNDEFINED = {
 }
 _RESAMPLES, _RESAMPLED_ROWS = 300, 8_000
 
-Metrics = dict[str, float | None]
-
 
 @dataclass(frozen=True)
 class Estimate:
@@ -39,16 +38,16 @@ class Estimate:
     upper: float
 
 
-def measure(model: Model, rows: Rows, scores: Floats) -> Metrics:
+def measure(rows: Rows, predictions: Predictions) -> Metrics:
     """None where undefined. With more than two classes, F1 and AUC are means over the classes."""
-    found = _metrics(model, rows, scores, rows.weights_or_ones[None])
+    found = _metrics(rows, predictions, rows.weights_or_ones[None])
     return {name: float(one[0]) if np.isfinite(one[0]) else None for name, one in found.items()}
 
 
 def differences(
-    rows: Rows, contestants: Sequence[tuple[Model, Floats]]
+    rows: Rows, contestants: Sequence[Predictions]
 ) -> list[tuple[dict[str, Estimate], dict[str, Estimate]]]:
-    """For each model and its scores: the metrics, and their difference from the first one's.
+    """Give each contestant's metrics, and their difference from the first one's.
 
     One bootstrap serves them all, over whole groups if there are any. A large table is resampled
     in part, and the scatter is scaled to its size.
@@ -69,8 +68,8 @@ def differences(
         ends = np.quantile(moves, [0.025, 0.975]) if len(moves) > 1 else np.full(2, np.nan)
         return Estimate(float(value), *(value + scale * ends).tolist())
 
-    whole = [_metrics(model, rows, one, rows.weights_or_ones[None]) for model, one in contestants]
-    drawn = [_metrics(model, part, one[chosen], weights) for model, one in contestants]
+    whole = [_metrics(rows, one, rows.weights_or_ones[None]) for one in contestants]
+    drawn = [_metrics(part, one.take(chosen), weights) for one in contestants]
     return [
         (
             {name: estimate(values[name][0], moved[name]) for name in values},
@@ -83,14 +82,15 @@ def differences(
     ]
 
 
-def _metrics(model: Model, rows: Rows, scores: Floats, weights: Floats) -> dict[str, Floats]:
+def _metrics(rows: Rows, predictions: Predictions, weights: Floats) -> dict[str, Floats]:
     """Each metric under each line of `weights`, which has shape (any, rows)."""
+    model = predictions.model
     with np.errstate(all="ignore"):
         shares = weights / weights.sum(axis=1, keepdims=True)
-        loss = shares @ rows.losses(model, scores)
+        loss = shares @ rows.losses(model, predictions.scores)
         if model.classes is not None:
-            return _class_metrics(model, rows.codes, scores, shares) | {model.loss.metric.key: loss}
-        errors, centred = rows.values - model.predictions(scores), rows.values - rows.values[0]
+            return _class_metrics(rows.codes, predictions, shares) | {model.loss.metric.key: loss}
+        errors, centred = rows.values - predictions.values, rows.values - rows.values[0]
         squared = shares @ errors**2
         variance = shares @ centred**2 - (shares @ centred) ** 2
         found = {
@@ -102,10 +102,10 @@ def _metrics(model: Model, rows: Rows, scores: Floats, weights: Floats) -> dict[
     return found
 
 
-def _class_metrics(model: Model, codes: Ints, scores: Floats, shares: Floats) -> dict[str, Floats]:
-    predicted, probabilities = model.predicted_classes(scores), model.probabilities(scores)
+def _class_metrics(codes: Ints, predictions: Predictions, shares: Floats) -> dict[str, Floats]:
+    predicted, probabilities = predictions.class_positions, predictions.probabilities
     rows, classes = probabilities.shape
-    judged = range(classes) if model.is_multiclass else [1]
+    judged = range(classes) if classes > 2 else [1]
 
     def by_class(positions: Ints, amounts: Floats | Flags) -> Floats:
         marks = sparse.csr_array((amounts, (np.arange(rows), positions)), (rows, classes), float)

@@ -1,29 +1,31 @@
 """Scoring or checking a file of any length, in chunks."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ebm_engine.data import ReadOptions, writing_csv
+from ebm_engine.arrays import Floats
+from ebm_engine.data import writing_csv
 from ebm_engine.evaluation.drift.check import DataCheck
 from ebm_engine.evaluation.drift.tally import Tally
 from ebm_engine.evaluation.measuring import Measuring
-from ebm_engine.evaluation.metrics import Metrics
-from ebm_engine.model import Model
+from ebm_engine.model import WITHOUT_INIT_SCORE, Metrics, Model, ReadOptions
 from ebm_engine.scoring import (
+    Chunk,
     Chunks,
+    Outputs,
     Tell,
+    added_columns,
     checked_reasons,
-    count_unscored,
-    features_of,
-    scored_columns,
-    unscored_remarks,
-    with_exposure,
+    input_names,
+    score,
 )
+from ebm_engine.text import count
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,52 @@ def _quietly(done: int, total: int) -> None:
     """For when nobody watches the progress."""
 
 
+class ScoredChunk(NamedTuple):
+    """`added` has the columns that go beside the chunk's own cells."""
+
+    chunk: Chunk
+    outputs: Outputs
+    added: pd.DataFrame
+
+    def as_written(self) -> pa.Table:
+        cells, added = self.chunk.cells, self.added
+        names = [*input_names(cells.column_names, added.columns), *added.columns]
+        return pa.table([*cells.columns, *(pa.array(one) for _, one in added.items())], names=names)
+
+
+def score_chunks(
+    model: Model,
+    chunks: Chunks,
+    reasons: int,
+    take: Callable[[ScoredChunk], object],
+    tell: Tell = _quietly,
+    offset: Floats | None = None,
+) -> ScoredFile:
+    """Hand each scored chunk to `take`, while checking and measuring the rows.
+
+    `tell(done_rows, total_rows)` is called between chunks, and may raise to cancel. An `offset`
+    has a line for each row of the source.
+    """
+    reasons = checked_reasons(model, reasons)
+    chunks.file.refuse_absent()
+    tally, measuring, unscored = Tally(model), Measuring(model), 0
+    for chunk in chunks.read(2 + len(model.intercept) + 4 * reasons, tell):
+        outputs = score(model, chunk.frame, None if offset is None else offset[chunk.rows])
+        take(ScoredChunk(chunk, outputs, added_columns(outputs, reasons)))
+        tally.add(chunk.frame, outputs.bins)
+        measuring.add(outputs)
+        unscored += int(np.isnan(outputs.scores[:, 0]).sum())
+    check, (metrics, remarks) = tally.finish(), measuring.finish()
+    warnings = chunks.file.cells.notes.sentences(only_doubts=True)
+    notes = [note for note in chunks.file.cells.notes.sentences() if note not in warnings]
+    if model.schema.needs_init_score and offset is None:
+        warnings.append(WITHOUT_INIT_SCORE)
+    if unscored and (exposure := model.schema.exposure):
+        cause = f"{exposure.name!r} is missing or negative"
+        warnings.append(f"{count(unscored, 'row')} got no prediction, as {cause}.")
+    return ScoredFile(chunks.rows, notes, warnings + remarks, check, metrics, measuring.rows)
+
+
 def score_file(
     model: Model,
     path: Path,
@@ -61,45 +109,15 @@ def score_file(
     reasons: int = 0,
     tell: Tell = _quietly,
 ) -> ScoredFile:
-    """Write the file's own cells, and then the scores, to `out`: all of it or nothing.
-
-    `tell(done_rows, total_rows)` is called between chunks, and may raise to cancel.
-    """
-    reasons = checked_reasons(model, reasons)
+    """Write the file's own cells, and then the scores, to `out`: all of it or nothing."""
     chunks = Chunks(model, path, options, target=True)
-    chunks.file.refuse_absent()
-    tally, measuring, unscored = Tally(model), Measuring(model), 0
     with writing_csv(out) as write:
-        for cells, frame in chunks.read(2 + len(model.intercept) + 4 * reasons, tell):
-            features = features_of(model, frame)
-            bins = model.bins(features)
-            scores = with_exposure(model, frame, model.scores(bins, len(frame)))
-            write(_with_input(cells, scored_columns(model, features, bins, scores, reasons)))
-            tally.add(frame, bins)
-            measuring.add(frame, scores)
-            unscored += count_unscored(scores)
-        check, (metrics, remarks) = tally.finish(), measuring.finish()
-    doubts = chunks.file.cells.notes.sentences(only_doubts=True)
-    notes = [note for note in chunks.file.cells.notes.sentences() if note not in doubts]
-    warnings = doubts + unscored_remarks(model, unscored) + remarks
-    return ScoredFile(chunks.rows, notes, warnings, check, metrics, measuring.rows)
+        return score_chunks(model, chunks, reasons, lambda one: write(one.as_written()), tell)
 
 
 def check_file(model: Model, path: Path, options: ReadOptions, tell: Tell = _quietly) -> DataCheck:
     """How the file differs from the training rows. Columns that it lacks are listed."""
     chunks, tally = Chunks(model, path, options, target=False), Tally(model)
-    for _, frame in chunks.read(0, tell):
-        tally.add(frame)
+    for chunk in chunks.read(0, tell):
+        tally.add(chunk.frame)
     return tally.finish(chunks.file.absent, chunks.file.spare)
-
-
-def _with_input(cells: pa.Table, scored: pd.DataFrame) -> pa.Table:
-    """The file's cells as they were, then the scores. A clashing input column gets a prefix."""
-    taken, names = {*cells.column_names, *scored.columns}, []
-    for name in cells.column_names:
-        new = name
-        while name in scored.columns and new in taken:
-            new = f"input_{new}"
-        names.append(new)
-    added = [pa.array(column) for _, column in scored.items()]
-    return pa.table([*cells.columns, *added], names=[*names, *scored.columns])

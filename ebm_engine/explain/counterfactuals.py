@@ -17,6 +17,7 @@ from ebm_engine.arrays import Floats, Ints
 from ebm_engine.errors import ParameterError
 from ebm_engine.explain.terms import as_dates
 from ebm_engine.model import MISSING, THIN_ROWS, Model, class_names
+from ebm_engine.scoring import Predictions, score
 from ebm_engine.text import level_name, listing
 
 MOST_CHANGES = 4
@@ -50,7 +51,7 @@ def goal_margin(model: Model, scores: Floats, goal: Any) -> Margin:
 
     None means the other of two classes.
     """
-    names, predicted = class_names(model), int(model.predicted_classes(scores)[0])
+    names, predicted = class_names(model), int(Predictions(model, scores).class_positions[0])
     is_number = isinstance(goal, float | int | np.number) and np.isfinite(goal)
     if goal is not None and level_name(goal) in names:
         if (klass := names.index(level_name(goal))) == predicted:
@@ -209,11 +210,11 @@ def find_counterfactuals(
 ) -> list[Counterfactual]:
     """`row` is a frame of one row. Each result is confirmed by scoring the changed row afresh."""
 
-    def scores_of(frame: pd.DataFrame) -> Floats:
-        return model.scores(model.bins(frame), 1) + (0 if offset is None else offset)
-
-    own = {position: int(found[0]) for position, found in model.bins(row).items()}
-    margin = goal_margin(model, scores := scores_of(row), goal)
+    outputs = score(model, row, offset)
+    if not np.isfinite(scores := outputs.scores).all():
+        raise ParameterError("Without an exposure above 0, no feature moves this row's prediction.")
+    own = {position: int(found[0]) for position, found in outputs.bins.items()}
+    margin = goal_margin(model, scores, goal)
     search = _Search(
         model, own, scores, margin, [at for at in own if model.features[at].name in allowed]
     )
@@ -224,12 +225,11 @@ def find_counterfactuals(
                 model.features[at].name: _seen_value(model, at, own[at], to)
                 for at, to in bins.items()
             }
-            if margin(after := scores_of(changed_row(row, changes)))[0] > 0:
+            after = score(model, changed_row(row, changes), offset)
+            if margin(after.scores)[0] > 0:
                 chance = None
                 if model.classes is not None:
-                    chance = float(model.probabilities(after)[0, model.predicted_classes(after)[0]])
-                yield Counterfactual(
-                    changes, model.predictions(after).tolist()[0], chance, search.cost(bins)
-                )
+                    chance = float(after.probabilities[0, after.class_positions[0]])
+                yield Counterfactual(changes, after.values.tolist()[0], chance, search.cost(bins))
 
     return list(islice(confirmed(), most))

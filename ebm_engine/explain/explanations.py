@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from ebm_engine.arrays import Floats
-from ebm_engine.data import checked_bins
 from ebm_engine.errors import ParameterError
 from ebm_engine.explain.plug_ins import plug_in
 from ebm_engine.explain.rows import RowAccount, account_for_row, reasons_sentence
 from ebm_engine.explain.terms import importance_table, pair_table, shape_table
 from ebm_engine.model import Model, class_names, class_position, term_position
+from ebm_engine.scoring import score, warn_of_novelty
 
 
 class GlobalExplanation:
@@ -60,9 +60,8 @@ class LocalExplanation:
         name: str | None = None,
     ) -> None:
         self._model, self._frame, self._actual, self._offset = model, frame.copy(), actual, offset
-        self._scores = model.scores(checked_bins(model, frame), len(frame))
-        if offset is not None:
-            self._scores += offset
+        self._outputs = score(model, self._frame, offset)
+        warn_of_novelty(model, frame, self._outputs.bins)
         self.name = name
 
     def __len__(self) -> int:
@@ -76,8 +75,8 @@ class LocalExplanation:
             raise ParameterError(
                 f"key must be a row's position, 0 to {len(self) - 1}, not {row!r}."
             )
-        offset = None if self._offset is None else self._offset[row]
-        return account_for_row(self._model, self._frame.iloc[[row]], klass, offset)
+        offset = None if self._offset is None else self._offset[[row]]
+        return account_for_row(score(self._model, self._frame.iloc[[row]], offset), klass)
 
     def _actual_at(self, row: int) -> Any:
         return None if self._actual is None else self._actual.iloc[row]

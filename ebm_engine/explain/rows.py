@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Floats
-from ebm_engine.model import MISSING, UNSEEN, Model, outcome_name
+from ebm_engine.model import Model, outcome_name
+from ebm_engine.scoring import Novelty, Outputs
 from ebm_engine.text import cell_text
 
 
@@ -15,34 +16,57 @@ class RowAccount:
     """One row's score for one class: `intercept + offset + terms.contribution.sum()`.
 
     `terms` is indexed by term position, largest first. Its `rows` are the training rows in the
-    same cell. `scores` covers every class.
+    same cell. An exposure that is zero or unusable has no logarithm to add, so there is then no
+    offset, and `without_exposure` says what became of the prediction.
     """
 
     klass: int
-    intercept: float
-    offset: float | None
     terms: pd.DataFrame
-    scores: Floats
+    outputs: Outputs
+
+    @property
+    def intercept(self) -> float:
+        return float(self.outputs.model.intercept[self.klass])
+
+    @property
+    def offset(self) -> float | None:
+        offset = self.outputs.offset
+        return None if offset is None or self.without_exposure else float(offset[0, self.klass])
+
+    @property
+    def without_exposure(self) -> str | None:
+        exposure, total = self.outputs.model.schema.exposure, self.outputs.scores[0, 0]
+        if exposure is None or np.isfinite(total):
+            return None
+        return f"{exposure.name} is {'missing or negative' if np.isnan(total) else 'zero'}"
+
+    @property
+    def scores(self) -> Floats:
+        """The sums cover every class."""
+        outputs = self.outputs
+        return np.asarray((outputs.term_scores if self.offset is None else outputs.scores)[0])
 
     @property
     def score(self) -> float:
         return float(self.scores[self.klass])
 
+    @property
+    def expected(self) -> float:
+        """This is the row's prediction, or its probability of the class."""
+        return float(self.outputs.expected[0, self.klass])
 
-def account_for_row(
-    model: Model, row: pd.DataFrame, klass: int | None = None, offset: Floats | None = None
-) -> RowAccount:
-    """`row` is a frame of one row. With no `klass`, the predicted class is explained."""
-    bins = model.bins(row)
-    scores = model.scores(bins, 1)[0] + (0 if offset is None else offset)
-    klass = int(scores.argmax()) if klass is None else klass
-    values = {position: cell_text(row.iloc[0, position]) for position in bins}
-    notes = {position: _note(model, position, row, int(bins[position][0])) for position in bins}
+
+def account_for_row(outputs: Outputs, klass: int | None = None) -> RowAccount:
+    """Explain the outputs of one row. With no `klass`, the predicted class is explained."""
+    model, bins = outputs.model, outputs.bins
+    klass = int(outputs.scores[0].argmax()) if klass is None else klass
+    values = {position: cell_text(outputs.column(position).iloc[0]) for position in bins}
+    notes = {position: _note(outputs.novelty(position)) for position in bins}
     terms = pd.DataFrame(
         {
             "term": list(model.term_names),
             "value": [", ".join(values[i] for i in term.features) for term in model.terms],
-            "contribution": model.contributions(bins, 1)[0, :, klass],
+            "contribution": outputs.contributions()[0, :, klass],
             "rows": [
                 np.append(t.counts, 0).take(t.cells(bins)[0], mode="clip") for t in model.terms
             ],
@@ -50,8 +74,7 @@ def account_for_row(
         }
     )
     terms = terms.sort_values("contribution", key=np.abs, ascending=False, kind="stable")
-    own_offset = None if offset is None else float(offset[klass])
-    return RowAccount(klass, float(model.intercept[klass]), own_offset, terms, scores)
+    return RowAccount(klass, terms, outputs)
 
 
 def reasons_sentence(model: Model, account: RowAccount, most: int = 3) -> str:
@@ -59,6 +82,8 @@ def reasons_sentence(model: Model, account: RowAccount, most: int = 3) -> str:
     terms, outcome = account.terms, outcome_name(model, account.klass)
     terms = terms[terms["contribution"].abs() > terms["contribution"].abs().max() / 10]
     subject = f"Predicted {outcome} is" if model.classes is None else f"The odds of {outcome} are"
+    if account.without_exposure:
+        subject = f"As {account.without_exposure}, only the rate can be explained. It is"
     clauses = []
     for verb, side in (
         ("raised", terms["contribution"] > 0),
@@ -74,14 +99,10 @@ def reasons_sentence(model: Model, account: RowAccount, most: int = 3) -> str:
     return f"{subject} {'; and '.join(clauses) or 'at the baseline: no term moves this row'}."
 
 
-def _note(model: Model, position: int, row: pd.DataFrame, found: int) -> str:
-    feature = model.features[position]
-    if found == UNSEEN:
-        return "level not seen in training"
-    if found == MISSING:
-        main = model.main_term(position)
-        return "never missing in training" if main is not None and not main.counts[0] else ""
-    if feature.has_levels:
-        return ""
-    value = feature.numbers(row.iloc[:, position])[0]
-    return "" if feature.lowest[0] <= value <= feature.highest[-1] else "outside the training range"
+def _note(novelty: Novelty) -> str:
+    notes = {
+        "level not seen in training": novelty.unseen_level,
+        "never missing in training": novelty.newly_missing,
+        "outside the training range": novelty.below | novelty.above,
+    }
+    return next((note for note, rows in notes.items() if rows[0]), "")

@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Iterable, Mapping
 
 from ebm_engine.export.example import worked_row
-from ebm_engine.export.inputs import DATE, NUMBER, Column
+from ebm_engine.export.inputs import DATE, NUMBER, InputColumn
 from ebm_engine.export.scorecard import Scorecard
-from ebm_engine.model import class_names
+from ebm_engine.model import WITHOUT_INIT_SCORE, class_names
 from ebm_engine.text import date_text, level_name, listing
 
 Sections = dict[str, list[str]]  # paragraphs, by heading
@@ -40,7 +40,7 @@ def as_lines(sections: Sections, prefix: str = "") -> str:
     return "\n".join(f"{prefix}{line}".rstrip() for line in lines[1:])
 
 
-def expectation(card: Scorecard, column: Column, types: Mapping[str, str]) -> str:
+def expectation(card: Scorecard, column: InputColumn, types: Mapping[str, str]) -> str:
     inputs = [item for item in card.inputs if item.column == column]
     said, missing = types[column.kind], [_value_text(column, code) for code in column.missing]
     if inputs and (levels := inputs[0].levels):
@@ -73,6 +73,8 @@ def _arithmetic(card: Scorecard) -> list[str]:
             f"Exposure: the prediction is multiplied by {card.exposure.name!r}. There is none "
             "where that is missing, negative or infinite."
         )
+    if model.schema.needs_init_score:
+        said.append(f"{WITHOUT_INIT_SCORE} Add it to the score, before the link is undone.")
     said.append(
         "Edge rule: a bin includes its lower edge, so a value exactly on a cut goes to the bin "
         "above. Values beyond the training range use the end bins. Missing values have bin 0."
@@ -104,7 +106,7 @@ def _worked_row(card: Scorecard) -> list[str]:
     ]
 
 
-def _value_text(column: Column, value: float | str | None) -> str:
+def _value_text(column: InputColumn, value: float | str | None) -> str:
     if value is None:
         return "missing"
     if isinstance(value, str):

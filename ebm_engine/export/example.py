@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Floats
-from ebm_engine.data import date_part
-from ebm_engine.export.inputs import DATE, Column, Input
+from ebm_engine.export.inputs import DATE, Input, InputColumn
 from ebm_engine.export.scorecard import Scorecard
 from ebm_engine.model import as_seconds
-from ebm_engine.scoring import example_row
+from ebm_engine.scoring import example_row, frame_of_records, score
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +20,7 @@ class Example:
     `bins` go with the scorecard's inputs. `contributions` has shape (terms, classes).
     """
 
-    values: dict[Column, Any]
+    values: dict[InputColumn, Any]
     bins: list[int]
     contributions: Floats
     scores: Floats
@@ -31,31 +30,21 @@ class Example:
 
 def worked_row(card: Scorecard) -> Example:
     model, row = card.model, example_row(card.model)
-    features = [_feature_values(item, row[item.column.name]) for item in card.inputs]
-    bins = {
-        position: model.features[position].bins(values)
-        for position, values in zip(model.used_features, features, strict=True)
-    }
-    scores = model.scores(bins, 1)  # any exposure is 1
+    outputs = score(model, frame_of_records(model, [row]))
     return Example(
         {column: _value(column, row[column.name]) for column in card.columns},
-        list(map(_own_bin, card.inputs, features)),
-        model.contributions(bins, 1)[0],
-        scores[0],
-        [] if model.classes is None else model.probabilities(scores)[0].tolist(),
-        model.predictions(scores).tolist()[0],
+        list(map(_own_bin, card.inputs, map(outputs.column, model.used_features))),
+        outputs.contributions()[0],
+        outputs.scores[0],
+        [] if model.classes is None else outputs.probabilities[0].tolist(),
+        outputs.values.tolist()[0],
     )
 
 
-def _value(column: Column, value: Any) -> Any:
+def _value(column: InputColumn, value: Any) -> Any:
     if column.kind != DATE or value is None:
         return value
     return as_seconds(pd.Series([value]), column.name).item()
-
-
-def _feature_values(item: Input, value: Any) -> pd.Series:
-    values = pd.Series([value], dtype=object)
-    return date_part(pd.to_datetime(values), item.part) if item.part else values
 
 
 def _own_bin(item: Input, values: pd.Series) -> int:

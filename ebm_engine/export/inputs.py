@@ -4,20 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ebm_engine.arrays import Floats, Ints
-from ebm_engine.data import WEEKDAYS, DateReader, NumberReader
+from ebm_engine.data import WEEKDAYS, code_values
 from ebm_engine.export.levels import Levels
-from ebm_engine.model import MISSING, Feature, Model, as_numbers, as_seconds
-from ebm_engine.scoring import Source, Training, role
+from ebm_engine.model import MISSING, Column, ColumnKind, Feature, Model, Schema
 
-NUMBER, DATE, CATEGORY = "number", "date", "category"
+NUMBER, DATE, CATEGORY = (kind.value for kind in ColumnKind)
 DAY = 86_400
 
 
 @dataclass(frozen=True)
-class Column:
+class InputColumn:
     """`missing` has the numbers, or dates in seconds, that the recipe declares missing."""
 
     name: str
@@ -36,54 +34,34 @@ class Input:
     """
 
     feature: Feature
-    column: Column
+    column: InputColumn
     part: str | None
     levels: Levels | None
     cuts: Floats
     model_bins: Ints
 
 
-def read_inputs(model: Model) -> tuple[dict[int, Input], Column | None]:
-    """An input for each feature in use, by its position in the model, and any exposure."""
-    training = Training(model)
-    origins: dict[str, tuple[Source, Column, str | None]] = {}
-    for source in training.needed():
-        column = Column(source.name, str(source.type), _codes(source, training), source.unit or "")
-        parts: dict[str, str | None] = {source.name: None, **source.parts}
-        origins |= {name: (source, column, part) for name, part in parts.items()}
-    inputs = {
-        at: _input(model.features[at], *origins[model.features[at].name], model.recipe is not None)
-        for at in model.used_features
-    }
-    exposure = role(model, "exposure")
-    return inputs, origins[exposure][1] if exposure else None
+def read_inputs(model: Model) -> tuple[dict[int, Input], InputColumn | None]:
+    """Give an input for each feature in use, by its position in the model, and any exposure."""
+    schema = model.schema
+    inputs = {at: _input(schema, model.features[at]) for at in model.used_features}
+    return inputs, _input_column(schema, schema.exposure) if schema.exposure else None
 
 
-def _input(
-    feature: Feature, source: Source, column: Column, part: str | None, has_recipe: bool
-) -> Input:
+def _input_column(schema: Schema, column: Column) -> InputColumn:
+    codes = code_values(schema, column)
+    return InputColumn(column.name, column.kind.value, codes, column.unit or "")
+
+
+def _input(schema: Schema, feature: Feature) -> Input:
+    source, derived = schema.source_of(feature.name), schema.derived_by_name.get(feature.name)
+    column, part = _input_column(schema, source), derived.part if derived else None
     if not feature.has_levels:
         return Input(feature, column, part, None, feature.cuts, np.arange(feature.n_bins))
     if part:
         return Input(feature, column, part, None, *_part_as_ranges(feature, part))
-    levels = Levels(feature.levels, source.missing, is_loose=has_recipe)
+    levels = Levels(feature.levels, source.missing, is_loose=schema.training_file is not None)
     return Input(feature, column, None, levels, feature.cuts, np.arange(feature.n_bins + 1))
-
-
-def _codes(source: Source, training: Training) -> tuple[float, ...]:
-    """The values that are declared missing, read as the training file's cells were."""
-    if source.type == CATEGORY or not source.missing:
-        return ()
-    cells, options, habits = pa.chunked_array([source.missing]), training.options, training.habits
-    if source.type == DATE:
-        dates = DateReader(options.day_first, bool(habits.day_first), is_sure=True)
-        parsed = dates.read(cells, forced=True)
-    else:
-        numbers = NumberReader(options.decimal, habits.decimal or ".")
-        parsed = numbers.read(cells, forced=True, unit=source.unit)
-    assert parsed is not None
-    convert = as_seconds if source.type == DATE else as_numbers
-    return tuple(convert(pd.Series(parsed.values).dropna(), source.name).tolist())
 
 
 def _part_as_ranges(feature: Feature, part: str) -> tuple[Floats, Ints]:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ebm_engine.model import MISSING
-from ebm_engine.scoring import as_number
-from ebm_engine.text import level_key, level_name
+from ebm_engine.text import as_number, level_key, level_name
 
 SPACES = " \t\n\r\u00a0\u3000"  # what counts as blank where the target has no such notion
 _LARGEST_CODE = 1e15  # longer ones are not safe as doubles

@@ -1,6 +1,5 @@
 """The one description of a model that every format is written from."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,8 +7,9 @@ import numpy as np
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.errors import EBMError
-from ebm_engine.export.inputs import Column, Input, read_inputs
+from ebm_engine.export.inputs import Input, InputColumn, read_inputs
 from ebm_engine.model import Link, Model, Term, class_names
+from ebm_engine.scoring import Predictions
 
 LARGEST_EXPONENT = 700  # exp() of more, or of less than minus this, is an error in some targets
 
@@ -47,12 +47,16 @@ class Scorecard:
     model: Model
     inputs: tuple[Input, ...]
     lookups: tuple[Lookup, ...]
-    exposure: Column | None
+    exposure: InputColumn | None
 
     @cached_property
-    def columns(self) -> tuple[Column, ...]:
+    def columns(self) -> tuple[InputColumn, ...]:
         used = [item.column for item in self.inputs]
         return tuple(dict.fromkeys([*used, self.exposure] if self.exposure else used))
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
 
     @property
     def link(self) -> Link:
@@ -70,7 +74,7 @@ class Scorecard:
         """
         low, high = -1e300, 1e300
         while low < (middle := (low + high) / 2) < high:
-            is_second = self.model.predicted_classes(np.array([[middle]]))[0]
+            is_second = Predictions(self.model, np.array([[middle]])).class_positions[0]
             low, high = (low, middle) if is_second else (middle, high)
         return low
 
@@ -92,17 +96,6 @@ def _lookup(name: str, term: Term, inputs: dict[int, Input]) -> Lookup:
     if term.is_pair:
         return Lookup(name, positions, axes, padded[: axes[0].max() + 1, : axes[1].max() + 1])
     return Lookup(name, positions, (), padded[axes[0]])
-
-
-def input_names(columns: Iterable[Column], reserved: Iterable[str]) -> list[str]:
-    """As in `ebm predict`, a column that has a reserved name gets a prefix."""
-    names, reserved = [column.name for column in columns], set(reserved)
-    for position, name in enumerate(names):
-        if name in reserved:
-            while name in reserved or name in names:
-                name = f"input_{name}"
-            names[position] = name
-    return names
 
 
 def check_limit(target: str, what: str, needed: int, limit: int) -> None:

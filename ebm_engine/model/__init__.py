@@ -1,7 +1,6 @@
 """The fitted model: its terms, loss and schema, and its file."""
 
 from ebm_engine.model.columns import as_frame, as_levels, as_numbers, as_seconds, infer_kind
-from ebm_engine.model.counts import training_counts
 from ebm_engine.model.edits import (
     FLATTEN,
     INTERPOLATE,
@@ -23,7 +22,7 @@ from ebm_engine.model.features import (
     Feature,
     bins_of_numbers,
 )
-from ebm_engine.model.file import read_model, write_model
+from ebm_engine.model.file import read_model, stored_recipe, write_model
 from ebm_engine.model.findings import (
     CAPPED,
     FINDING_KINDS,
@@ -36,6 +35,7 @@ from ebm_engine.model.findings import (
     THIN_ROWS,
     Finding,
 )
+from ebm_engine.model.holdout import HoldoutMetrics, Metrics
 from ebm_engine.model.keys import class_position, label_position, term_position
 from ebm_engine.model.labels import (
     axis_labels,
@@ -48,17 +48,47 @@ from ebm_engine.model.labels import (
 from ebm_engine.model.links import Link
 from ebm_engine.model.losses.log_loss import LogLoss, SoftmaxLoss, class_columns
 from ebm_engine.model.losses.loss import Loss
-from ebm_engine.model.losses.registry import USUAL_OBJECTIVE, every_loss, find_loss
+from ebm_engine.model.losses.registry import (
+    OBJECTIVE_WITH_EXPOSURE,
+    OBJECTIVES,
+    USUAL_OBJECTIVE,
+    every_loss,
+    find_loss,
+    is_for_classes,
+)
 from ebm_engine.model.losses.squared_error import SquaredError
 from ebm_engine.model.losses.tweedie import TweedieDeviance
-from ebm_engine.model.model import BEFORE_EDITS, BEFORE_REFIT, Model, checked_cutoff
+from ebm_engine.model.migration import inferred_schema
+from ebm_engine.model.model import Model, checked_cutoff
+from ebm_engine.model.read_options import (
+    COLUMN_TYPES,
+    DATE_PARTS,
+    SEPARATORS,
+    ColumnRule,
+    Habits,
+    ReadOptions,
+    TrainingFile,
+)
+from ebm_engine.model.recipe import CLASSIFICATION, REGRESSION, TASKS, THRESHOLD_TESTS, Recipe
+from ebm_engine.model.schema import (
+    WITHOUT_INIT_SCORE,
+    Column,
+    ColumnKind,
+    DerivedColumn,
+    Schema,
+    Target,
+    Threshold,
+    part_name,
+    table_schema,
+)
 from ebm_engine.model.terms import BAND_WIDTH, Bins, Term
 
 __all__ = [
     "BAND_WIDTH",
-    "BEFORE_EDITS",
-    "BEFORE_REFIT",
     "CAPPED",
+    "CLASSIFICATION",
+    "COLUMN_TYPES",
+    "DATE_PARTS",
     "FEATURE_KINDS",
     "FINDING_KINDS",
     "FLATTEN",
@@ -69,30 +99,50 @@ __all__ = [
     "MAX_BINS",
     "MISSING",
     "MONOTONIZE",
+    "OBJECTIVES",
+    "OBJECTIVE_WITH_EXPOSURE",
     "ONLY_MISSING",
     "REDUNDANT",
+    "REGRESSION",
     "REMOVE",
+    "SEPARATORS",
     "SET",
     "SHIFT",
     "SMOOTH",
     "SUSPICIOUS_VALUE",
+    "TASKS",
     "THIN_DATA",
     "THIN_ROWS",
+    "THRESHOLD_TESTS",
     "UNSEEN",
     "USUAL_OBJECTIVE",
+    "WITHOUT_INIT_SCORE",
     "Bins",
+    "Column",
+    "ColumnKind",
+    "ColumnRule",
+    "DerivedColumn",
     "Edit",
     "Feature",
     "Finding",
+    "Habits",
+    "HoldoutMetrics",
     "Link",
     "LogLoss",
     "Loss",
+    "Metrics",
     "Model",
+    "ReadOptions",
+    "Recipe",
     "Revision",
+    "Schema",
     "SoftmaxLoss",
     "Span",
     "SquaredError",
+    "Target",
     "Term",
+    "Threshold",
+    "TrainingFile",
     "TweedieDeviance",
     "as_frame",
     "as_levels",
@@ -108,12 +158,16 @@ __all__ = [
     "every_loss",
     "find_loss",
     "infer_kind",
+    "inferred_schema",
+    "is_for_classes",
     "label_position",
     "outcome_name",
     "outcome_words",
+    "part_name",
     "read_model",
+    "stored_recipe",
+    "table_schema",
     "term_position",
-    "training_counts",
     "value_texts",
     "write_model",
 ]

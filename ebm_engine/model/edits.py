@@ -57,8 +57,3 @@ class Revision:
     note: str
     edits: tuple[Edit, ...]
     changes: tuple[str, ...]
-
-    @classmethod
-    def from_json(cls, entry: Mapping[str, Any]) -> "Revision":
-        edits, changes = map(Edit.from_json, entry["edits"]), map(str, entry["changes"])
-        return cls(str(entry["when"]), str(entry["note"]), tuple(edits), tuple(changes))

@@ -4,20 +4,27 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import convert, to_builtins
 
+from ebm_engine.arrays import Labels
 from ebm_engine.errors import ModelFileError
 from ebm_engine.files import replacing
 from ebm_engine.model.edits import Revision
 from ebm_engine.model.features import FEATURE_KINDS, Feature
 from ebm_engine.model.findings import Finding
+from ebm_engine.model.holdout import HoldoutMetrics
 from ebm_engine.model.losses.registry import find_loss
+from ebm_engine.model.migration import inferred_schema
 from ebm_engine.model.model import Model
+from ebm_engine.model.read_options import TrainingFile
+from ebm_engine.model.recipe import Recipe
+from ebm_engine.model.schema import Schema
 from ebm_engine.model.terms import Term
 
 FORMAT_VERSION = 1
@@ -25,7 +32,8 @@ _FORMAT = "ebm-workbench-model"
 
 
 def write_model(model: Model, path: str | PathLike[str]) -> None:
-    classes = model.classes
+    classes, schema = model.classes, to_builtins(model.schema)
+    file = schema.pop("training_file")  # the recipe has always held it
     document = {
         "format": _FORMAT,
         "format_version": FORMAT_VERSION,
@@ -36,10 +44,11 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
         "class_dtype": None if classes is None else classes.dtype.str,
         "cutoff": model.cutoff,
         "intercept": model.intercept.tolist(),
-        "named_columns": model.named_columns,
+        "named_columns": model.schema.by_name,
         "settings": {name: _plain(value) for name, value in model.settings.items()},
-        "recipe": model.recipe,
-        "test_metrics": model.test_metrics,
+        "recipe": model.recipe and {**to_builtins(model.recipe), "reading": file},
+        "schema": schema,
+        "test_metrics": model.test_metrics and _metrics_entry(model.test_metrics),
         "findings": model.findings and [asdict(finding) for finding in model.findings],
         "purpose": model.purpose,
         "edit_history": [asdict(revision) for revision in model.revisions],
@@ -57,6 +66,10 @@ def _compact(document: dict[str, Any]) -> str:
 
 def _checksum(compact: str) -> str:
     return hashlib.sha256(compact.encode()).hexdigest()
+
+
+def _metrics_entry(metrics: HoldoutMetrics) -> dict[str, Any]:
+    return {name: value for name, value in asdict(metrics).items() if value is not False}
 
 
 def _feature_entry(feature: Feature) -> dict[str, Any]:
@@ -155,26 +168,45 @@ def _model(document: dict[str, Any]) -> Model:
     cutoff = float(document["cutoff"])
     _require(math.isfinite(cutoff) and 0 <= cutoff <= 1, "its cutoff is not between 0 and 1")
     features = tuple(_feature(entry) for entry in document["features"])
+    recipe, file = stored_recipe(document["recipe"])
+    if "schema" in document:
+        schema = replace(convert(document["schema"], Schema), training_file=file)
+        _check_schema(schema, features, classes)
+    else:
+        naming = document["target_name"], bool(document["named_columns"])
+        schema = inferred_schema(features, classes, *naming, recipe, file)
     return Model(
         features,
         tuple(_term(entry, features, width) for entry in document["terms"]),
         _array(document["intercept"], "the intercept", (width,)),
         loss,
+        schema,
         classes,
         cutoff,
-        document["target_name"],
-        bool(document["named_columns"]),
         {name: _setting(value) for name, value in document["settings"].items()},
-        document["recipe"] and dict(document["recipe"]),
-        document["test_metrics"] and dict(document["test_metrics"]),
-        None if document.get("findings") is None else tuple(map(_finding, document["findings"])),
-        tuple(map(Revision.from_json, document["edit_history"])),
+        recipe,
+        convert(document["test_metrics"], HoldoutMetrics | None),
+        convert(document.get("findings"), tuple[Finding, ...] | None),
+        convert(document["edit_history"], tuple[Revision, ...]),
         str(document["purpose"]),
     )
 
 
-def _finding(entry: dict[str, Any]) -> Finding:
-    return Finding(**{**entry, "others": tuple(entry["others"])})
+def stored_recipe(entry: Mapping[str, Any] | None) -> tuple[Recipe | None, TrainingFile | None]:
+    if entry is None:
+        return None, None
+    return convert(entry, Recipe), convert(entry["reading"] or {}, TrainingFile)
+
+
+def _check_schema(schema: Schema, features: tuple[Feature, ...], classes: Labels | None) -> None:
+    names = schema.column_by_name.keys()
+    _require(
+        names >= {column.source for column in schema.derived}
+        and names | schema.derived_by_name.keys() >= {feature.name for feature in features},
+        "its schema lacks a feature's column",
+    )
+    positions = set(range(0 if classes is None else len(classes)))
+    _require(positions >= set(schema.target.class_of_level.values()), "a level has no class")
 
 
 def _feature(entry: dict[str, Any]) -> Feature:

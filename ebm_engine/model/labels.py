@@ -50,7 +50,7 @@ def outcome_name(model: Model, klass: int = 0) -> str:
     target = model.target_name
     if model.classes is None:
         return target or "the target"
-    by_threshold = (model.recipe or {}).get("threshold") is not None
+    by_threshold = model.schema.target.is_by_threshold
     return outcome_words(target, model.classes[klass if model.is_multiclass else 1], by_threshold)
 
 

@@ -13,7 +13,10 @@ from ebm_engine.errors import ParameterError
 from ebm_engine.model.edits import Revision
 from ebm_engine.model.features import Feature
 from ebm_engine.model.findings import Finding
+from ebm_engine.model.holdout import HoldoutMetrics
 from ebm_engine.model.losses.loss import Loss
+from ebm_engine.model.recipe import Recipe
+from ebm_engine.model.schema import Column, DerivedColumn, Schema
 from ebm_engine.model.terms import Bins, Term
 
 _BATCH_ROWS = 1 << 14  # a batch's lookups stay in the processor's cache
@@ -23,24 +26,27 @@ _BATCH_ROWS = 1 << 14  # a batch's lookups stay in the processor's cache
 class Model:
     """`link(expected target) = intercept + the sum of the terms`.
 
-    Methods take a frame whose columns are the features, in order. `classes` is None for
-    regression. With two classes the score is the log-odds of the second.
+    `classes` is None for regression. With two classes the score is the log-odds of the second.
+    `settings` are the estimator's parameters, and the `recipe` is kept for training it again.
     """
 
     features: tuple[Feature, ...]
     terms: tuple[Term, ...]
     intercept: Floats
     loss: Loss
+    schema: Schema
     classes: Labels | None = None
     cutoff: float = 0.5
-    target_name: str | None = None
-    named_columns: bool = True
     settings: Mapping[str, Any] = field(default_factory=dict)
-    recipe: Mapping[str, Any] | None = None
-    test_metrics: Mapping[str, Any] | None = None
+    recipe: Recipe | None = None
+    test_metrics: HoldoutMetrics | None = None
     findings: tuple[Finding, ...] | None = None
     revisions: tuple[Revision, ...] = ()
     purpose: str = ""
+
+    @property
+    def target_name(self) -> str | None:
+        return self.schema.target.name
 
     @property
     def is_multiclass(self) -> bool:
@@ -60,6 +66,37 @@ class Model:
     def used_features(self) -> tuple[int, ...]:
         return tuple(sorted({feature for term in self.terms for feature in term.features}))
 
+    @cached_property
+    def needed_columns(self) -> tuple[Column, ...]:
+        """A prediction takes the user's columns behind the features in use, and any exposure."""
+        columns = [self.schema.source_of(self.features[at].name) for at in self.used_features]
+        return tuple(dict.fromkeys(filter(None, [*columns, self.schema.exposure])))
+
+    @cached_property
+    def training_counts(self) -> dict[int, tuple[Ints, Ints]]:
+        """Each feature in use has a position for each bin, and training rows at each position.
+
+        A feature without a main effect has only the coarser axis of a pair.
+        """
+        found: dict[int, tuple[Ints, Ints]] = {}
+        for term in sorted(self.terms, key=lambda term: term.is_pair):
+            for side, (feature, axis) in enumerate(zip(term.features, term.axes, strict=True)):
+                counts = term.counts.sum(axis=1 - side) if term.is_pair else term.counts
+                found.setdefault(feature, (axis, counts.astype(np.int64)))
+        return found
+
+    @cached_property
+    def levels_by_name(self) -> dict[str, tuple[str, ...]]:
+        """These are the spellings that training saw, in the features and in the target."""
+        levels = {self.target_name or "": tuple(self.schema.target.class_of_level)}
+        return levels | {feature.name: feature.levels for feature in self.features}
+
+    def derived_from(self, column: Column) -> list[DerivedColumn]:
+        """List the features in use that are computed from this column."""
+        used = (self.features[position].name for position in self.used_features)
+        derived = map(self.schema.derived_by_name.get, used if self.schema.derived else ())
+        return [one for one in derived if one and one.source == column.name]
+
     def importances(self, klass: int | None = None) -> Floats:
         """Each term's importance for one class, or averaged over the classes."""
         table = np.array([term.class_importances() for term in self.terms])
@@ -70,7 +107,7 @@ class Model:
         return next((term for term in self.terms if term.features == (feature,)), None)
 
     def bins(self, frame: pd.DataFrame) -> dict[int, Ints]:
-        return {i: self.features[i].bins(frame.iloc[:, i]) for i in self.used_features}
+        return {i: self.features[i].bins(frame[self.features[i].name]) for i in self.used_features}
 
     def contributions(self, bins: Bins, rows: int) -> Floats:
         """Shape (rows, terms, classes)."""
@@ -80,7 +117,7 @@ class Model:
                 table[batch, position] = term.contributions(bins, batch)
         return table
 
-    def scores(self, bins: Bins, rows: int) -> Floats:
+    def sum_terms(self, bins: Bins, rows: int) -> Floats:
         """Shape (rows, classes). Terms are added in order, so a row's batch does not matter."""
         total = np.tile(self.intercept, (rows, 1))
         for batch in _batches(rows):
@@ -88,23 +125,6 @@ class Model:
             for term in self.terms:
                 total[batch] += term.contributions(batch_bins)
         return total
-
-    def probabilities(self, scores: Floats) -> Floats:
-        """A column for each class."""
-        return self.loss.link.inverse(
-            scores if self.is_multiclass else np.hstack([-scores, scores])
-        )
-
-    def predicted_classes(self, scores: Floats) -> Ints:
-        """Positions in `classes`."""
-        if self.is_multiclass:
-            return np.asarray(scores.argmax(axis=1))
-        return (self.loss.link.inverse(scores[:, 0]) > self.cutoff).astype(np.intp)
-
-    def predictions(self, scores: Floats) -> Labels:
-        if self.classes is None:
-            return self.loss.link.inverse(scores[:, 0])
-        return self.classes[self.predicted_classes(scores)]
 
 
 def checked_cutoff(model: Model, cutoff: Any) -> float:
@@ -117,7 +137,3 @@ def checked_cutoff(model: Model, cutoff: Any) -> float:
 
 def _batches(rows: int) -> Iterator[slice]:
     return (slice(start, start + _BATCH_ROWS) for start in range(0, rows, _BATCH_ROWS))
-
-
-# Keys that are true in a model's test metrics if these were measured on an earlier model.
-BEFORE_EDITS, BEFORE_REFIT = "before_edits", "before_refit"

@@ -1,40 +1,32 @@
 """The one path from rows to predictions, for frames, files and JSON."""
 
-from ebm_engine.scoring.chunks import Chunks, Tell
+from ebm_engine.scoring.chunks import Chunk, Chunks, Tell
+from ebm_engine.scoring.columns import added_columns, input_names
 from ebm_engine.scoring.fields import describe_fields, example_row
-from ebm_engine.scoring.outcomes import known_outcomes, target_name
-from ebm_engine.scoring.predictions import (
-    checked_reasons,
-    count_unscored,
-    features_of,
-    scored_columns,
-    unscored_remarks,
-    with_exposure,
-)
-from ebm_engine.scoring.reading import read_for_scoring
+from ebm_engine.scoring.new_files import read_for_scoring
+from ebm_engine.scoring.novelty import Novelty, warn_of_novelty
+from ebm_engine.scoring.outputs import Outputs, Predictions, score, score_rows
+from ebm_engine.scoring.reasons import checked_reasons
 from ebm_engine.scoring.records import score_records
-from ebm_engine.scoring.sources import Source, Training, role
-from ebm_engine.scoring.spelling import as_number
-from ebm_engine.scoring.values import RecordError
+from ebm_engine.scoring.values import RecordError, frame_of_records
 
 __all__ = [
+    "Chunk",
     "Chunks",
+    "Novelty",
+    "Outputs",
+    "Predictions",
     "RecordError",
-    "Source",
     "Tell",
-    "Training",
-    "as_number",
+    "added_columns",
     "checked_reasons",
-    "count_unscored",
     "describe_fields",
     "example_row",
-    "features_of",
-    "known_outcomes",
+    "frame_of_records",
+    "input_names",
     "read_for_scoring",
-    "role",
+    "score",
     "score_records",
-    "scored_columns",
-    "target_name",
-    "unscored_remarks",
-    "with_exposure",
+    "score_rows",
+    "warn_of_novelty",
 ]

@@ -1,27 +1,37 @@
 """A new file a chunk at a time, with its cells and typed columns waiting on disk."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ebm_engine.data import DiskStorage, ReadOptions
-from ebm_engine.model import Model
-from ebm_engine.scoring.reading import NewFile
+from ebm_engine.arrays import Ints
+from ebm_engine.data import DiskStorage, Source
+from ebm_engine.model import Model, ReadOptions
+from ebm_engine.scoring.new_files import NewFile
 
 Tell = Callable[[int, int], None]
 _CHUNK_CELLS = 1 << 21
 
 
+class Chunk(NamedTuple):
+    """Some `rows` of a source, by position, with their own `cells` and the model's columns."""
+
+    rows: Ints
+    cells: pa.Table
+    frame: pd.DataFrame
+
+
 class Chunks:
-    def __init__(self, model: Model, path: Path, options: ReadOptions, *, target: bool) -> None:
+    def __init__(self, model: Model, source: Source, options: ReadOptions, *, target: bool) -> None:
         self._storage = DiskStorage()
-        self.file = NewFile(model, path, options, self._storage, target=target)
+        self.file = NewFile(model, source, options, self._storage, target=target)
         self.rows = int(self.file.kept.sum())
 
-    def read(self, added_columns: int, tell: Tell) -> Iterator[tuple[pa.Table, pd.DataFrame]]:
-        """Each chunk's own cells, and the model's columns. Wide rows make short chunks."""
+    def read(self, added_columns: int, tell: Tell) -> Iterator[Chunk]:
+        """Give the rows in order. Wide rows make short chunks."""
         cells, done = self.file.cells, 0
         typed = self._storage.keep(self._typed_columns(tell))
         size = max(1, _CHUNK_CELLS // (len(cells.names) + added_columns))
@@ -34,7 +44,7 @@ class Chunks:
             chunk = pa.table([one.slice(start, size) for one in cells.columns], names=cells.names)
             if not kept.all():
                 chunk, frame = chunk.filter(kept), frame[kept].reset_index(drop=True)
-            yield chunk, frame
+            yield Chunk(start + np.flatnonzero(kept), chunk, frame)
             self._storage.release()
             tell(done := done + len(frame), self.rows)
 

@@ -1,5 +1,6 @@
 """What a JSON row must hold for a model, and a typical one."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -7,30 +8,29 @@ import numpy as np
 
 from ebm_engine.arrays import Ints
 from ebm_engine.data import WEEKDAYS
-from ebm_engine.model import Feature, Model, training_counts
-from ebm_engine.scoring.sources import Source, Training, role
+from ebm_engine.model import DerivedColumn, Feature, Model
 from ebm_engine.text import date_text
 
 
 def describe_fields(model: Model) -> list[dict[str, Any]]:
-    """For JSON: each original column's name and type, and what training saw in it."""
+    """Give each original column's name and type, and what training saw in it, ready for JSON."""
     features = {model.features[i].name: model.features[i] for i in model.used_features}
     fields = []
-    for source in Training(model).needed():
-        is_exposure = source.name == role(model, "exposure")
+    for column in model.needed_columns:
+        is_exposure, feature = column == model.schema.exposure, features.get(column.name)
         field: dict[str, Any] = {
-            "name": source.name,
-            "type": source.type,
+            "name": column.name,
+            "type": column.kind.value,
             "nullable": not is_exposure,
         }
-        if (feature := features.get(source.name)) and not feature.has_levels:
+        if feature and not feature.has_levels:
             ends = feature.lowest[0], feature.highest[-1]
             field["training_range"] = [_json_value(feature, float(end)) for end in ends]
         details = {
-            "levels": list(source.levels),
-            "unit": source.unit,
-            "missing_values": list(source.missing),
-            "parts": list(source.parts.values()),
+            "levels": feature and list(feature.levels),
+            "unit": column.unit,
+            "missing_values": list(column.missing),
+            "parts": [derived.part for derived in model.derived_from(column)],
             "exposure": is_exposure,
         }
         fields.append(field | {key: detail for key, detail in details.items() if detail})
@@ -40,14 +40,16 @@ def describe_fields(model: Model) -> list[dict[str, Any]]:
 def example_row(model: Model) -> dict[str, Any]:
     """For JSON: each number near its median, the commonest levels, and an exposure of 1."""
     typical = {
-        model.features[position].name: _typical(model.features[position], *spread)
-        for position, spread in training_counts(model).items()
+        model.features[position].name: _typical(model.features[position], *counts)
+        for position, counts in model.training_counts.items()
     }
-    if exposure := role(model, "exposure"):
-        typical[exposure] = 1
+    if model.schema.exposure:
+        typical[model.schema.exposure.name] = 1
     return {
-        source.name: typical[source.name] if source.name in typical else _date_with(source, typical)
-        for source in Training(model).needed()
+        column.name: typical[column.name]
+        if column.name in typical
+        else _date_with(model.derived_from(column), typical)
+        for column in model.needed_columns
     }
 
 
@@ -67,11 +69,9 @@ def _typical(feature: Feature, axis: Ints, counts: Ints) -> Any:
     return _json_value(feature, float(feature.lowest[first_bin - 1]))
 
 
-def _date_with(source: Source, typical: dict[str, Any]) -> str:
+def _date_with(derived: Sequence[DerivedColumn], typical: dict[str, Any]) -> str:
     """For a date of which the model uses only parts."""
-    parts = {
-        part: typical[name] for name, part in source.parts.items() if typical[name] is not None
-    }
+    parts = {one.part: typical[one.name] for one in derived if typical[one.name] is not None}
     weekday = WEEKDAYS.index(parts.pop("weekday", WEEKDAYS[0]))
     day = datetime(
         int(parts.get("year", 2024)), int(parts.get("month", 1)), 1, int(parts.get("hour", 0))

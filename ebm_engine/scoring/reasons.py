@@ -1,5 +1,7 @@
 """Each row's largest contributions, and the words for them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -7,17 +9,27 @@ from pandas.api import types
 from pyarrow import compute
 
 from ebm_engine.arrays import Floats, Ints
-from ebm_engine.model import Bins, Model
+from ebm_engine.errors import ParameterError
+from ebm_engine.model import Model
+from ebm_engine.scoring.outputs import Outputs
 from ebm_engine.text import MISSING_LABEL, cell_text, number_text
 
 _BATCH_CELLS = 1 << 19
 
 
-def largest_terms(model: Model, bins: Bins, scores: Floats, most: int) -> tuple[Ints, Floats]:
+def checked_reasons(model: Model, reasons: Any) -> int:
+    """A model has no more reasons to give than it has terms."""
+    if isinstance(reasons, bool) or not isinstance(reasons, int | np.integer) or reasons < 0:
+        raise ParameterError(f"reasons must be a whole number, 0 or more, not {reasons!r:.40}.")
+    return min(int(reasons), len(model.terms))
+
+
+def largest_terms(outputs: Outputs, most: int) -> tuple[Ints, Floats]:
     """Positions and effects, of shape (rows, most). Of equal effects, the earlier term is first.
 
     Effects are on the link scale; with three or more classes, for the predicted one.
     """
+    model, scores = outputs.model, outputs.scores
     terms, effects = np.empty((len(scores), most), np.intp), np.empty((len(scores), most))
     if not most:
         return terms, effects
@@ -26,7 +38,7 @@ def largest_terms(model: Model, bins: Bins, scores: Floats, most: int) -> tuple[
         batch = slice(start, start + size)
         klass = scores[batch].argmax(axis=1)
         rows = np.arange(len(klass))
-        every = model.contributions({i: found[batch] for i, found in bins.items()}, len(rows))
+        every = outputs.contributions(batch)
         own = every[rows, :, klass] if model.is_multiclass else every[:, :, 0]
         sizes = np.abs(own)
         for rank in range(most):  # for a few reasons, much quicker than sorting
@@ -35,16 +47,17 @@ def largest_terms(model: Model, bins: Bins, scores: Floats, most: int) -> tuple[
     return terms, effects
 
 
-def statements(model: Model, features: pd.DataFrame, terms: Ints) -> list[pd.Series]:
+def statements(outputs: Outputs, terms: Ints) -> list[pd.Series]:
     """For each column of `terms`, texts such as "age = 42 & region = North"."""
     if not terms.size:
         return [pd.Series(dtype="str")] * terms.shape[1]
-    rows, flat = len(terms), terms.ravel(order="F")
+    model, rows, flat = outputs.model, len(terms), terms.ravel(order="F")
     order = np.argsort(flat.astype(np.min_scalar_type(len(model.terms))), kind="stable")
     by_term = np.split(order % rows, np.bincount(flat).cumsum()[:-1])
     pieces = [
         compute.binary_join_element_wise(
-            *(_said(model.features[i].name, features.iloc[chosen, i]) for i in term.features), " & "
+            *(_said(model.features[i].name, outputs.column(i).iloc[chosen]) for i in term.features),
+            " & ",
         )
         for term, chosen in zip(model.terms, by_term, strict=False)
         if len(chosen)

@@ -7,12 +7,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
-from ebm_engine.data import DateReader, Habits, NumberReader, matching_column
+from ebm_engine.data import code_values, matching_column, model_columns
 from ebm_engine.errors import DataError
-from ebm_engine.model import Model
-from ebm_engine.scoring.sources import Source, Training, role
+from ebm_engine.model import Column, Model
 from ebm_engine.text import level_key, level_name, near_match
 
 _DTYPES = {"number": "float64", "date": "datetime64[us]", "category": "str"}
@@ -32,55 +30,40 @@ class RecordError(DataError):
 
 
 def frame_of_records(model: Model, records: Sequence[Any]) -> pd.DataFrame:
-    """With the recipe applied. The first fault, by row, is raised. Other fields are ignored."""
-    training, exposure = Training(model), role(model, "exposure")
-    sources = training.needed()
-    values: dict[str, list[Any]] = {source.name: [] for source in sources}
-    codes = {source.name: _missing_codes(source, training.habits) for source in sources}
+    """Make the model's columns, and ignore other fields. The first fault, by row, is raised."""
+    needed, exposure = model.needed_columns, model.schema.exposure
+    values: dict[str, list[Any]] = {column.name: [] for column in needed}
+    no_exposure = (None, *(code_values(model.schema, exposure) if exposure else ()))
     for row, record in enumerate(records):
         if not isinstance(record, Mapping):
             raise RecordError(row, None, f"must be an object of fields, not {_shown(record)}")
-        for source in sources:
-            name = source.name
+        for column in needed:
+            name = column.name
             found = name if name in record else matching_column(name, record)
             if found is None:
                 hint = near_match(name, record.keys() - values.keys())
                 raise RecordError(row, name, f"is absent{hint}. Give null for a missing value")
-            value = _checked(row, source, record[found], codes[name])
-            if name == exposure and (value is None or value < 0):
+            value = _checked(row, column, record[found])
+            if column is exposure and (value in no_exposure or value < 0):
                 complaint = f"is the exposure, and must be 0 or more, not {_shown(record[found])}"
                 raise RecordError(row, name, complaint)
             values[name].append(value)
     columns: dict[str, pd.Series] = {}
-    for source in sources:
-        columns |= source.columns(pd.Series(values[source.name], dtype=_DTYPES[str(source.type)]))
+    for column in needed:
+        cells = pd.Series(values[column.name], dtype=_DTYPES[column.kind])
+        columns |= model_columns(model, column, cells)
     return pd.DataFrame(columns, index=pd.RangeIndex(len(records)))
 
 
-def _missing_codes(source: Source, habits: Habits) -> set[Any]:
-    """The declared missing values as text, and as the numbers or dates that they spell."""
-    codes: set[Any] = set(map(level_key, source.missing))
-    if not codes or source.type == "category":
-        return codes
-    texts = pa.chunked_array([source.missing])
-    if source.type == "date":
-        parsed = DateReader(None, bool(habits.day_first), True).read(texts, forced=True)
-    else:
-        reader = NumberReader(None, habits.decimal or ".")
-        parsed = reader.read(texts, forced=True, unit=source.unit)
-    assert parsed is not None
-    return codes.union(parsed.values.tolist())
-
-
-def _checked(row: int, source: Source, given: Any, missing_codes: set[Any]) -> Any:
-    if given is None or (isinstance(given, str) and level_key(given) in missing_codes):
+def _checked(row: int, column: Column, given: Any) -> Any:
+    is_text = isinstance(given, str) and bool(column.missing)
+    if given is None or (is_text and level_key(given) in map(level_key, column.missing)):
         return None
     try:
-        value = {"number": _number, "date": _date, "category": _level}[str(source.type)](given)
+        return {"number": _number, "date": _date, "category": _level}[column.kind](given)
     except (TypeError, ValueError, OverflowError):
-        complaint = f"must be {_WANTED[str(source.type)]}, not {_shown(given)}"
-        raise RecordError(row, source.name, complaint) from None
-    return None if value in missing_codes else value
+        complaint = f"must be {_WANTED[column.kind]}, not {_shown(given)}"
+        raise RecordError(row, column.name, complaint) from None
 
 
 def _number(given: Any) -> float:

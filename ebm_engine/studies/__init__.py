@@ -1,5 +1,6 @@
 """Work that trains and then measures: experiments, comparing, tuning and simplifying."""
 
+from ebm_engine.studies.choices import TASK_CHOICES, Choices
 from ebm_engine.studies.comparing import Comparison, compare_learners
 from ebm_engine.studies.experiment import (
     ROLES,
@@ -9,7 +10,6 @@ from ebm_engine.studies.experiment import (
     check_request,
     measured,
     refit_on_all_rows,
-    rows_by_recipe,
     run_experiment,
     with_cutoff,
 )
@@ -18,8 +18,10 @@ from ebm_engine.studies.tuning import Tuning, search_settings
 
 __all__ = [
     "ROLES",
+    "TASK_CHOICES",
     "TEST",
     "TRAINING",
+    "Choices",
     "Comparison",
     "Experiment",
     "Tuning",
@@ -27,7 +29,6 @@ __all__ = [
     "compare_learners",
     "measured",
     "refit_on_all_rows",
-    "rows_by_recipe",
     "run_experiment",
     "search_settings",
     "simplify_by_steps",

@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,17 +13,17 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from ebm_engine.arrays import Flags, Floats
-from ebm_engine.data import Rows, training_weights
+from ebm_engine.data import Rows
 from ebm_engine.errors import DataError, DataWarning, ParameterError
-from ebm_engine.estimators import fit_rows
 from ebm_engine.evaluation import (
     METRIC_NAMES,
     differences,
     estimate_columns,
     few_rows_remark,
 )
+from ebm_engine.scoring import Predictions, score_rows
 from ebm_engine.studies.rivals import rivals
-from ebm_engine.training import ROWS_WORTH_THREADS
+from ebm_engine.training import ROWS_WORTH_THREADS, TrainingSettings, train, training_weights
 
 EBM, WITHOUT_PAIRS = "EBM", "EBM without pairs"
 
@@ -44,7 +44,7 @@ class Comparison:
 
 
 def compare_learners(
-    rows: Rows, parameters: Mapping[str, Any], folds: Sequence[Flags], tell: Callable[[str], None]
+    rows: Rows, settings: TrainingSettings, folds: Sequence[Flags], tell: Callable[[str], None]
 ) -> Comparison:
     """Each fold is held out in turn, from every learner alike. `tell` hears of each fit."""
     if rows.offset is not None and rows.classes is not None:
@@ -53,10 +53,9 @@ def compare_learners(
         raise DataError("No row can be held out, so there is nothing to compare on.")
     scores: dict[str, list[Floats]] = {}
     seconds: dict[str, float] = {}
+    without_pairs = replace(settings, interactions=0)
     # As the EBM does. On a busy machine, threads that wait for each other can take minutes.
-    threads = (
-        effective_n_jobs(parameters.get("n_jobs", -1)) if len(rows) >= ROWS_WORTH_THREADS else 1
-    )
+    threads = effective_n_jobs(settings.n_jobs) if len(rows) >= ROWS_WORTH_THREADS else 1
 
     def timed(name: str, fit: Callable[..., Any], *arguments: Any) -> Any:
         tell(name + f", fold {number} of {len(folds)}" * (len(folds) > 1))
@@ -70,10 +69,10 @@ def compare_learners(
 
     for number, fold in enumerate(folds, 1):  # noqa: B007 (`timed` reads it)
         training, test = rows.take(~fold), rows.take(fold)
-        for name, changes in ((EBM, {}), (WITHOUT_PAIRS, {"interactions": 0})):
-            model = timed(name, fit_rows, training, {**parameters, **changes}).model
-            scores.setdefault(name, []).append(test.scores(model))
-        weighted = replace(training, weights=training_weights(training, parameters))
+        for name, own_settings in ((EBM, settings), (WITHOUT_PAIRS, without_pairs)):
+            model = timed(name, train, training, own_settings).model
+            scores.setdefault(name, []).append(score_rows(model, test).scores)
+        weighted = replace(training, weights=training_weights(training, settings))
         for rival in rivals(model):
             if rival.is_installed:
                 scores.setdefault(rival.name, []).append(
@@ -81,7 +80,9 @@ def compare_learners(
                 )
 
     held_out = rows.take(np.concatenate([np.flatnonzero(fold) for fold in folds]))
-    found = differences(held_out, [(model, np.concatenate(parts)) for parts in scores.values()])
+    found = differences(
+        held_out, [Predictions(model, np.concatenate(parts)) for parts in scores.values()]
+    )
     black_boxes = [rival.name for rival in rivals(model) if rival.is_black_box]
     table = pd.DataFrame(
         {"learner": name, "black_box": name in black_boxes, "seconds": seconds[name]}

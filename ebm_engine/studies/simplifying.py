@@ -1,18 +1,18 @@
 """Loss against the number of terms."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ebm_engine.data import Rows, training_weights
+from ebm_engine.data import Rows
 from ebm_engine.errors import DataError, DataWarning
-from ebm_engine.estimators import fit_rows
 from ebm_engine.evaluation import mean_estimate
 from ebm_engine.model import Model
-from ebm_engine.training import TrainingSettings
+from ebm_engine.training import TrainingSettings, train, training_weights
 
 _SHARE_KEPT = 0.8
 Step = dict[str, Any]
@@ -29,24 +29,23 @@ def _keeping(model: Model, most: int) -> dict[str, Any]:
 
 
 def simplify_by_steps(
-    rows: Rows, parameters: Mapping[str, Any], tell: Callable[[list[Step]], bool]
+    rows: Rows, settings: TrainingSettings, tell: Callable[[list[Step]], bool]
 ) -> pd.DataFrame:
     """Drop the weakest fifth of the terms, refit, and again. `tell` returns True to stop.
 
     Refitting lets a term take over the credit of a dropped twin before it is judged itself.
     """
-    weights = training_weights(rows, parameters)
+    weights = training_weights(rows, settings)
     weights = rows.weights_or_ones if weights is None else weights
-    validating = {
-        **parameters,
-        "validation_size": parameters.get("validation_size") or TrainingSettings.validation_size,
-    }
+    validating = replace(
+        settings, validation_size=settings.validation_size or TrainingSettings.validation_size
+    )
     steps: list[Step] = []
     changes: dict[str, Any] = {}
     while True:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DataWarning)
-            fit = fit_rows(rows, validating | changes)
+            fit = train(rows, replace(validating, **changes))
         model, scores = fit.model, fit.bags().out_of_bag(rows)
         if scores is None:
             raise DataError("There are too few rows to leave any out, so sizes cannot be compared.")

@@ -2,18 +2,19 @@
 
 import time
 import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ebm_engine.data import Rows, draw_folds, training_weights
+from ebm_engine.data import Rows, draw_folds
 from ebm_engine.errors import DataWarning, ParameterError
-from ebm_engine.estimators import fit_rows
 from ebm_engine.evaluation import mean_estimate
+from ebm_engine.scoring import score_rows
+from ebm_engine.training import TrainingSettings, train, training_weights
 
 Trial = dict[str, Any]
 _CHOICES: dict[str, list[Any]] = {
@@ -39,9 +40,9 @@ class Tuning:
     trials: pd.DataFrame = field(repr=False)
 
 
-def _suggest(trial: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
+def _suggest(trial: Any, settings: TrainingSettings) -> dict[str, Any]:
     """Pairs that the user listed stay as they are."""
-    is_listed = not isinstance(parameters.get("interactions"), str | Real | None)
+    is_listed = not isinstance(settings.interactions, str | Real | None)
     return {
         "learning_rate": float(f"{trial.suggest_float('learning_rate', 0.05, 0.8, log=True):.2g}"),
         "max_leaves": trial.suggest_int("max_leaves", 2, 6),
@@ -56,7 +57,7 @@ def _suggest(trial: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
 
 def search_settings(
     rows: Rows,
-    parameters: Mapping[str, Any],
+    settings: TrainingSettings,
     seconds: float,
     most_trials: int | None,
     tell: Callable[[list[Trial]], bool],
@@ -72,7 +73,7 @@ def search_settings(
         raise ParameterError(f"The time budget must be above 0 seconds, not {seconds!r}.")
     deadline, held_out = time.monotonic() + seconds, [f for f in draw_folds(rows, folds) if f.any()]
     splits = [(rows.take(~fold), rows.take(fold)) for fold in held_out]
-    weights = training_weights(rows, parameters)
+    weights = training_weights(rows, settings)
     weights = np.concatenate(
         [(rows.weights_or_ones if weights is None else weights)[f] for f in held_out]
     )
@@ -86,10 +87,10 @@ def search_settings(
         nonlocal own_losses
         start, parts = time.monotonic(), []
         for training, test in splits:
-            model = fit_rows(training, {**parameters, **changes}, is_over).model
+            model = train(training, replace(settings, **changes), is_over).model
             if is_over():
                 return None
-            parts.append(test.losses(model, test.scores(model)))
+            parts.append(test.losses(model, score_rows(model, test).scores))
         losses = np.concatenate(parts)
         own_losses = losses if own_losses is None else own_losses
         loss = model.loss.reported(mean_estimate(losses, weights).value)
@@ -109,6 +110,6 @@ def search_settings(
         run({})
         while not is_over() and len(trials) < (most_trials or np.inf):
             trial = study.ask()
-            if (loss := run(_suggest(trial, parameters))) is not None:
+            if (loss := run(_suggest(trial, settings))) is not None:
                 study.tell(trial, loss)
     return Tuning(min(trials, key=lambda trial: trial["loss"])["params"], pd.DataFrame(trials))

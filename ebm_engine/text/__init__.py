@@ -4,6 +4,7 @@ from ebm_engine.text.numbers import date_text, number_text
 from ebm_engine.text.values import (
     MISSING_LABEL,
     NO_BREAK_SPACE,
+    as_number,
     cell_text,
     level_key,
     level_name,
@@ -14,6 +15,7 @@ from ebm_engine.text.words import count, either, listing, near_match, nearest
 __all__ = [
     "MISSING_LABEL",
     "NO_BREAK_SPACE",
+    "as_number",
     "cell_text",
     "count",
     "date_text",

@@ -43,3 +43,14 @@ def cell_text(value: Any) -> str:
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
     return number_text(float(value), 7) if isinstance(value, float | np.floating) else str(value)
+
+
+# "1,000" is left out: it could stand for either 1 or 1000.
+_NUMBER = re.compile(r"(?![+-]?[1-9]\d{0,2},\d{3}$)[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+_LONGEST_NUMBER = 15  # a float cannot tell longer identifiers apart
+
+
+def as_number(text: str) -> float | None:
+    key = level_key(text)
+    is_number = len(key) <= _LONGEST_NUMBER and _NUMBER.fullmatch(key)
+    return float(key.replace(",", ".")) if is_number else None

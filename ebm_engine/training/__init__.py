@@ -1,12 +1,10 @@
 """Training, which makes a model of rows and settings."""
 
 from ebm_engine.training.bag_models import BagModels
+from ebm_engine.training.class_weights import ignored_classes, training_weights
 from ebm_engine.training.compiling import is_compiled, warm_up
 from ebm_engine.training.cuts import METHODS, quantile_starts
-from ebm_engine.training.entry import train
-from ebm_engine.training.fit import Fit
-from ebm_engine.training.outcome import Outcome
-from ebm_engine.training.plan import plan_terms
+from ebm_engine.training.plan import DeclaredTypes, plan_terms
 from ebm_engine.training.progress import (
     BINNING,
     COMPILING,
@@ -20,6 +18,7 @@ from ebm_engine.training.progress import (
     Shapes,
 )
 from ebm_engine.training.settings import MULTIPLE, SCHEDULES, TrainingSettings
+from ebm_engine.training.training import loss_for, train
 from ebm_engine.training.workers import ROWS_WORTH_THREADS
 
 __all__ = [
@@ -35,15 +34,17 @@ __all__ = [
     "SCHEDULES",
     "STAGES",
     "BagModels",
-    "Fit",
+    "DeclaredTypes",
     "Observer",
-    "Outcome",
     "Progress",
     "Shapes",
     "TrainingSettings",
+    "ignored_classes",
     "is_compiled",
+    "loss_for",
     "plan_terms",
     "quantile_starts",
     "train",
+    "training_weights",
     "warm_up",
 ]

@@ -46,7 +46,9 @@ class BagModels:
         bins = self.models[0].bins(training.features)
         total = np.zeros((len(training), len(self.models[0].intercept)))
         for model, rows in zip(self.models, map(np.flatnonzero, judges), strict=True):
-            total[rows] += model.scores({at: found[rows] for at, found in bins.items()}, len(rows))
+            total[rows] += model.sum_terms(
+                {at: found[rows] for at, found in bins.items()}, len(rows)
+            )
         total /= judges.sum(axis=0)[:, None]
         return total if training.offset is None else total + training.offset
 

@@ -1,14 +1,15 @@
 """Compiling a fit's kernels at once, so that a user waits a single time and is told why."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from ebm_engine.data import Rows
 from ebm_engine.kernels import cache_folder, find_bins
-from ebm_engine.model import Loss, class_columns, every_loss
+from ebm_engine.model import Loss, Schema, every_loss
 from ebm_engine.training.fit import fit_model
-from ebm_engine.training.outcome import Outcome
 from ebm_engine.training.settings import TrainingSettings
 
 _warm: set[str] = set()
@@ -28,19 +29,19 @@ def compile_for(loss: Loss) -> None:
     """Compile the loss's kernels, or load them from the cache, with fits that use each one."""
     numbers = np.arange(32.0)
     frame = pd.DataFrame({"a": numbers, "b": numbers % 5, "c": numbers % 2 == 0})
-    target = numbers[:, None] + 1
+    rows = Rows(frame, Schema(), numbers + 1)
     if loss.classifies:
         n_classes = 3 if loss.row_pass.softmax else 2
-        target = class_columns(np.arange(32) * n_classes // 32, n_classes)
+        rows = replace(rows, values=numbers * n_classes // 32, classes=np.arange(n_classes))
     for schedule, leaves in (("fast", 2), ("fast", 3), ("cyclic", 2)):
         settings = TrainingSettings(
             schedule=schedule,
             max_leaves=leaves,
             max_rounds=2,
-            monotone_constraints={"a": int(target.shape[1] == 1)},
+            monotone_constraints={"a": int(not loss.row_pass.softmax)},
             n_jobs=1,
         )
-        fit_model(frame, Outcome(loss, target), settings, None)
+        fit_model(rows, loss, settings, None)
     find_bins(numbers, numbers)
     _warm.add(loss.row_pass.name)
     if marker := _marker(loss):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats
+from ebm_engine.data import Rows
 from ebm_engine.errors import ParameterError
-from ebm_engine.model import Feature, Model
+from ebm_engine.model import Feature, Loss, Model
 from ebm_engine.training import progress
 from ebm_engine.training.bag_models import BagModels
 from ebm_engine.training.bags import draw_bags
@@ -37,13 +37,13 @@ class Fit(NamedTuple):
 
 
 def fit_model(
-    frame: pd.DataFrame,
-    original: Outcome,
+    rows: Rows,
+    loss: Loss,
     settings: TrainingSettings,
     observer: progress.Observer | None,
 ) -> Fit:
-    """The frame's column names are the feature names."""
-    plan = plan_terms(list(frame.columns), settings, original.loss.classifies)
+    original = Outcome(loss, rows.target, rows.weights, rows.offset, rows.groups)
+    plan = plan_terms(list(rows.features.columns), settings, loss.classifies)
     if original.classes > 1 and any(plan.directions):
         raise ParameterError("monotone_constraints need a regression or a two-class target.")
     outcome, units = standardise(original)
@@ -51,7 +51,7 @@ def fit_model(
     rng = settings.generator()
     with Workers(settings.n_jobs) as workers:
         reporter.enter(progress.BINNING)
-        features, every_main = _bin_columns(frame, plan, settings, workers)
+        features, every_main = _bin_columns(rows, plan, settings, workers)
         bags = draw_bags(outcome, settings.outer_bags, settings.validation_size, rng)
         state = RowState(outcome, bags, workers)
         evaluator = Evaluator(state)
@@ -79,19 +79,23 @@ def fit_model(
         terms, intercept, by_bag = finish_terms(
             mains + pairs, state, evaluator.residuals(), original, units
         )
-    return Fit(Model(features, terms, intercept, outcome.loss), by_bag, bags.left_out())
+    schema, parameters = rows.schema.with_features(features), settings.parameters(loss.classifies)
+    model = Model(features, terms, intercept, loss, schema, rows.classes, settings=parameters)
+    return Fit(model, by_bag, bags.left_out())
 
 
 def _bin_columns(
-    frame: pd.DataFrame, plan: Plan, settings: TrainingSettings, workers: Workers
+    rows: Rows, plan: Plan, settings: TrainingSettings, workers: Workers
 ) -> tuple[tuple[Feature, ...], list[BoostedTerm]]:
-    columns = [column for _, column in frame.items()]
+    columns = [column for _, column in rows.features.items()]
 
     def bin_column(position: int) -> tuple[Feature, BoostedTerm]:
         column, direction = columns[position], plan.directions[position]
-        feature, bins = fit_feature(
-            str(column.name), column, plan.types[position], settings.max_bins, settings.binning
-        )
+        name, declared = str(column.name), plan.types[position]
+        known = rows.schema.column_by_name.get(name)
+        if declared is None and known and not getattr(column.dtype, "ordered", False):
+            declared = known.feature_type
+        feature, bins = fit_feature(name, column, declared, settings.max_bins, settings.binning)
         unordered = feature.kind == "nominal"
         if unordered and direction:
             raise ParameterError(

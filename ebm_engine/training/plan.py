@@ -22,6 +22,10 @@ _TYPE_NAMES = {name: name for name in (*FEATURE_KINDS, *METHODS)} | {
 }
 
 
+class DeclaredTypes(dict[str, Any]):
+    """The `feature_types` that a file's reading gave. A later fit need not have every column."""
+
+
 @dataclass(frozen=True)
 class Plan:
     """`listed_pairs` are fitted as given; otherwise FAST chooses `pair_count` of them.
@@ -58,6 +62,8 @@ def _per_feature(names: Sequence[str], given: Any, parameter: str) -> list[Any]:
     """One entry for each feature, from a list or from a dict that names some of them."""
     if given is None:
         return [None] * len(names)
+    if isinstance(given, DeclaredTypes):
+        return [given.get(name) for name in names]
     if isinstance(given, Mapping):
         by_position = {_position(names, key, parameter): entry for key, entry in given.items()}
         return [by_position.get(position) for position in range(len(names))]

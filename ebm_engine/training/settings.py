@@ -1,14 +1,15 @@
 """Training settings, checked once."""
 
 import re
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ebm_engine.errors import ParameterError
-from ebm_engine.model import MAX_BINS
+from ebm_engine.model import MAX_BINS, USUAL_OBJECTIVE, LogLoss
 from ebm_engine.training.cuts import METHODS
 
 SCHEDULES = ("fast", "cyclic")
@@ -31,6 +32,7 @@ _WHOLE_NUMBER_RANGES = {
 class TrainingSettings:
     """The estimators' parameters; their docstring explains each."""
 
+    feature_names: Any = None
     feature_types: Any = None
     max_bins: int = 256
     max_interaction_bins: int = 64
@@ -49,6 +51,8 @@ class TrainingSettings:
     schedule: str = "fast"
     n_jobs: int | None = -1
     random_state: Any = 0
+    objective: str | None = None
+    class_weight: Any = None
 
     def __post_init__(self) -> None:
         for name, (low, high) in _WHOLE_NUMBER_RANGES.items():
@@ -83,6 +87,12 @@ class TrainingSettings:
             _is_pair_choice(self.interactions),
             "'auto', a count, a fraction, a multiple such as '3x', or a list of pairs",
         )
+        weight = self.class_weight
+        self._require(
+            "class_weight",
+            isinstance(weight, dict | None) or (isinstance(weight, str) and weight == "balanced"),
+            "'balanced' or a dict",
+        )
         seed = self.random_state
         self._require(
             "random_state",
@@ -99,6 +109,18 @@ class TrainingSettings:
         if self.learning_rate is None:
             return 0.5 if self.schedule == "fast" else 0.05
         return float(self.learning_rate)
+
+    def for_task(self, classifying: bool) -> Self:
+        """Name the task's usual objective, if the user named none."""
+        usual = LogLoss.objective if classifying else USUAL_OBJECTIVE
+        return self if self.objective is not None else replace(self, objective=usual)
+
+    def parameters(self, classifying: bool) -> dict[str, Any]:
+        """Copy the settings as the task's estimator takes them."""
+        names = sorted(
+            one.name for one in fields(self) if classifying or one.name != "class_weight"
+        )
+        return {name: deepcopy(getattr(self, name)) for name in names}
 
     def generator(self) -> np.random.Generator:
         seed = self.random_state

@@ -10,11 +10,11 @@ from ebm_engine import (
     ParameterError,
     load_model,
 )
-from ebm_engine.data import REGRESSION, Recipe
 from ebm_engine.editing import drafted
 from ebm_engine.evaluation import row_changes, validation_changes
-from ebm_engine.model import REMOVE, Edit
+from ebm_engine.model import REGRESSION, REMOVE, Edit, Recipe, TrainingFile
 from ebm_engine.studies import TRAINING, refit_on_all_rows, run_experiment
+from ebm_engine.training import TrainingSettings
 
 PAIRS = [("wave", "slope"), ("wave", "colour"), ("step", "slope")]
 X, y = regression(pair=1)
@@ -222,9 +222,8 @@ def test_validation_tells_a_harmless_removal_from_a_harmful_one():
     rng = np.random.default_rng(0)
     table = X.assign(amount=y, code=rng.integers(0, 300, len(X)).astype(float))
     recipe = Recipe("amount", REGRESSION, tuple(table))
-    found = run_experiment(
-        table, recipe, {"interactions": 0, "early_stopping_rounds": 0, "max_rounds": 300}
-    )
+    settings = TrainingSettings(interactions=0, early_stopping_rounds=0, max_rounds=300)
+    found = run_experiment(table, recipe, settings, TrainingFile())
     training, gaps = found.part(TRAINING), {}
     for name in ("code", "step"):
         edits = [Edit(REMOVE, (name,))]
@@ -237,17 +236,18 @@ def test_validation_tells_a_harmless_removal_from_a_harmful_one():
 
 
 def test_a_refit_on_all_rows_keeps_pairs_edits_and_the_earlier_metrics(ebm):
-    table, parameters = X.assign(amount=y), {"interactions": 3}
-    ebm._model = run_experiment(table, Recipe("amount", REGRESSION, tuple(X)), parameters).model
+    table, settings = X.assign(amount=y), TrainingSettings(interactions=3)
+    recipe = Recipe("amount", REGRESSION, tuple(X))
+    ebm._model = run_experiment(table, recipe, settings, TrainingFile()).model
     ebm.remove_terms(len(ebm.term_names_) - 1).monotonize("wave", increasing=True, note="Policy")
     refitted = ebm.copy()
-    refitted._model = refit_on_all_rows(table, ebm._model, parameters, None).model
+    refitted._model = refit_on_all_rows(table, ebm._model, settings, None).model
     assert shape(refitted, "step")["rows"].sum() == len(X)
     assert sorted(refitted.term_names_) == sorted(ebm.term_names_)
     assert steps_along(refitted, "wave").min() >= 0
     assert refitted.edit_history_[["when", "note"]].equals(ebm.edit_history_[["when", "note"]])
-    assert refitted._model.test_metrics["model"] == ebm._model.test_metrics["model"]
-    assert refitted._model.test_metrics["before_refit"]
+    assert refitted._model.test_metrics.model == ebm._model.test_metrics.model
+    assert refitted._model.test_metrics.before_refit
 
 
 def test_a_side_left_out_of_a_region_covers_its_missing_values(ebm):

@@ -15,8 +15,8 @@ from ebm_engine import DataError, DataWarning, load_model
 from ebm_engine import ExplainableBoostingClassifier as Classifier
 from ebm_engine import ExplainableBoostingRegressor as Regressor
 from ebm_engine.model import SquaredError
-from ebm_engine.training import Outcome
 from ebm_engine.training.bags import draw_bags
+from ebm_engine.training.outcome import Outcome
 
 X, y = simulated.regression(1000, pair=0.7)
 THREE = np.tile([0, 1, 2], 100)

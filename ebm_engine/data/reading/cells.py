@@ -39,7 +39,7 @@ class Form:
 
 @dataclass
 class Cells:
-    """Columns hold text, or null for an empty cell; only Parquet gives other types."""
+    """Columns hold text, or null for an empty cell; only Parquet and frames give other types."""
 
     names: list[str]
     columns: list[pa.ChunkedArray]

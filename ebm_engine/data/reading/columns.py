@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
@@ -13,6 +12,7 @@ from pyarrow import compute
 from ebm_engine.data.reading.cells import Cells, is_text
 from ebm_engine.data.reading.dates import DateReader, looks_like_dates, order_votes
 from ebm_engine.data.reading.levels import in_order, level_keys, read_levels
+from ebm_engine.data.reading.missing_codes import parse_codes
 from ebm_engine.data.reading.numbers import (
     NumberReader,
     Parsed,
@@ -20,19 +20,10 @@ from ebm_engine.data.reading.numbers import (
     distinct_texts,
     spread_sample,
 )
-from ebm_engine.data.reading.options import ColumnRule, ReadOptions
+from ebm_engine.model import ColumnRule, Habits, ReadOptions
 from ebm_engine.text import count, listing
 
 _MOST_VOTING_COLUMNS = 200
-
-
-@dataclass(frozen=True)
-class Habits:
-    """How the training file was written, for where a new file does not show it."""
-
-    separator: str | None = None
-    decimal: str | None = None
-    day_first: bool | None = None
 
 
 class Request(NamedTuple):
@@ -125,17 +116,13 @@ class ColumnReader:
         if rule.missing:
             declared = present.null_count - column.null_count
             if not pd.api.types.is_string_dtype(values):
-                is_code = values.isin(self._as_values(rule.missing, values, parsed.unit))
+                reader = self._numbers if pd.api.types.is_numeric_dtype(values) else self._dates
+                is_code = values.isin(parse_codes(rule.missing, reader, parsed.unit))
                 declared, values = declared + int(is_code.sum()), values.mask(is_code)
             remark = f"{listing(rule.missing)} is treated as missing, in {count(declared, 'row')}."
             parsed.remarks.insert(0, remark)
         parsed.values = in_order(values, rule.order, name) if rule.type == "ordered" else values
         return parsed
-
-    def _as_values(self, texts: tuple[str, ...], like: pd.Series, unit: str) -> pd.Series:
-        """So that -200 also stands for -200,0, and 1900-01-01 for 01.01.1900."""
-        kind = "number" if pd.api.types.is_numeric_dtype(like) else "date"
-        return pd.Series(self._parse(pa.chunked_array([texts]), kind, unit).values).dropna()
 
     def _parse(self, column: pa.ChunkedArray, kind: str | None, unit: str | None) -> Parsed:
         parsed, undecided = None, kind in (None, "ignored")

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
@@ -15,11 +16,11 @@ from ebm_engine.data.reading.delimited import read_delimited
 from ebm_engine.data.reading.layout import distinct_names, trim
 from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.options import ReadOptions
 from ebm_engine.data.reading.storage import BLOCK_BYTES, IN_MEMORY, Bytes, DiskStorage, Storage
 from ebm_engine.data.reading.workbook import is_workbook, read_workbook
 from ebm_engine.errors import DataError
-from ebm_engine.text import listing
+from ebm_engine.model import ReadOptions
+from ebm_engine.text import level_name, listing
 
 _GZIP, _ZIP, _PARQUET, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data")
@@ -27,9 +28,27 @@ _BATCH_CELLS = 1 << 21
 _MOST_UNPACKED_IN_MEMORY = 1 << 27
 
 
+Source = Path | pd.DataFrame
+
+
 def read_cells(
-    path: Path, options: ReadOptions, limits: Limits, storage: Storage = IN_MEMORY
+    source: Source, options: ReadOptions, limits: Limits, storage: Storage = IN_MEMORY
 ) -> Cells:
+    is_file = isinstance(source, Path)
+    cells = (
+        _read_file(source, options, limits, storage)
+        if isinstance(source, Path)
+        else _read_frame(source)
+    )
+    if not cells.rows:
+        raise DataError(
+            f"The {'file has a header but' if is_file else 'table has'} no rows of data."
+        )
+    cells.names = distinct_names(cells.names, cells.notes)
+    return cells
+
+
+def _read_file(path: Path, options: ReadOptions, limits: Limits, storage: Storage) -> Cells:
     limits.check("bytes", path.stat().st_size)
     if not path.is_file():
         raise DataError(
@@ -51,9 +70,6 @@ def read_cells(
                 cells = _read_text(storage.mapped(file), options, limits, storage)
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise DataError(f"The file is compressed, but is damaged or cut short ({error}).") from None
-    if not cells.rows:
-        raise DataError("The file has a header but no rows of data.")
-    cells.names = distinct_names(cells.names, cells.notes)
     return cells
 
 
@@ -127,7 +143,26 @@ def _read_parquet(path: Path, limits: Limits, storage: Storage) -> Cells:
         if getattr(error, "errno", None):  # the disk's fault, not the file's
             raise
         raise DataError(f"The Parquet file is damaged or cut short ({error}).") from None
-    cells = Cells([], [], Form("parquet"), Notes())
+    return _typed_cells(table, Form("parquet"))
+
+
+def _read_frame(frame: pd.DataFrame) -> Cells:
+    def as_arrow(column: pd.Series) -> pa.Array:
+        try:
+            return pa.array(column, from_pandas=True)
+        except (pa.ArrowException, OverflowError):  # it mixes types, as a sheet's column may
+            return pa.array(
+                column.astype(object).map(level_name, na_action="ignore"),
+                pa.string(),
+                from_pandas=True,
+            )
+
+    columns = [as_arrow(column) for _, column in frame.items()]
+    return _typed_cells(pa.table(columns, names=list(map(str, frame.columns))), Form("frame"))
+
+
+def _typed_cells(table: pa.Table, form: Form) -> Cells:
+    cells = Cells([], [], form, Notes())
     for name, column in zip(table.column_names, table.columns, strict=True):
         kind = column.type
         if pa.types.is_nested(kind) or pa.types.is_binary(kind) or pa.types.is_large_binary(kind):

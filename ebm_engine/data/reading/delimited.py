@@ -18,9 +18,9 @@ from ebm_engine.data.reading.footer import is_remark
 from ebm_engine.data.reading.header import HEAD_ROWS, find_header
 from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.options import SEPARATORS, ReadOptions
 from ebm_engine.data.reading.storage import BLOCK_BYTES, Bytes, Storage
 from ebm_engine.errors import DataError
+from ebm_engine.model import SEPARATORS, ReadOptions
 from ebm_engine.text import count
 
 _HEAD_BYTES = 1 << 22

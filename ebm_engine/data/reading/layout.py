@@ -11,8 +11,8 @@ from ebm_engine.arrays import Flags
 from ebm_engine.data.reading.cells import Cells
 from ebm_engine.data.reading.footer import count_foot_rows
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.options import ReadOptions
 from ebm_engine.data.reading.storage import Storage
+from ebm_engine.model import ReadOptions
 from ebm_engine.text import count, listing
 
 

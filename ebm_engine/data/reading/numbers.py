@@ -133,13 +133,13 @@ class NumberReader:
         self, column: pa.ChunkedArray, *, forced: bool = False, unit: str | None = None
     ) -> Parsed | None:
         """None if the column is not one of numbers. `unit` is the one that training saw."""
-        if (plain := self._read_plain(column, forced)) is not None:
+        if (plain := self.read_plain(column, forced)) is not None:
             return plain
         if not forced and _is_clearly_text(column):
             return None
         return self._read_nearly_plain(column) or self._read_written(column, forced, unit)
 
-    def _read_plain(self, column: pa.ChunkedArray, forced: bool) -> Parsed | None:
+    def read_plain(self, column: pa.ChunkedArray, forced: bool) -> Parsed | None:
         """The quick way, for numbers as programs write them."""
         takes_points = (self.given or self.usual) == "." and self.is_sure
         for kind in (pa.int64(), pa.float64()) if takes_points else (pa.int64(),):

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from ebm_engine.data.reading.options import ColumnRule
 from ebm_engine.data.reading.table import Table
-from ebm_engine.model import MAX_BINS, as_levels, as_numbers, as_seconds
+from ebm_engine.model import MAX_BINS, ColumnRule, as_levels, as_numbers, as_seconds
 from ebm_engine.text import date_text, number_text
 
 _BARS = 16

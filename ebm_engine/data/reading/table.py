@@ -14,13 +14,13 @@ from ebm_engine.arrays import Flags
 from ebm_engine.data.reading.cells import Cells, Form
 from ebm_engine.data.reading.columns import ColumnReader, Request
 from ebm_engine.data.reading.conditions import parse_condition, rows_meeting
-from ebm_engine.data.reading.containers import read_cells
+from ebm_engine.data.reading.containers import Source, read_cells
 from ebm_engine.data.reading.dates import date_part
 from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.names import find_column
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.options import ColumnRule, ReadOptions
 from ebm_engine.errors import DataError
+from ebm_engine.model import ColumnRule, Habits, ReadOptions, TrainingFile, part_name
 from ebm_engine.text import count
 
 
@@ -32,10 +32,9 @@ class Reading:
     form: Form
     units: dict[str, str]
 
-    def to_json(self) -> dict[str, Any]:
-        """For a model's recipe, which must hold none of the file's lines."""
-        habits = {name: getattr(self.form, name) for name in ("separator", "decimal", "day_first")}
-        return {"options": self.options.to_json(), "habits": habits, "units": self.units}
+    def for_model(self) -> TrainingFile:
+        habits = Habits(self.form.separator, self.form.decimal, self.form.day_first)
+        return TrainingFile(self.options, habits, self.units)
 
 
 @dataclass(frozen=True)
@@ -102,8 +101,8 @@ def read_table(
     return read_with(Path(path), ReadOptions(**{**given, "columns": columns or {}}))
 
 
-def read_with(path: Path, options: ReadOptions) -> Table:
-    cells = read_cells(path, options, Limits.from_environment())
+def read_with(source: Source, options: ReadOptions) -> Table:
+    cells = read_cells(source, options, Limits.from_environment())
     rules, reader = column_rules(cells, options), ColumnReader(cells, options)
     columns = reader.read(
         [Request(name, cells.columns.pop(0), rules.get(name, ColumnRule())) for name in cells.names]
@@ -147,10 +146,6 @@ def _with_parts(columns: Mapping[str, pd.Series], rules: Mapping[str, ColumnRule
                 raise DataError(f"The file already has a column {part_name(name, part)!r}.")
             typed[part_name(name, part)] = date_part(typed[name], part)
     return pd.DataFrame(typed, copy=False)
-
-
-def part_name(column: str, part: str) -> str:
-    return f"{column} ({part})"
 
 
 def _not_meeting(frame: pd.DataFrame, conditions: Sequence[str], notes: Notes) -> Flags:

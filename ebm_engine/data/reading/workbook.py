@@ -15,8 +15,8 @@ from ebm_engine.data.reading.header import HEAD_ROWS, find_header
 from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.numbers import decimal_votes
-from ebm_engine.data.reading.options import ReadOptions
 from ebm_engine.errors import DataError
+from ebm_engine.model import ReadOptions
 from ebm_engine.text import level_name, listing
 
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')

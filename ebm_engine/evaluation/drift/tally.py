@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.stats import betabinom
 
 from ebm_engine.arrays import Floats, Ints
-from ebm_engine.data import scoring_frame
+from ebm_engine.data import goes_by_name, named_features, scoring_frame
 from ebm_engine.errors import DataError
 from ebm_engine.evaluation.drift.check import DataCheck, Line
 from ebm_engine.evaluation.drift.stability import (
@@ -19,7 +19,6 @@ from ebm_engine.evaluation.drift.stability import (
     stability_index,
 )
 from ebm_engine.model import (
-    MISSING,
     UNSEEN,
     Bins,
     Feature,
@@ -27,9 +26,9 @@ from ebm_engine.model import (
     as_frame,
     as_levels,
     class_names,
-    training_counts,
     value_texts,
 )
+from ebm_engine.scoring import Novelty
 from ebm_engine.text import nearest
 
 _FALSE_ALARMS = 0.01  # for a whole check, shared among its features
@@ -41,40 +40,36 @@ def check_frame(model: Model, frame: Any) -> DataCheck:
     table, named = as_frame(frame)
     if not len(table):
         raise DataError("There are no rows to check.")
-    given, names = [str(name) for name in table.columns], [f.name for f in model.features]
-    needed = [names[position] for position in model.used_features]
-    is_renamed = model.settings.get("feature_names") is not None and set(names).isdisjoint(given)
-    absent = []
-    if named and model.named_columns and not is_renamed:
-        absent = [name for name in needed if name not in given]
-        frame = table.set_axis(given, axis=1).assign(**dict.fromkeys(absent, np.nan))
+    names, absent = [feature.name for feature in model.features], list[str]()
+    spare = [str(name) for name in table.columns if str(name) not in names]
+    if goes_by_name(model, table, named):
+        frame, absent = named_features(model, table)
+        frame = frame.reindex(columns=[*frame.columns, *absent])
     tally = Tally(model)
     tally.add(scoring_frame(model, frame).drop(columns=absent))
-    return tally.finish(absent, [name for name in given if name not in names])
+    return tally.finish(absent, spare)
 
 
 class _FeatureTally:
     def __init__(self, feature: Feature, axis: Ints, training: Ints) -> None:
         self.feature, self.axis, self.training = feature, axis, training
         self.by_bin = np.zeros(feature.n_bins, np.int64)
-        self.unseen = Counter[str]()
+        self.unseen, self.newly_missing = Counter[str](), 0
         self._outside = np.zeros(3, np.int64)  # below, above, far
         self._lowest, self._highest = np.inf, -np.inf
 
-    def add(self, column: pd.Series, bins: Ints) -> None:
-        feature = self.feature
-        self.by_bin += np.bincount(bins - UNSEEN, minlength=feature.n_bins + 1)[1:]
-        if feature.has_levels:
-            codes, names = as_levels(column[bins == UNSEEN])
+    def add(self, novelty: Novelty) -> None:
+        self.by_bin += np.bincount(novelty.bins - UNSEEN, minlength=self.feature.n_bins + 1)[1:]
+        self.newly_missing += int(novelty.newly_missing.sum())
+        if self.feature.has_levels:
+            codes, names = as_levels(novelty.column[novelty.unseen_level])
             self.unseen.update(dict(zip(names, np.bincount(codes).tolist(), strict=True)))
             return
-        values, low, high = feature.numbers(column), feature.lowest[0], feature.highest[-1]
-        self._lowest = np.fmin.reduce(values, initial=self._lowest)
-        self._highest = np.fmax.reduce(values, initial=self._highest)
-        below, above = values[values < low], values[values > high]
-        width = float(high) - float(low) or np.inf
-        far = (below < float(low) - width).sum() + (above > float(high) + width).sum()
-        self._outside += (len(below), len(above), far)
+        self._lowest = np.fmin.reduce(novelty.numbers, initial=self._lowest)
+        self._highest = np.fmax.reduce(novelty.numbers, initial=self._highest)
+        self._outside += [
+            np.count_nonzero(way) for way in (novelty.below, novelty.above, novelty.far)
+        ]
 
     def unseen_levels(self) -> Iterator[Line]:
         commonest = sorted(self.unseen.items(), key=lambda item: (-item[1], item[0]))
@@ -101,7 +96,7 @@ class _FeatureTally:
 class Tally:
     def __init__(self, model: Model) -> None:
         self._model, self._rows = model, 0
-        self._counts = training_counts(model)
+        self._counts = model.training_counts
         self._features: dict[int, _FeatureTally] = {}
         self._cells = [np.zeros(term.counts.size, np.int64) for term in model.terms]
 
@@ -116,7 +111,9 @@ class Tally:
                     bins[position] = feature.bins(frame[feature.name])
                 if position not in self._features:
                     self._features[position] = _FeatureTally(feature, *self._counts[position])
-                self._features[position].add(frame[feature.name], bins[position])
+                self._features[position].add(
+                    Novelty(self._model, position, frame[feature.name], bins[position])
+                )
         if self._has_every_feature:
             for term, counts in zip(self._model.terms, self._cells, strict=True):
                 counts += np.bincount(term.cells(bins), minlength=len(counts))[: len(counts)]
@@ -144,9 +141,9 @@ class Tally:
             unseen_levels=[line for tally in tallies for line in tally.unseen_levels()],
             out_of_range=[line for tally in tallies for line in tally.out_of_range(false_alarms)],
             new_missing=[
-                (tally.feature.name, tally.by_bin[MISSING])
+                (tally.feature.name, tally.newly_missing)
                 for tally in tallies
-                if tally.by_bin[MISSING] and not tally.training[MISSING]
+                if tally.newly_missing
             ],
             drift=sorted(drift, key=lambda line: -line[1]),
             groups=[

@@ -14,21 +14,22 @@ from ebm_engine.evaluation.performance.intervals import (
     share_estimate,
 )
 from ebm_engine.evaluation.performance.segments import Segments, segments
-from ebm_engine.model import Model
+from ebm_engine.scoring import Outputs
 
 _LEAST_SLICE_ROWS = 20
 
 
-def slice_table(model: Model, rows: Rows, scores: Floats, most: int) -> pd.DataFrame:
+def slice_table(rows: Rows, outputs: Outputs, most: int) -> pd.DataFrame:
     """Each feature's worst slice, ranked by the low end of its loss's interval."""
-    losses, weights, lines = rows.losses(model, scores), rows.weights_or_ones, []
+    model = outputs.model
+    losses, weights, lines = rows.losses(model, outputs.scores), rows.weights_or_ones, []
     overall = mean_estimate(losses, weights).value
 
     def reported(loss: float) -> float:
         return model.loss.reported(max(loss, 0))
 
     for position in model.used_features:
-        groups, found = segments(rows.features.iloc[:, position]), []
+        groups, found = segments(outputs.column(position)), []
         for code, label in enumerate(groups.labels):
             inside = groups.codes == code
             if _LEAST_SLICE_ROWS <= (size := int(inside.sum())) < len(rows):
@@ -78,16 +79,14 @@ def _number_figures(actual: Floats, predicted: Floats, weights: Floats) -> dict[
     }
 
 
-def group_table(
-    model: Model, rows: Rows, scores: Floats, groups: Segments, klass: int
-) -> pd.DataFrame:
+def group_table(rows: Rows, outputs: Outputs, groups: Segments, klass: int) -> pd.DataFrame:
     """`klass` is a position in the model's classes."""
-    columns: tuple[Any, ...] = rows.values, model.predictions(scores), rows.weights_or_ones
+    columns: tuple[Any, ...] = rows.values, outputs.values, rows.weights_or_ones
     figures: Any = _number_figures
-    if model.classes is not None:
+    if rows.classes is not None:
         picked, probability = (
-            model.predicted_classes(scores) == klass,
-            model.probabilities(scores)[:, klass],
+            outputs.class_positions == klass,
+            outputs.probabilities[:, klass],
         )
         columns, figures = (
             (rows.codes == klass, picked, probability, rows.weights_or_ones),
@@ -100,9 +99,11 @@ def group_table(
     )
 
 
-def gap_table(model: Model, rows: Rows, first: Flags, second: Flags, klass: int) -> pd.DataFrame:
+def gap_table(
+    rows: Rows, outputs: Outputs, first: Flags, second: Flags, klass: int
+) -> pd.DataFrame:
     """Each term's mean in two groups. The gaps sum to the gap in the class's mean score."""
-    bins = model.bins(rows.features)
+    model, bins = outputs.model, outputs.bins
     shares = np.array(
         [
             rows.weights_or_ones * side / (rows.weights_or_ones * side).sum()
@@ -114,7 +115,7 @@ def gap_table(model: Model, rows: Rows, first: Flags, second: Flags, klass: int)
         [shares @ t.contributions(bins)[:, klass] for t in model.terms],
     )
     if rows.offset is not None:
-        names.append((model.recipe or {}).get("exposure") or "init_score")
+        names.append(model.schema.exposure.name if model.schema.exposure else "init_score")
         means.append(shares @ rows.offset[:, klass])
     table = pd.DataFrame(np.reshape(means, (-1, 2)), columns=["first", "second"])
     table.insert(0, "term", names)

@@ -1,6 +1,6 @@
 """Where a model is right and wrong."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ from ebm_engine.evaluation.performance.groups import (
     slice_table,
 )
 from ebm_engine.evaluation.performance.segments import Segments, segments
-from ebm_engine.model import Model, checked_cutoff, class_names, label_position
+from ebm_engine.model import Model, class_names, label_position
+from ebm_engine.scoring import score_rows
 from ebm_engine.text import level_name
 
 
@@ -30,8 +31,9 @@ class Performance:
     the first of more. A `column` is a feature's name, or a value for each row.
     """
 
-    def __init__(self, model: Model, rows: Rows) -> None:
-        self._model, self._rows, self._scores = model, rows, rows.scores(model)
+    def __init__(self, model: Model, rows: Rows, _kept: Flags | None = None) -> None:
+        self._model, self._rows, self._outputs = model, rows, score_rows(model, rows)
+        self._kept = np.full(len(rows), True) if _kept is None else _kept  # of the user's rows
 
     def __repr__(self) -> str:
         return f"<Performance on {len(self._rows):,} rows>"
@@ -47,7 +49,7 @@ class Performance:
         klass, rows = self._klass(label), self._rows
         return (
             rows.codes == klass,
-            self._model.probabilities(self._scores)[:, klass],
+            self._outputs.probabilities[:, klass],
             rows.weights_or_ones,
         )
 
@@ -55,11 +57,11 @@ class Performance:
         features = self._rows.features
         if isinstance(column, str):
             return segments(features[find_column(column, features.columns)])
-        return segments(one_per_row(column, "column", len(features)))
+        return segments(one_per_row(column, "column", len(self._kept))[self._kept])
 
     def metrics(self) -> pd.DataFrame:
         """A line for each metric, with its bootstrap interval, and why if it is undefined."""
-        found = differences(self._rows, [(self._model, self._scores)])[0][0]
+        found = differences(self._rows, [self._outputs])[0][0]
         table = pd.DataFrame(
             [asdict(one) for one in found.values()], pd.Index(found, name="metric")
         )
@@ -77,15 +79,9 @@ class Performance:
     def confusion(self, cutoff: float | None = None) -> pd.DataFrame:
         """Rows by actual class (down) and predicted (across), at the model's cut-off or this."""
         self._klass(None)
-        model = (
-            self._model
-            if cutoff is None
-            else replace(self._model, cutoff=checked_cutoff(self._model, cutoff))
-        )
-        size = len(names := class_names(model))
-        cells = np.bincount(
-            self._rows.codes * size + model.predicted_classes(self._scores), minlength=size**2
-        )
+        outputs = self._outputs if cutoff is None else self._outputs.at_cutoff(cutoff)
+        size = len(names := class_names(self._model))
+        cells = np.bincount(self._rows.codes * size + outputs.class_positions, minlength=size**2)
         return pd.DataFrame(
             cells.reshape(size, size),
             pd.Index(names, name="actual"),
@@ -95,7 +91,7 @@ class Performance:
     def per_class(self) -> pd.DataFrame:
         """Each class against the rest: its AUC, error rates, precision and calibration."""
         self._klass(None)
-        predicted, lines = self._model.predicted_classes(self._scores), []
+        predicted, lines = self._outputs.class_positions, []
         for klass, name in enumerate(class_names(self._model)):
             actual, probability, weights = self._against_the_rest(name)
             area = roc_area(actual, probability, weights[None])[0]
@@ -107,25 +103,26 @@ class Performance:
         """Each row's actual and predicted value, and the first less the second."""
         if self._model.classes is not None:
             raise ParameterError("Residuals need a regressor, and this model predicts a class.")
-        actual, predicted = self._rows.values, self._model.predictions(self._scores)
+        actual, predicted = self._rows.values, self._outputs.values
         return pd.DataFrame(
-            {"actual": actual, "predicted": predicted, "residual": actual - predicted}
+            {"actual": actual, "predicted": predicted, "residual": actual - predicted},
+            None if self._kept.all() else np.flatnonzero(self._kept),
         )
 
     def worst_slices(self, most: int = 10) -> pd.DataFrame:
         """Levels and ranges of the features where the loss is measurably above the overall one."""
-        return slice_table(self._model, self._rows, self._scores, most)
+        return slice_table(self._rows, self._outputs, most)
 
     def by_group(self, column: Any, class_label: Any = None) -> pd.DataFrame:
         """Selection rate, error rates and calibration, for each level or range of the column."""
         klass = (
             0 if self._model.classes is None and class_label is None else self._klass(class_label)
         )
-        return group_table(self._model, self._rows, self._scores, self._segments(column), klass)
+        return group_table(self._rows, self._outputs, self._segments(column), klass)
 
     def gap(self, column: Any, first: Any, second: Any, class_label: Any = None) -> pd.DataFrame:
         """Two groups' gap in mean score, split exactly into terms. Name them as `by_group` does."""
         groups = self._segments(column)
         klass = self._klass(class_label) if self._model.is_multiclass else 0
         sides = (groups.rows(level_name(label)) for label in (first, second))
-        return gap_table(self._model, self._rows, next(sides), next(sides), klass)
+        return gap_table(self._rows, self._outputs, next(sides), next(sides), klass)

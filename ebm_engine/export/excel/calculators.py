@@ -13,8 +13,9 @@ from ebm_engine.export.excel.formulas import (
     working_keys,
 )
 from ebm_engine.export.excel.tables import Search, TermRanges, score_headings
-from ebm_engine.export.inputs import CATEGORY, DATE, DAY, NUMBER, Column
-from ebm_engine.export.scorecard import Scorecard, input_names
+from ebm_engine.export.inputs import CATEGORY, DATE, DAY, NUMBER, InputColumn
+from ebm_engine.export.scorecard import Scorecard
+from ebm_engine.scoring import input_names
 
 TYPES = {NUMBER: "a number", DATE: "a date, in UTC", CATEGORY: "a level"}
 _STYLES = {"prediction": "result", "probability": "probability", "score": "score", "term": "score"}
@@ -98,7 +99,7 @@ def _write_inputs(
 
 def write_many_rows(sheet: Sheet, card: Scorecard, example: Example, constants: Constants) -> None:
     """Headings as `ebm predict` has them, then the working, above one row to fill down."""
-    names = input_names(card.columns, card.output_names)
+    names = input_names(card.column_names, card.output_names)
     classes = range(len(example.probabilities))
     outputs = [CellKey("prediction"), *(CellKey("probability", 0, k) for k in classes)]
     heads = score_headings(card)
@@ -122,7 +123,7 @@ def write_many_rows(sheet: Sheet, card: Scorecard, example: Example, constants: 
     sheet.page.freeze_panes(1, 0)
 
 
-def _entry(card: Scorecard, column: Column, example: Example) -> tuple[Any, str]:
+def _entry(card: Scorecard, column: InputColumn, example: Example) -> tuple[Any, str]:
     """An input cell's value and style."""
     value = example.values[column]
     if column.kind == DATE and value is not None:

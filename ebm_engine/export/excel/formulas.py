@@ -8,7 +8,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from ebm_engine.export.example import Example
 from ebm_engine.export.excel.tables import Search, TermRanges
-from ebm_engine.export.inputs import CATEGORY, DATE, DAY, Column, Input
+from ebm_engine.export.inputs import CATEGORY, DATE, DAY, Input, InputColumn
 from ebm_engine.export.levels import SPACES, Levels
 from ebm_engine.export.scorecard import LARGEST_EXPONENT, Scorecard
 from ebm_engine.model import MISSING
@@ -88,7 +88,7 @@ class Formulas:
     def _at(self, kind: str, of: int = 0, klass: int = 0) -> str:
         return str(xl_rowcol_to_cell(*self.places[CellKey(kind, of, klass)]))
 
-    def _of(self, kind: str, column: Column) -> str:
+    def _of(self, kind: str, column: InputColumn) -> str:
         return self._at(kind, self.card.columns.index(column))
 
     def _number(self, position: int) -> str:
@@ -135,7 +135,7 @@ class Formulas:
             found += f"+SUMPRODUCT(--({value}-{most}>={search.keys}-{most}))"
         return f'IF({number}="",{MISSING},{found})'
 
-    def _level_bin(self, column: Column, levels: Levels, searches: dict[str, Search]) -> str:
+    def _level_bin(self, column: InputColumn, levels: Levels, searches: dict[str, Search]) -> str:
         """MATCH would ignore letter case, and take * and ? for wildcards."""
         given, text = self._of("input", column), self._of("text", column)
         spelled = "NA()"

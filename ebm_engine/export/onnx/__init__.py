@@ -6,11 +6,12 @@ import numpy as np
 from onnx import TensorProto, ValueInfoProto, helper
 
 from ebm_engine.export.description import as_lines, describe, expectation
-from ebm_engine.export.inputs import CATEGORY, DATE, NUMBER, Column
+from ebm_engine.export.inputs import CATEGORY, DATE, NUMBER, InputColumn
 from ebm_engine.export.onnx.bins import find_bins, is_present
 from ebm_engine.export.onnx.graph import ML_DOMAIN, Graph
-from ebm_engine.export.scorecard import Scorecard, check_limit, input_names, make_scorecard
+from ebm_engine.export.scorecard import Scorecard, check_limit, make_scorecard
 from ebm_engine.model import Model, Term
+from ebm_engine.scoring import input_names
 
 _OPSETS = {"": 20, ML_DOMAIN: 2}
 _IR_VERSION = 9
@@ -33,7 +34,7 @@ _LABEL_TYPES = {
 def onnx_model(card: Scorecard) -> bytes:
     if not card.columns:  # only an input can say how many rows there are
         card = make_scorecard(_with_empty_term(card.model))
-    renamed = input_names(card.columns, [_PREDICTION, _PROBABILITIES, ""])
+    renamed = input_names(card.column_names, [_PREDICTION, _PROBABILITIES, ""])
     names = dict(zip(card.columns, renamed, strict=True))
     graph = Graph(renamed)
     outputs = _outputs(card, graph, _scores(card, graph, names), names)
@@ -65,7 +66,7 @@ def _with_empty_term(model: Model) -> Model:
     return replace(model, terms=(Term((0,), (axis,), zeros, zeros, counts),))
 
 
-def _usage(card: Scorecard, names: dict[Column, str]) -> list[str]:
+def _usage(card: Scorecard, names: dict[InputColumn, str]) -> list[str]:
     results = f"{_PREDICTION!r} has a value for each row"
     if card.model.classes is not None:
         results += f", and {_PROBABILITIES!r} a column for each class"
@@ -77,7 +78,7 @@ def _usage(card: Scorecard, names: dict[Column, str]) -> list[str]:
     ]
 
 
-def _scores(card: Scorecard, graph: Graph, names: dict[Column, str]) -> str:
+def _scores(card: Scorecard, graph: Graph, names: dict[InputColumn, str]) -> str:
     """Shape (rows, classes)."""
     bins = [find_bins(graph, names[item.column], item) for item in card.inputs]
     rows = graph.add("Shape", names[card.columns[0]])
@@ -94,7 +95,7 @@ def _scores(card: Scorecard, graph: Graph, names: dict[Column, str]) -> str:
 
 
 def _outputs(
-    card: Scorecard, graph: Graph, scores: str, names: dict[Column, str]
+    card: Scorecard, graph: Graph, scores: str, names: dict[InputColumn, str]
 ) -> list[ValueInfoProto]:
     classes = card.model.classes
     if classes is None:
@@ -120,6 +121,6 @@ def _outputs(
     ]
 
 
-def _log_exposure(graph: Graph, values: str, column: Column) -> str:
+def _log_exposure(graph: Graph, values: str, column: InputColumn) -> str:
     usable = graph.add("And", is_present(graph, values, column), graph.add("Less", values, np.inf))
     return graph.add("Where", usable, graph.add("Log", values), np.nan)  # NaN if negative, too

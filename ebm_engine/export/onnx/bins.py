@@ -8,7 +8,7 @@ import numpy as np
 from onnx import TensorProto
 
 from ebm_engine.arrays import Floats
-from ebm_engine.export.inputs import DAY, Column, Input
+from ebm_engine.export.inputs import DAY, Input, InputColumn
 from ebm_engine.export.levels import SPACES, Levels
 from ebm_engine.export.onnx.graph import ML_DOMAIN, Graph
 from ebm_engine.model import MISSING
@@ -19,7 +19,7 @@ _PATTERNS_AT_ONCE = 500  # a regular expression's size is limited
 _CYCLE_YEARS, _CYCLE_DAYS = 400, 146_097  # after which the calendar repeats
 
 
-def is_present(graph: Graph, values: str, column: Column) -> str:
+def is_present(graph: Graph, values: str, column: InputColumn) -> str:
     present = graph.add("Equal", values, values)  # false for NaN
     for code in column.missing:
         present = graph.add("And", present, graph.add("Not", graph.add("Equal", values, code)))

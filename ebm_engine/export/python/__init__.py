@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ebm_engine.export.description import as_lines, describe
-from ebm_engine.export.inputs import CATEGORY, DATE, NUMBER, Column, Input
+from ebm_engine.export.inputs import CATEGORY, DATE, NUMBER, Input, InputColumn
 from ebm_engine.export.python.runtime import Category, Model, Numbers, Term
 from ebm_engine.export.scorecard import Lookup, Scorecard
 
@@ -84,7 +84,7 @@ def _constants(card: Scorecard) -> dict[str, Any]:
     return constants
 
 
-def _numbers(column: Column) -> Numbers:
+def _numbers(column: InputColumn) -> Numbers:
     return Numbers(column.name, column.kind == DATE, missing=column.missing)
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from ebm_engine.errors import EBMError, ParameterError
 from ebm_engine.export.description import as_lines, describe
 from ebm_engine.export.inputs import CATEGORY, DATE, NUMBER
-from ebm_engine.export.scorecard import Scorecard, check_limit, input_names
+from ebm_engine.export.scorecard import Scorecard, check_limit
 from ebm_engine.export.sql.dialects import Dialect
 from ebm_engine.export.sql.layout import BREAK, call, case, enclosed, select
 from ebm_engine.export.sql.steps import SOURCE, Step, scoring_steps
+from ebm_engine.scoring import input_names
 
 _ROW = "ebm_row"
 
@@ -92,7 +93,7 @@ def _chain(sql: Dialect, steps: dict[str, Step], source: str) -> str:
 def _given_columns(card: Scorecard, sql: Dialect, row: str) -> list[str]:
     """The model's columns one by one if any must be renamed, which * cannot do; else nothing."""
     names = [column.name for column in card.columns]
-    renamed = input_names(card.columns, card.output_names)
+    renamed = input_names(card.column_names, card.output_names)
     if renamed == names:
         return []
     pairs = zip(names, renamed, strict=True)

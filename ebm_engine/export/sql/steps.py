@@ -1,6 +1,6 @@
 """From a row's columns to its prediction, in steps that each read only the one before."""
 
-from ebm_engine.export.inputs import DATE, Column, Input
+from ebm_engine.export.inputs import DATE, Input, InputColumn
 from ebm_engine.export.levels import Levels
 from ebm_engine.export.scorecard import LARGEST_EXPONENT, Lookup, Scorecard
 from ebm_engine.export.sql.dialects import Dialect
@@ -45,11 +45,11 @@ def _remark(name: str) -> str:
     return f"-- {name!r}{BREAK}"
 
 
-def _source(sql: Dialect, column: Column) -> str:
+def _source(sql: Dialect, column: InputColumn) -> str:
     return f"{SOURCE}.{sql.name(column.name)}"  # SQLite would take a lone unknown name for text
 
 
-def _column_value(sql: Dialect, column: Column) -> str:
+def _column_value(sql: Dialect, column: InputColumn) -> str:
     value = (sql.as_seconds if column.kind == DATE else sql.as_number)(_source(sql, column))
     if not column.missing:
         return value
@@ -61,7 +61,7 @@ def _value(sql: Dialect, item: Input) -> str:
     return sql.date_part(value, item.part) if item.part else value
 
 
-def _level_values(sql: Dialect, column: Column, levels: Levels, number: int) -> Step:
+def _level_values(sql: Dialect, column: InputColumn, levels: Levels, number: int) -> Step:
     source = _source(sql, column)
     text = sql.without_nan(source)
     if levels.has_booleans:

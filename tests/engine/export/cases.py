@@ -10,8 +10,21 @@ import pandas as pd
 
 from dashboard.cli import main
 from ebm_engine import DataWarning, ExplainableBoostingClassifier, ExplainableBoostingRegressor
-from ebm_engine.data import date_part
-from ebm_engine.model import Feature, Model, SquaredError, Term, read_model, write_model
+from ebm_engine.data.reading.dates import date_part
+from ebm_engine.model import (
+    Column,
+    ColumnKind,
+    DerivedColumn,
+    Feature,
+    Model,
+    Schema,
+    SquaredError,
+    Term,
+    TrainingFile,
+    read_model,
+    write_model,
+)
+from ebm_engine.scoring import score
 
 QUICK = {"outer_bags": 2, "max_rounds": 30, "max_bins": 20, "max_interaction_bins": 6, "n_jobs": 1}
 AWKWARD = [
@@ -51,9 +64,9 @@ class Case:
 
 
 def scored(model, rows):
-    scores = model.scores(model.bins(rows[[f.name for f in model.features]]), len(rows))
-    probabilities = None if model.classes is None else model.probabilities(scores)
-    return Case(model, rows, model.predictions(scores).tolist(), probabilities)
+    outputs = score(model, rows)
+    probabilities = None if model.classes is None else outputs.probabilities
+    return Case(model, rows, outputs.values.tolist(), probabilities)
 
 
 def records(rows):
@@ -201,7 +214,8 @@ def staircases(cuts_by_name):
         bins = np.arange(len(cuts) + 2)
         scores = (bins + np.sqrt(position))[:, None]
         terms.append(Term((position,), (bins,), scores, scores * 0, bins + 1, scores))
-    return Model(tuple(features), tuple(terms), np.array([0.25]), SquaredError())
+    schema = Schema().with_features(features)
+    return Model(tuple(features), tuple(terms), np.array([0.25]), SquaredError(), schema)
 
 
 def awkward_cuts():
@@ -306,11 +320,12 @@ def date_parts_as_categories():
     days = pd.Series(pd.to_datetime(["2019-03-05", "2021-03-05", "2022-03-06"] * 20))
     estimator = ExplainableBoostingRegressor(**QUICK, feature_types=["nominal"] * 2, interactions=1)
     model = with_distinct_scores(fitted(estimator, with_parts(days), np.arange(len(days)) % 3.0))
-    reading = {"options": {"columns": {"seen": {"parts": ["year", "weekday"]}}}}
+    derived = tuple(DerivedColumn(f"seen ({part})", "seen", part) for part in ("year", "weekday"))
+    schema = Schema((Column("seen", ColumnKind.DATE),), derived, training_file=TrainingFile())
     dates = pd.Series(
         [*pd.date_range("2017-01-01", "2024-12-31", freq="100D"), None], dtype="M8[us]"
     )
-    answers = scored(replace(model, recipe={"reading": reading}), with_parts(dates))
+    answers = scored(replace(model, schema=schema), with_parts(dates))
     return replace(answers, rows=dates.to_frame("seen"))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from engine.export.cases import BUILDERS, case, scored, staircases
 
-from ebm_engine.model import Feature
+from ebm_engine.model import Feature, Schema, TrainingFile
 
 
 def tensor(column, kind):
@@ -48,7 +48,9 @@ def test_inputs_may_be_named_like_other_tensors(exported):
 def test_thousands_of_levels_match_in_any_case(exported):
     levels = tuple(f"Shop {number}" for number in range(3000))
     model = staircases({"shop": np.arange(len(levels) - 1.0)})
-    model = replace(model, features=(Feature("shop", "nominal", levels=levels),), recipe={})
+    features = (Feature("shop", "nominal", levels=levels),)
+    schema = Schema(training_file=TrainingFile()).with_features(features)
+    model = replace(model, features=features, schema=schema)
     rows = pd.DataFrame({"shop": [*levels[::7], "Shop"]})
     shouted = rows.assign(shop=rows["shop"].str.upper() + " ")
     scored(model, rows).check(*run(exported(model, "onnx"), shouted))

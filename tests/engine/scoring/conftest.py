@@ -3,11 +3,13 @@ import pytest
 import simulated
 
 from ebm_engine import ExplainableBoostingClassifier
-from ebm_engine.data import ReadOptions, Recipe, read_with
+from ebm_engine.data import read_with
 from ebm_engine.data.reading import delimited, storage
 from ebm_engine.evaluation import score_file
+from ebm_engine.model import ReadOptions, Recipe
 from ebm_engine.scoring import chunks
 from ebm_engine.studies import run_experiment
+from ebm_engine.training import TrainingSettings
 
 
 @pytest.fixture(scope="session")
@@ -26,8 +28,8 @@ def trained(tmp_path):
         frame.to_csv(tmp_path / "training.csv", index=False)
         table = read_with(tmp_path / "training.csv", ReadOptions(**options or {}))
         recipe = Recipe(target, task, tuple(table.frame), **roles)
-        parameters = {"interactions": 0, **dict(parameters)}
-        return run_experiment(table.frame, recipe, parameters, table._reading.to_json()).model
+        settings = TrainingSettings(**{"interactions": 0, **dict(parameters)})
+        return run_experiment(table.frame, recipe, settings, table._reading.for_model()).model
 
     return train
 

@@ -9,8 +9,8 @@ import pytest
 import simulated
 
 from ebm_engine import DataCheck, ExplainableBoostingClassifier, ExplainableBoostingRegressor
-from ebm_engine.data import ReadOptions
 from ebm_engine.evaluation import check_file, check_frame
+from ebm_engine.model import ReadOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore::ebm_engine.DataWarning")
 

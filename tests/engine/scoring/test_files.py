@@ -10,10 +10,10 @@ import pytest
 import simulated
 
 from ebm_engine import DataError, ExplainableBoostingClassifier, ExplainableBoostingRegressor
-from ebm_engine.data import ReadOptions
+from ebm_engine.data import scoring_frame
 from ebm_engine.evaluation import ScoredFile, score_file
-from ebm_engine.scoring import read_for_scoring
-from ebm_engine.scoring.predictions import score_frame
+from ebm_engine.model import ReadOptions
+from ebm_engine.scoring import read_for_scoring, score
 
 ROWS = 240
 
@@ -89,7 +89,7 @@ def test_chunk_boundaries_change_nothing(awkward, saved, scored, cut_small, tmp_
     path = saved(save(text))
     whole, _ = scored(model, path, reasons=2)
     written = (tmp_path / "out.csv").read_bytes()
-    table, _ = read_for_scoring(model, path, ReadOptions())
+    table = read_for_scoring(model, path, ReadOptions())
 
     cut_small()
     record, result = scored(model, path, reasons=2)
@@ -97,7 +97,9 @@ def test_chunk_boundaries_change_nothing(awkward, saved, scored, cut_small, tmp_
     assert record.as_dict() == whole.as_dict()
     assert sorted(record.notes + record.warnings) == sorted(table.notes)
     assert sum("in row 201" in warning for warning in record.warnings) == 1
-    np.testing.assert_array_equal(result["prediction"], score_frame(model, clean)["prediction"])
+    np.testing.assert_array_equal(
+        result["prediction"], score(model, scoring_frame(model, clean)).values
+    )
 
 
 def test_parquet_cells_are_written_as_plain_text(churn, scored, cut_small, tmp_path):
@@ -155,11 +157,8 @@ def test_rows_left_out_are_neither_written_nor_checked(churn, scored, cut_small,
     kept = table[200:].query("colour != 'red'")
     assert result["number"].tolist() == kept["number"].tolist()
     assert record.rows == record.check.rows == record.measured_rows == len(kept)
-    read, cells = read_for_scoring(
-        churn._fitted, tmp_path / "new.csv", ReadOptions(leave_out=conditions), target=True
-    )
-    assert read.frame["bought"].tolist() == kept["bought"].tolist()
-    assert cells.columns[0].to_pylist() == kept["customer"].tolist()
+    read = read_for_scoring(churn._fitted, tmp_path / "new.csv", ReadOptions(leave_out=conditions))
+    assert read.frame["colour"].tolist() == kept["colour"].tolist()
 
 
 def test_warnings_are_totals_and_survive_json(trained, scored, cut_small):
@@ -193,7 +192,7 @@ def test_declared_missing_values_match_in_any_spelling(trained, saved):
     rules = {"since": {"missing": "1900-01-01"}, "zone": {"type": "category", "missing": "-1"}}
     model = trained(table, "y", "regression", options={"columns": rules})
     path = saved("since;zone\n01.01.1900;-1,0\n17.05.2020;7,0\n")
-    frame = read_for_scoring(model, path, ReadOptions())[0].frame
+    frame = read_for_scoring(model, path, ReadOptions()).frame
     assert frame.iloc[0].isna().all()
     assert frame.iloc[1].tolist() == [pd.Timestamp("2020-05-17"), "007"]
 

@@ -7,8 +7,11 @@ import simulated
 from sklearn import metrics
 
 from ebm_engine import ExplainableBoostingClassifier
-from ebm_engine.data import ReadOptions
-from ebm_engine.scoring import known_outcomes, read_for_scoring
+from ebm_engine.data import IN_MEMORY
+from ebm_engine.evaluation.measuring import known_targets
+from ebm_engine.model import ReadOptions
+from ebm_engine.scoring import read_for_scoring
+from ebm_engine.scoring.new_files import NewFile
 
 NAN = np.nan
 # The training levels, the recipe, a new file's cells, and the outcomes that they stand for.
@@ -25,7 +28,7 @@ TARGETS = {
     ),
     "a group": ("a b c", {"positive": ["a", "c"]}, ["C", "b", "a", "z"], [1, 0, 1, NAN]),
     "one against few": ("a b c", {"positive": ["b"]}, ["a", "b", "c", "z"], [0, 1, 0, NAN]),
-    "one against the rest": ("a b c d e", {"positive": ["b"]}, ["b", "e", "z"], [1, 0, 0]),
+    "one against the rest": ("a b c d e", {"positive": ["b"]}, ["b", "e", "z"], [1, 0, NAN]),
     "the top grades": (
         "3 5 7 8",
         {"positive": ["7", "8"]},
@@ -49,16 +52,18 @@ def test_the_target_is_made_as_in_training(trained, saved, levels, recipe, cells
         pd.DataFrame({"x": range(60), "y": np.resize(levels.split(), 60)}), "y", **recipe
     )
     path = saved("x,Y\n" + "".join(f"{row},{cell}\n" for row, cell in enumerate(cells)))
-    frame = read_for_scoring(model, path, ReadOptions(), target=True)[0].frame
-    np.testing.assert_array_equal(known_outcomes(model, frame), outcomes)
-    assert list(read_for_scoring(model, path, ReadOptions())[0].frame) == ["x"]
+    frame = pd.DataFrame(
+        dict(NewFile(model, path, ReadOptions(), IN_MEMORY, target=True).columns())
+    )
+    np.testing.assert_array_equal(known_targets(model, frame), outcomes)
+    assert list(read_for_scoring(model, path, ReadOptions()).frame) == ["x"]
 
 
 def test_boolean_classes_from_python_match_a_spreadsheets_spelling():
     X, y = simulated.classification(100)
     model = ExplainableBoostingClassifier(interactions=0).fit(X, y == "yes")._fitted
-    assert known_outcomes(model, pd.DataFrame({"bought": ["TRUE", "false"]})).tolist() == [1, 0]
-    assert np.isnan(known_outcomes(model, X)).all()
+    assert known_targets(model, pd.DataFrame({"bought": ["TRUE", "false"]})).tolist() == [1, 0]
+    assert np.isnan(known_targets(model, X)).all()
 
 
 def test_metrics_use_the_rows_with_a_known_class(churn, scored, cut_small):

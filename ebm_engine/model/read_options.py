@@ -112,3 +112,21 @@ def _header_lines(given: Any) -> tuple[int, ...] | None:
             f"{given!r}."
         )
     return tuple(range(min(lines), max(lines) + 1))
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How the training file was written, for where a new file does not show it."""
+
+    separator: str | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True)
+class TrainingFile:
+    """How a model's training file was read. It holds none of the file's lines."""
+
+    options: ReadOptions = field(default_factory=ReadOptions)
+    habits: Habits = field(default_factory=Habits)
+    units: Mapping[str, str] = field(default_factory=dict)

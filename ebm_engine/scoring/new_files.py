@@ -11,26 +11,24 @@ from ebm_engine.data import (
     IN_MEMORY,
     Cells,
     ColumnReader,
-    ColumnRule,
     LimitError,
     Limits,
     Reading,
-    ReadOptions,
     Request,
+    Source,
     Storage,
     Table,
     column_rules,
     find_column,
     matching_column,
+    model_columns,
     parse_condition,
     read_cells,
     rows_meeting,
     rows_to_keep,
 )
 from ebm_engine.errors import DataError, EBMError
-from ebm_engine.model import Model
-from ebm_engine.scoring.outcomes import outcome_sources
-from ebm_engine.scoring.sources import Source, Training
+from ebm_engine.model import Column, ColumnRule, Model, ReadOptions, TrainingFile
 from ebm_engine.text import count, near_match
 
 _MOST_NAMED = 10
@@ -44,20 +42,21 @@ class NewFile:
     """
 
     def __init__(
-        self, model: Model, path: Path, options: ReadOptions, storage: Storage, *, target: bool
+        self, model: Model, source: Source, options: ReadOptions, storage: Storage, *, target: bool
     ) -> None:
-        self._training = Training(model)
-        needed = self._training.needed()
-        self.cells = cells = _cells_with(needed, path, options, self._training.options, storage)
-        wanted = {s.name: s for s in (*(outcome_sources(model) if target else ()), *needed)}
+        self._model, self._trained = model, model.schema.training_file or TrainingFile()
+        needed = model.needed_columns
+        self.cells = cells = _cells_with(needed, source, options, self._trained.options, storage)
+        for_metrics = (model.schema.target.column, model.schema.weight) if target else ()
+        wanted = {column.name: column for column in (*for_metrics, *needed) if column}
         self._found = {name: matching_column(name, cells.names) for name in wanted}
-        self._sources = [source for name, source in wanted.items() if self._found[name]]
-        self.absent = [source.name for source in needed if not self._found[source.name]]
+        self._columns = [column for name, column in wanted.items() if self._found[name]]
+        self.absent = [column.name for column in needed if not self._found[column.name]]
         self.spare = [name for name in cells.names if name not in self._found.values()]
         self._rules = column_rules(cells, options)
         self.kept = rows_to_keep(cells, options)
         self.reader = ColumnReader(
-            cells, replace(options, merge_levels=False), self._training.habits
+            cells, replace(options, merge_levels=False), self._trained.habits
         )
 
     def refuse_absent(self) -> None:
@@ -69,20 +68,20 @@ class NewFile:
 
     def columns(self) -> Iterator[tuple[str, pd.Series]]:
         """One whole column at a time, so that how a cell is read never depends on a chunk."""
-        names = [name for source in self._sources for name in (source.name, *source.parts)]
-        conditions = _conditions_by_column(self._training.options.leave_out, names)
-        for source in self._sources:
-            for name, column in source.columns(self._typed(source)).items():
+        names = [column.name for column in (*self._columns, *self._model.schema.derived)]
+        conditions = _conditions_by_column(self._trained.options.leave_out, names)
+        for column in self._columns:
+            for name, values in model_columns(self._model, column, self._typed(column)).items():
                 for condition in conditions.get(name, ()):
-                    self._note_rows_unlike_training(column.to_frame(name), condition)
-                yield name, column
+                    self._note_rows_unlike_training(values.to_frame(name), condition)
+                yield name, values
 
-    def _typed(self, source: Source) -> pd.Series:
-        found = find_column(source.name, self.cells.names)
-        missing = (*source.missing, *self._rules.get(found, ColumnRule()).missing)
+    def _typed(self, column: Column) -> pd.Series:
+        found = find_column(column.name, self.cells.names)
+        missing = (*column.missing, *self._rules.get(found, ColumnRule()).missing)
         cells = self.cells.columns[self.cells.names.index(found)]
-        rule = ColumnRule(source.type, missing=missing)
-        return self.reader.read([Request(source.name, cells, rule, source.unit)])[0]
+        rule = ColumnRule(column.kind.value, missing=missing)
+        return self.reader.read([Request(column.name, cells, rule, column.unit)])[0]
 
     def _note_rows_unlike_training(self, frame: pd.DataFrame, condition: str) -> None:
         try:
@@ -97,26 +96,23 @@ class NewFile:
             self.cells.notes.add(remark, doubt=True)
 
 
-def read_for_scoring(
-    model: Model, path: Path, options: ReadOptions, *, target: bool = False
-) -> tuple[Table, Cells]:
-    """The model's columns, typed as in training, and the file's own cells.
-
-    With `target`, the frame also has the target and weight columns, if the file does.
-    """
-    file = NewFile(model, path, options, IN_MEMORY, target=target)
+def read_for_scoring(model: Model, path: Path, options: ReadOptions) -> Table:
+    """Read the columns that a prediction needs, typed as in training."""
+    file = NewFile(model, path, options, IN_MEMORY, target=False)
     file.refuse_absent()
-    cells = file.cells
-    frame = pd.DataFrame(dict(file.columns()), index=pd.RangeIndex(cells.rows))
+    frame = pd.DataFrame(dict(file.columns()), index=pd.RangeIndex(file.cells.rows))
     if not file.kept.all():
         frame = frame[file.kept].reset_index(drop=True)
-        cells.columns = [column.filter(file.kept) for column in cells.columns]
-    notes = cells.notes.sentences(), cells.notes.sentences(only_doubts=True)
-    return Table(frame, *notes, Reading(options, cells.form, file.reader.units)), cells
+    notes = file.cells.notes.sentences(), file.cells.notes.sentences(only_doubts=True)
+    return Table(frame, *notes, Reading(options, file.cells.form, file.reader.units))
 
 
 def _cells_with(
-    needed: list[Source], path: Path, options: ReadOptions, trained: ReadOptions, storage: Storage
+    needed: Sequence[Column],
+    source: Source,
+    options: ReadOptions,
+    trained: ReadOptions,
+    storage: Storage,
 ) -> Cells:
     """The file in the layout that it shows or, if that lacks columns, in the training file's."""
     layout: dict[str, Any] = {
@@ -129,14 +125,14 @@ def _cells_with(
     for attempt in attempts + [layout] * (len(layout) > 1):
         try:
             cells = read_cells(
-                path, replace(options, **attempt), Limits.from_environment(), storage
+                source, replace(options, **attempt), Limits.from_environment(), storage
             )
         except LimitError:
             raise
         except DataError as error:
             failures.append(error)
             continue
-        absent = sum(matching_column(source.name, cells.names) is None for source in needed)
+        absent = sum(matching_column(column.name, cells.names) is None for column in needed)
         if not absent:
             return cells
         if absent < len(needed) or not failures:

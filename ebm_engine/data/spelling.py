@@ -1,0 +1,28 @@
+"""Levels as training spelled them: YES as Yes, and 7.0 as 007."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ebm_engine.model import as_levels
+from ebm_engine.text import as_number, level_key, level_name
+
+
+def _keys(text: str) -> list[tuple[int, str]]:
+    """From the strictest match to the loosest."""
+    number = as_number(text)
+    return [(0, text), (1, level_key(text)), *([] if number is None else [(2, level_name(number))])]
+
+
+def in_known_spelling(
+    column: pd.Series, levels: Sequence[str], missing: Sequence[str] = ()
+) -> pd.Series:
+    """Return the column as text. A level that matches none of `levels` or `missing` stays."""
+    codes, names = as_levels(column)
+    spelled: Sequence[str | None] = names
+    if not set(levels).issuperset(names):
+        known: dict[tuple[int, str], str | None] = {key: None for t in missing for key in _keys(t)}
+        known |= {key: level for level in levels for key in _keys(level)}
+        spelled = [next((known[k] for k in _keys(name) if k in known), name) for name in names]
+    texts = pd.array(spelled, dtype="str").take(codes, allow_fill=True)
+    return pd.Series(texts, column.index, name=column.name)

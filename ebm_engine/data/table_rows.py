@@ -1,0 +1,89 @@
+"""From a typed table to the rows that training and the metrics take."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from ebm_engine.arrays import Flags
+from ebm_engine.data.arguments import group_codes
+from ebm_engine.data.by_schema import exposure_offset
+from ebm_engine.data.rows import Rows
+from ebm_engine.data.targets import levels_in_order, make_target
+from ebm_engine.model import (
+    Column,
+    ColumnKind,
+    Model,
+    Recipe,
+    TrainingFile,
+    as_levels,
+    as_numbers,
+    table_schema,
+)
+from ebm_engine.text import count, listing
+
+NO_TARGET = "without a target"
+
+
+def rows_by_recipe(frame: pd.DataFrame, recipe: Recipe, file: TrainingFile) -> Rows:
+    """Encode every row, with a schema that the whole table decides, and so every fold shares."""
+    made = make_target(frame[recipe.target], recipe)
+    schema = table_schema(recipe, file, made.target, lambda name: _typed(name, frame[name]))
+    return Rows(
+        frame[list(recipe.features)],
+        schema,
+        made.values,
+        made.classes,
+        as_numbers(frame[recipe.weight], recipe.weight) if recipe.weight else None,
+        exposure_offset(frame[recipe.exposure]) if recipe.exposure else None,
+        group_codes(frame[recipe.group]) if recipe.group else None,
+    )
+
+
+def _typed(name: str, cells: pd.Series) -> Column:
+    """The reader has settled each column's kind, so text is a category even if it is all digits."""
+    if types.is_datetime64_any_dtype(cells):
+        return Column(name, ColumnKind.DATE)
+    if types.is_numeric_dtype(cells) or not cells.count():
+        return Column(name, ColumnKind.NUMBER)
+    order = levels_in_order(cells) if getattr(cells.dtype, "ordered", False) else ()
+    return Column(name, ColumnKind.CATEGORY, order=tuple(order))
+
+
+class LeftOut:
+    """Counts the rows that can be neither learned from nor measured on, by their first fault."""
+
+    def __init__(self) -> None:
+        self.faults, self.unknown_levels = Counter[str](), Counter[str]()
+
+    def usable(self, rows: Rows, target_cells: pd.Series | None = None) -> Flags:
+        """Mark the other rows. With the target's cells, unknown levels are told from blank ones."""
+        usable = np.full(len(rows), True)
+        if target_cells is not None:
+            codes, levels = as_levels(target_cells[np.isnan(rows.values)])
+            sizes = np.bincount(codes[codes >= 0]).tolist()
+            self.unknown_levels.update(dict(zip(levels, sizes, strict=True)))
+            usable[np.isnan(rows.values)] = codes < 0
+        tests = {NO_TARGET: ~np.isnan(rows.values)}
+        if rows.weights is not None:
+            tests["without a weight above 0"] = np.isfinite(rows.weights) & (rows.weights > 0)
+        if rows.offset is not None:
+            tests["without an exposure above 0"] = np.isfinite(rows.offset[:, 0])
+        for fault, is_sound in tests.items():
+            self.faults += Counter({fault: int((usable & ~is_sound).sum())})
+            usable &= is_sound
+        return usable
+
+    def sentences(self, model: Model) -> list[str]:
+        said, unknown = [], self.unknown_levels
+        if unknown:
+            commonest = sorted(unknown, key=lambda level: (-unknown[level], level))
+            what = "finite" if model.classes is None else "a class of the model"
+            said.append(
+                f"The metrics leave out {count(unknown.total(), 'row')} where "
+                f"{model.target_name or 'y'!r} is not {what}: {listing(commonest)}."
+            )
+        if faults := [f"{count(rows, 'row')} {fault}" for fault, rows in self.faults.items()]:
+            said.append(f"The metrics leave out {', '.join(faults)}.")
+        return said

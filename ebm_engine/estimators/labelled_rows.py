@@ -1,0 +1,98 @@
+"""A user's rows with a known target, lined up with a fitted estimator."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from ebm_engine.arrays import Flags, Floats
+from ebm_engine.data import (
+    LeftOut,
+    Rows,
+    as_trained,
+    checked_weights,
+    class_labels,
+    exposure_offset,
+    finite_numbers,
+    group_codes,
+    in_known_spelling,
+    one_per_row,
+    role_column,
+    target_values,
+)
+from ebm_engine.errors import DataError, warn
+from ebm_engine.estimators.base import BaseEBM
+from ebm_engine.estimators.loading import fitted_model
+from ebm_engine.evaluation import unweighted_remark
+from ebm_engine.model import Model, as_levels, as_numbers, class_names
+from ebm_engine.scoring import warn_of_novelty
+from ebm_engine.text import listing
+
+
+def labelled_rows(
+    ebm: BaseEBM,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    init_score: Any = None,
+    groups: Any = None,
+    *,
+    for_metrics: bool = True,
+) -> tuple[Rows, Flags]:
+    """Give the usable rows, and mark them among the user's.
+
+    A model that was trained on a table treats them as `ebm predict` does. It finds its exposure
+    and weight in X, and leaves out the rows that cannot be measured. Any other refuses those.
+    """
+    model = fitted_model(ebm)
+    schema, features = model.schema, ebm._frame(X).reset_index(drop=True)
+    warn_of_novelty(model, features, model.bins(features))
+    cells = _target_cells(model, one_per_row(y, "y", size := len(features)))
+    rows = Rows(
+        features,
+        schema,
+        target_values(schema.target, model.classes, cells),
+        model.classes,
+        _weights(model, X, size, sample_weight) if for_metrics else None,
+        _offset(ebm, X, size, init_score) if for_metrics else None,
+        None if groups is None else group_codes(one_per_row(groups, "groups", size)),
+    )
+    if schema.training_file is None:
+        if unknown := as_levels(cells[np.isnan(rows.values)])[1]:
+            known = listing(class_names(model), 20)
+            raise DataError(f"y has {listing(unknown)}, but the classes are {known}.")
+        return rows, np.full(size, True)
+    # A weight that the user gave may be zero, as in `fit`.
+    checked = rows if sample_weight is None else replace(rows, weights=None)
+    usable = (left_out := LeftOut()).usable(checked, cells)
+    if not usable.any():
+        raise DataError(" ".join(["No row can be used.", *left_out.sentences(model)]))
+    for sentence in left_out.sentences(model):
+        warn(sentence)
+    return rows.take(usable), usable
+
+
+def _target_cells(model: Model, y: pd.Series) -> pd.Series:
+    column = model.schema.target.column
+    if model.schema.training_file is None or column is None:
+        return pd.Series(finite_numbers(y, "y") if model.classes is None else class_labels(y))
+    if model.classes is None or types.is_numeric_dtype(y):
+        return as_trained(model, column, y)
+    return in_known_spelling(y, model.levels_by_name[column.name], column.missing)
+
+
+def _weights(model: Model, X: Any, size: int, sample_weight: Any) -> Floats | None:
+    if sample_weight is not None or (weight := model.schema.weight) is None:
+        return checked_weights(sample_weight, size)
+    if (cells := role_column(model, X, weight)) is not None:
+        return as_numbers(cells, weight.name)
+    warn(unweighted_remark(weight))
+    return None
+
+
+def _offset(ebm: BaseEBM, X: Any, size: int, init_score: Any) -> Floats | None:
+    model = ebm._fitted
+    exposure = role_column(model, X, model.schema.exposure) if init_score is None else None
+    return ebm._offset(X, size, init_score) if exposure is None else exposure_offset(exposure)

@@ -1,0 +1,123 @@
+"""The command's own path for Python users: from a table to a model, and to predictions."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from ebm_engine.data import (
+    READING_FLAGS,
+    Cells,
+    NumberReader,
+    Source,
+    by_column,
+    is_text,
+    one_or_more,
+    options_from_flags,
+    read_with,
+)
+from ebm_engine.errors import ParameterError, warn
+from ebm_engine.estimators.base import BaseEBM
+from ebm_engine.estimators.callbacks import observer_for
+from ebm_engine.estimators.loading import Estimator, estimator_of, fitted_model
+from ebm_engine.evaluation import score_chunks
+from ebm_engine.model import as_frame
+from ebm_engine.scoring import Chunks, input_names
+from ebm_engine.studies import Choices
+from ebm_engine.text import level_name, near_match
+from ebm_engine.training import TrainingSettings
+
+_SETTINGS = {setting.name for setting in fields(TrainingSettings)} - {"feature_names", "exclude"}
+_CHOICES = {choice.name for choice in fields(Choices)} - {"target", "parameters", "spelled"}
+
+TableSource = str | PathLike[str] | pd.DataFrame
+
+
+def train_table(source: TableSource, target: str, **choices: Any) -> Estimator:
+    """Train as `ebm train` does."""
+    given = {name: choice for name, choice in choices.items() if choice is not None}
+    observer, sorts = observer_for(given.pop("callback", None)), given.pop("sort_classes", False)
+    _refuse_unknown(given, {*_CHOICES, *_SETTINGS, *READING_FLAGS})
+    wanted = _choices(str(target), given)
+    table = read_with(_source(source), options_from_flags(given))
+    model, remarks = wanted.train(table, observer)
+    for remark in table.doubts + remarks:
+        warn(remark)
+    return estimator_of(model, sorts, "sort_classes=True, here or in load_model")
+
+
+def score_table(
+    ebm: BaseEBM,
+    source: TableSource,
+    reasons: int = 0,
+    *,
+    init_score: ArrayLike | None = None,
+    **overrides: Any,
+) -> pd.DataFrame:
+    """Score as `ebm predict` does."""
+    model, table = fitted_model(ebm), _source(source)
+    _refuse_unknown(overrides, READING_FLAGS)
+    if init_score is not None:  # it takes the exposure's place, so the rows need none
+        model = replace(model, schema=replace(model.schema, exposure=None))
+    chunks, parts = (
+        Chunks(model, table, options_from_flags(overrides), target=False),
+        list[pd.DataFrame](),
+    )
+    own = table if isinstance(table, pd.DataFrame) else _cells_as_frame(chunks.file.cells)
+    offset = ebm._given_offset(own, len(own), init_score)
+    scored = score_chunks(
+        model, chunks, reasons, lambda one: parts.append(one.added), offset=offset
+    )
+    for remark in scored.warnings + scored.check.sentences():
+        warn(remark)
+    added = pd.concat(parts, ignore_index=True)
+    own = own[chunks.file.kept].set_axis(input_names(own.columns, added.columns), axis=1)
+    own = own if isinstance(table, pd.DataFrame) else own.reset_index(drop=True)
+    return pd.concat([own, added.set_axis(own.index)], axis=1)
+
+
+def _source(source: Any) -> Source:
+    if isinstance(source, str | PathLike):
+        return Path(source)
+    if not hasattr(source, "columns"):
+        raise ParameterError(
+            f"source must be a path or a DataFrame, not a {type(source).__name__}."
+        )
+    return as_frame(source)[0]
+
+
+def _refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
+    if unknown := next((name for name in given if name not in known), None):
+        raise ParameterError(f"There is no choice {unknown!r}{near_match(unknown, known)}.")
+
+
+def _choices(target: str, given: Mapping[str, Any]) -> Choices:
+    """Python's forms, such as one name or a dict, become those of repeated flags."""
+    found = {name: given[name] for name in _CHOICES & given.keys()}
+    parameters = {name: given[name] for name in _SETTINGS & given.keys()}
+    for name in ("drop", "keep", "positive"):
+        found[name] = [level_name(one) for one in one_or_more(given.get(name))]
+    for name in ("monotone", "pair"):
+        found[name] = by_column(given.get(name), f"{name}=")
+        if any(len(entry) != 2 for entry in found[name]):
+            raise ParameterError(f"Each entry of {name}= needs two parts, unlike {given[name]!r}.")
+    found["exclude"] = [one_or_more(term) for term in one_or_more(given.get("exclude"))]
+    if "threshold" in found:
+        found["threshold"] = str(found["threshold"])
+    return Choices(target, **found, parameters=parameters)
+
+
+def _cells_as_frame(cells: Cells) -> pd.DataFrame:
+    """Give the file's cells as they were, but as numbers wherever that loses nothing."""
+    columns = map(_as_plain_numbers, cells.columns)
+    return pd.DataFrame(dict(zip(cells.names, columns, strict=True)))
+
+
+def _as_plain_numbers(column: pa.ChunkedArray) -> pd.Series:
+    parsed = NumberReader(".", ".").read_plain(column, forced=False) if is_text(column) else None
+    return pd.Series(column.to_pandas() if parsed is None else parsed.values)

@@ -1,0 +1,48 @@
+"""What a user chose to train on: the target, the other columns' roles, and the test rows."""
+
+from dataclasses import dataclass
+
+from ebm_engine.errors import ParameterError
+
+CLASSIFICATION, REGRESSION = TASKS = ("classification", "regression")
+THRESHOLD_TESTS = {">=": ("≥", "<"), ">": (">", "≤"), "<=": ("≤", ">"), "<": ("<", "≥")}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A classification target can be made from `positive` levels, or from a `threshold`.
+
+    Test rows are the latest by `time`, or else whole values of `group`, or else random.
+    """
+
+    target: str
+    task: str
+    features: tuple[str, ...]
+    positive: tuple[str, ...] = ()
+    threshold: float | None = None
+    threshold_test: str = ">="
+    weight: str | None = None
+    exposure: str | None = None
+    group: str | None = None
+    time: str | None = None
+
+    def __post_init__(self) -> None:
+        used = (self.target, self.weight, self.exposure, self.group)
+        object.__setattr__(
+            self, "features", tuple(name for name in self.features if name not in used)
+        )
+        object.__setattr__(self, "positive", tuple(self.positive))
+        if self.target in (self.weight, self.exposure, self.group):
+            raise ParameterError(
+                f"The target {self.target!r} cannot also be the weight, exposure or group."
+            )
+        if self.task == REGRESSION and (self.positive or self.threshold is not None):
+            raise ParameterError(
+                "A positive class or a threshold makes a classification, not a regression."
+            )
+        if self.task == CLASSIFICATION and self.exposure:
+            raise ParameterError(
+                "An exposure needs a regression with a Poisson, gamma or Tweedie objective."
+            )
+        if not self.features:
+            raise ParameterError("There is no feature to train on. Choose at least one.")

@@ -1,0 +1,175 @@
+"""The schema: what a model knows of the user's columns, so that every path reads them alike."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Self
+
+from ebm_engine.arrays import Labels
+from ebm_engine.model.features import Feature
+from ebm_engine.model.read_options import ColumnRule, TrainingFile
+from ebm_engine.model.recipe import Recipe
+from ebm_engine.text import level_name
+
+WITHOUT_INIT_SCORE = "The model was fitted with an init_score, and each score here lacks that part."
+
+
+class ColumnKind(StrEnum):
+    NUMBER = "number"
+    DATE = "date"
+    CATEGORY = "category"
+
+
+_KIND_OF_FEATURE = {"continuous": ColumnKind.NUMBER, "date": ColumnKind.DATE}
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of the user's table.
+
+    `missing` has its missing codes as they were typed, `unit` is the sign that the reader strips
+    from its numbers, and `order` lists an ordered category's levels.
+    """
+
+    name: str
+    kind: ColumnKind
+    missing: tuple[str, ...] = ()
+    unit: str | None = None
+    order: tuple[str, ...] = ()
+
+    @property
+    def feature_type(self) -> str | list[str]:
+        """The entry of `feature_types` that keeps this kind in any subset of the rows."""
+        if self.kind == ColumnKind.CATEGORY:
+            return list(self.order) or "nominal"
+        return "continuous" if self.kind == ColumnKind.NUMBER else "date"
+
+
+@dataclass(frozen=True)
+class DerivedColumn:
+    """A feature that is not in the user's table: a `part` of the dates in the `source` column."""
+
+    name: str
+    source: str
+    part: str
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """Numbers that pass `test`, such as ">=", against `value` belong to the second class."""
+
+    test: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Target:
+    """How the target's cells become numbers or classes. An unnamed target has no `column`.
+
+    `class_of_level` maps each level to a position among the classes. A number that is not listed
+    goes by the `threshold`. Any other value is unknown, except in an early model file that did not
+    list the levels of its first class, which is then the `class_of_others`.
+    """
+
+    column: Column | None = None
+    class_of_level: Mapping[str, int] = field(default_factory=dict)
+    threshold: Threshold | None = None
+    class_of_others: int | None = None
+
+    @classmethod
+    def of(cls, name: str | None, classes: Labels | None) -> Self:
+        """Describe a target whose values are themselves the numbers or the classes."""
+        is_number = classes is None or classes.dtype.kind in "iuf"
+        kind = ColumnKind.NUMBER if is_number else ColumnKind.CATEGORY
+        levels = () if classes is None else map(level_name, classes)
+        return cls(
+            None if name is None else Column(name, kind),
+            {level: position for position, level in enumerate(levels)},
+        )
+
+    @property
+    def name(self) -> str | None:
+        return None if self.column is None else self.column.name
+
+    @property
+    def is_by_threshold(self) -> bool:
+        return self.threshold is not None and not self.class_of_level
+
+
+@dataclass(frozen=True)
+class Schema:
+    """`columns` and `derived` give the features. `by_name` is false if they go by position.
+
+    A model that was fitted with an `init_score` needs one to predict. `training_file` is None for
+    a model that was fitted on arrays or frames in Python, whose levels must match exactly.
+    """
+
+    columns: tuple[Column, ...] = ()
+    derived: tuple[DerivedColumn, ...] = ()
+    target: Target = field(default_factory=Target)
+    weight: Column | None = None
+    exposure: Column | None = None
+    needs_init_score: bool = False
+    by_name: bool = True
+    training_file: TrainingFile | None = None
+
+    @cached_property
+    def column_by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def derived_by_name(self) -> dict[str, DerivedColumn]:
+        return {column.name: column for column in self.derived}
+
+    def source_of(self, feature: str) -> Column:
+        """Return the user's column that a feature is, or is derived from."""
+        derived = self.derived_by_name.get(feature)
+        return self.column_by_name[derived.source if derived else feature]
+
+    def with_features(self, features: Iterable[Feature]) -> Self:
+        """Give each column the kind that training gave its feature."""
+        columns = dict(self.column_by_name)
+        for feature in features:
+            if feature.name not in self.derived_by_name:
+                kind = _KIND_OF_FEATURE.get(feature.kind, ColumnKind.CATEGORY)
+                known = columns.get(feature.name) or Column(feature.name, kind)
+                order = (known.order or feature.levels) if feature.kind == "ordinal" else ()
+                columns[feature.name] = replace(known, kind=kind, order=order)
+        return replace(self, columns=tuple(columns.values()))
+
+
+def part_name(column: str, part: str) -> str:
+    return f"{column} ({part})"
+
+
+def table_schema(
+    recipe: Recipe, file: TrainingFile, target: Target, typed: Callable[[str], Column]
+) -> Schema:
+    """Combine what the user chose with how the file was read. `typed` gives a column's kind."""
+
+    def as_read(column: Column) -> Column:
+        rule = file.options.columns.get(column.name, ColumnRule())
+        return replace(column, missing=rule.missing, unit=file.units.get(column.name))
+
+    def number(name: str | None) -> Column | None:
+        return as_read(Column(name, ColumnKind.NUMBER)) if name else None
+
+    parts = {
+        part_name(name, part): DerivedColumn(part_name(name, part), name, part)
+        for name, rule in file.options.columns.items()
+        if rule.type == "date"
+        for part in rule.parts
+    }
+    columns = [
+        Column(parts[name].source, ColumnKind.DATE) if name in parts else typed(name)
+        for name in recipe.features
+    ]
+    return Schema(
+        tuple(dict.fromkeys(map(as_read, columns))),
+        tuple(part for name, part in parts.items() if name in recipe.features),
+        replace(target, column=target.column and as_read(target.column)),
+        number(recipe.weight),
+        number(recipe.exposure),
+        training_file=file,
+    )

@@ -1,0 +1,91 @@
+"""Values that training gave no ground for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ebm_engine.arrays import Flags, Floats, Ints
+from ebm_engine.errors import warn
+from ebm_engine.model import MISSING, UNSEEN, Bins, Feature, Model, as_levels
+from ebm_engine.text import near_match
+
+_MOST_REMARKS = _MOST_LEVELS_NAMED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Novelty:
+    """One feature's values in some rows. Each property marks the rows that are new in one way."""
+
+    model: Model
+    position: int
+    column: pd.Series
+    bins: Ints
+
+    @property
+    def feature(self) -> Feature:
+        return self.model.features[self.position]
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """A category has none, and so is never out of range."""
+        if self.feature.has_levels:
+            return np.full(len(self.bins), np.nan)
+        return self.feature.numbers(self.column)
+
+    @property
+    def training_range(self) -> tuple[float, float]:
+        if self.feature.has_levels:
+            return np.nan, np.nan
+        return float(self.feature.lowest[0]), float(self.feature.highest[-1])
+
+    @property
+    def unseen_level(self) -> Flags:
+        return np.asarray(self.bins == UNSEEN)
+
+    @property
+    def newly_missing(self) -> Flags:
+        was_complete = not self.model.training_counts[self.position][1][MISSING]
+        return np.asarray((self.bins == MISSING) & was_complete)
+
+    @property
+    def below(self) -> Flags:
+        return self.numbers < self.training_range[0]
+
+    @property
+    def above(self) -> Flags:
+        return self.numbers > self.training_range[1]
+
+    @property
+    def far(self) -> Flags:
+        """These lie outside the training range by more than its width."""
+        low, high = self.training_range
+        width = high - low or np.inf
+        return (self.numbers < low - width) | (self.numbers > high + width)
+
+    def remark(self) -> str | None:
+        """Say what deserves a warning: unseen levels, or far values."""
+        feature = self.feature
+        if not (rows := np.count_nonzero(self.unseen_level if feature.has_levels else self.far)):
+            return None
+        if not feature.has_levels:
+            return (
+                f"{feature.name!r} is far outside its training range in {rows:,} row(s); the end "
+                "bin is used."
+            )
+        names = as_levels(self.column[self.unseen_level])[1]
+        shown = [f"{one!r}{near_match(one, feature.levels)}" for one in names[:_MOST_LEVELS_NAMED]]
+        more = f" and {len(names) - len(shown):,} more" * (len(names) > len(shown))
+        return (
+            f"{feature.name!r} has a level that training did not see in {rows:,} row(s), "
+            f"where it contributes zero: {', '.join(shown)}{more}."
+        )
+
+
+def warn_of_novelty(model: Model, frame: pd.DataFrame, bins: Bins) -> None:
+    found = (Novelty(model, at, frame[model.features[at].name], bins[at]) for at in bins)
+    if remarks := [remark for one in found if (remark := one.remark())]:
+        more = len(remarks) - _MOST_REMARKS
+        rest = f" {more:,} more column(s) have such values; see check_data." * (more > 0)
+        warn(" ".join(remarks[:_MOST_REMARKS]) + rest)
