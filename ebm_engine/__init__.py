@@ -11,8 +11,10 @@ from ebm_engine.estimators import (
     diagnose,
     evaluate,
     load_model,
+    score_table,
     simplify,
     suggest_cutoff,
+    train_table,
     tune,
 )
 from ebm_engine.evaluation import DataCheck, Performance

@@ -49,7 +49,7 @@ class _ReleasedModel:
         _become(self, Model(**{one.name: state[one.name] for one in fields(Model)}))
 
 
-class _ReleasedTweedie:
+class _ReleasedTweedie(TweedieDeviance):
     def __setstate__(self, state: dict[str, Any]) -> None:
         _become(self, TweedieDeviance(state["power"]))
 

@@ -26,10 +26,27 @@ def show(
     *,
     path: str | PathLike[str] | None = None,
 ) -> None:
-    """Explore an explanation, or a list of them: inline in a notebook, or else in a browser.
+    """Explore explanations: inline in a notebook, or else in a browser.
 
-    `key` is the term or row to open first. With `path`, the page is saved there and not opened.
-    It works offline. A local explanation shows its first 1,000 rows.
+    The page works offline. A local explanation shows its first 1,000 rows.
+
+    Parameters
+    ----------
+    explanation : GlobalExplanation, LocalExplanation or a list of them
+        What to show.
+    key : str or int, optional
+        The term or row to open first.
+    path : str or path-like, optional
+        Where to save the page, which is then not opened.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor
+    >>> from dashboard import show
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> show(ebm.explain_global(), path="explanation.html")
     """
     several: Sequence[Any] = explanation if isinstance(explanation, list | tuple) else [explanation]
     if not several or not all(isinstance(one, Explanation) for one in several):

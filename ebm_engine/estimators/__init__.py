@@ -13,6 +13,7 @@ from ebm_engine.estimators.questions import (
     tune,
 )
 from ebm_engine.estimators.regressor import ExplainableBoostingRegressor
+from ebm_engine.estimators.tables import score_table, train_table
 
 __all__ = [
     "ExplainableBoostingClassifier",
@@ -23,7 +24,9 @@ __all__ = [
     "diagnose",
     "evaluate",
     "load_model",
+    "score_table",
     "simplify",
     "suggest_cutoff",
+    "train_table",
     "tune",
 ]

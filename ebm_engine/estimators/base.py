@@ -1,17 +1,19 @@
 """What the classifier and the regressor share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
-from ebm_engine.arrays import Flags, Floats, Ints, Labels
+from ebm_engine.arrays import Flags, Floats, InitScore, Ints, Labels, TableLike
 from ebm_engine.data import (
     Rows,
     Table,
@@ -31,6 +33,11 @@ from ebm_engine.model import WITHOUT_INIT_SCORE, ReadOptions, Schema, Target, wr
 from ebm_engine.scoring import Outputs, read_for_scoring, score, warn_of_novelty
 from ebm_engine.text import listing
 from ebm_engine.training import TrainingSettings, loss_for, train
+
+Entry = TypeVar("Entry")
+ByColumn = Sequence[Entry] | Mapping[Any, Entry]
+FeatureType = str | Sequence[str] | Sequence[float] | None
+Terms = Sequence[str | int | Sequence[str | int]]
 
 SHARED_PARAMETERS = """
     feature_names : list of str, optional
@@ -91,20 +98,39 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         """Give the rows that count, of those `kept`; their numbers or classes; and the classes."""
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, init_score: Any = None, groups: Any = None
+        self,
+        X: TableLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        init_score: InitScore | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
         """Train on a table of numbers, categories and dates, with missing values as they are.
 
         Parameters
         ----------
         X : pandas or Polars DataFrame, array or list of rows
+            The features.
         y : array-like of shape (rows,)
+            The target.
         sample_weight : array-like of shape (rows,), optional
             Only the ratios matter. A row of weight zero is as if absent.
         init_score : array-like or fitted estimator, optional
             A known part of each row's score, such as log(exposure). Pass it to `predict` too.
         groups : array-like of shape (rows,), optional
             Rows of one group stay on the same side of every validation split.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+
+        Raises
+        ------
+        DataError
+            If the rows or the target cannot be used.
+        ParameterError
+            If a parameter is outside its allowed values.
         """
         settings, observer = self._settings(), observer_for(self.callback)
         rows = self._training_rows(X, y, sample_weight, init_score, groups)
@@ -192,18 +218,55 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
     def _without_lone_class(self, table: Floats) -> Floats:
         return table if self._model.is_multiclass else table[..., 0]
 
-    def predict(self, X: Any, init_score: Any = None) -> Labels:
-        """Each row's class, or its expected target. Named columns are matched by name."""
+    def predict(self, X: TableLike, init_score: InitScore | None = None) -> Labels:
+        """Predict each row's class, or its expected target.
+
+        A model with an exposure predicts the rate, and warns of that. `score_table` applies it.
+
+        Parameters
+        ----------
+        X : DataFrame, array or list of rows
+            The rows. Named columns are matched by name, and extra ones are ignored.
+        init_score : array-like or fitted estimator, optional
+            The known part of each row's score, as in `fit`. It takes the place of any exposure.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            The predictions.
+        """
         return self._outputs(X, init_score).values
 
-    def eval_terms(self, X: Any) -> Floats:
-        """Contributions, of shape (rows, terms[, classes]). Sum + `intercept_` = score."""
+    def eval_terms(self, X: TableLike) -> Floats:
+        """Give each term's contribution to each row's score.
+
+        Parameters
+        ----------
+        X : DataFrame, array or list of rows
+            The rows. Named columns are matched by name, and extra ones are ignored.
+
+        Returns
+        -------
+        ndarray of shape (rows, terms) or (rows, terms, classes)
+            Their sum over the terms, plus `intercept_`, is the score.
+        """
         frame = self._frame(X)
         warn_of_novelty(self._model, frame, bins := self._model.bins(frame))
         return self._without_lone_class(self._shown(self._model.contributions(bins, len(frame))))
 
     def term_importances(self, importance_type: str = "avg_weight") -> Floats:
-        """Each term's weighted mean absolute contribution; with "min_max", its range of scores."""
+        """Measure how much each term matters.
+
+        Parameters
+        ----------
+        importance_type : {"avg_weight", "min_max"}, default="avg_weight"
+            The weighted mean absolute contribution over the training rows, or the scores' range.
+
+        Returns
+        -------
+        ndarray of shape (terms,)
+            The importances, in the order of `term_names_`.
+        """
         model = self._fitted
         if importance_type == "min_max":
             ranges = [np.ptp(term.scores[term.counts > 0], axis=0).mean() for term in model.terms]
@@ -215,27 +278,75 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         return model.importances()
 
     def explain_global(self, name: str | None = None) -> GlobalExplanation:
-        """The importance of every term, and each term's table."""
+        """Explain the model by its terms.
+
+        Parameters
+        ----------
+        name : str, optional
+            A title for `show`.
+
+        Returns
+        -------
+        GlobalExplanation
+            The importance of every term, and each term's table.
+        """
         return GlobalExplanation(self._fitted, name)
 
     def explain_local(
-        self, X: Any, y: Any = None, name: str | None = None, init_score: Any = None
+        self,
+        X: TableLike,
+        y: ArrayLike | None = None,
+        name: str | None = None,
+        init_score: InitScore | None = None,
     ) -> LocalExplanation:
-        """How each row's score adds up. `y`, if given, is shown beside the prediction."""
+        """Explain how each row's score adds up.
+
+        Parameters
+        ----------
+        X : DataFrame, array or list of rows
+            The rows. Named columns are matched by name, and extra ones are ignored.
+        y : array-like of shape (rows,), optional
+            The actual values, which are shown beside the predictions.
+        name : str, optional
+            A title for `show`.
+        init_score : array-like or fitted estimator, optional
+            The known part of each row's score, as in `fit`. It takes the place of any exposure.
+
+        Returns
+        -------
+        LocalExplanation
+            Each row's contributions.
+        """
         frame = self._frame(X)
         actual = None if y is None else one_per_row(y, "y", len(frame))
         offset = self._offset(X, len(frame), init_score)
         return LocalExplanation(self._model, frame, actual, offset, name)
 
     def read_for_scoring(self, path: str | PathLike[str], **overrides: Any) -> Table:
-        """Read a file as the training file was read, giving the columns that `predict` needs.
+        """Read a file as the training file was read.
 
-        Takes the overrides of `read_table`.
+        Parameters
+        ----------
+        path : str or path-like
+            The file.
+        **overrides
+            The keywords of `read_table`.
+
+        Returns
+        -------
+        Table
+            Its `frame` has the features, and any exposure.
         """
         return read_for_scoring(self._fitted, Path(path), ReadOptions(**overrides))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the model as versioned JSON, for `load_model`. It holds no training rows."""
+        """Write the model as versioned JSON, for `load_model`. It holds no training rows.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write.
+        """
         write_model(self._fitted, path)
 
     def export(
@@ -247,10 +358,20 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         dialect: str = "sqlite",
         purpose: str | None = None,
     ) -> None:
-        """Write the model as "python", "sql", "excel", "onnx" or "html".
+        """Write the model in a form that predicts without this package, or as a report.
 
-        SQL selects from `table`, in the `dialect` "sqlite", "duckdb" or "postgresql". The HTML
-        report opens with the `purpose`.
+        Parameters
+        ----------
+        format : {"python", "sql", "excel", "onnx", "html"}
+            The kind of file.
+        path : str or path-like
+            The file to write.
+        table : str, default="data"
+            The table that SQL selects from.
+        dialect : {"sqlite", "duckdb", "postgresql"}, default="sqlite"
+            The database that SQL is for.
+        purpose : str, optional
+            The text that opens the HTML report.
         """
         model = self._fitted
         if format not in (formats := [*FORMATS, "html"]):

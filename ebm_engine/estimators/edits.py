@@ -1,6 +1,7 @@
 """The methods that edit a fitted estimator."""
 
 import math
+from collections.abc import Iterable
 from copy import deepcopy
 from numbers import Real
 from typing import Any, Self
@@ -9,6 +10,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from ebm_engine.arrays import Label, TermKey, Where
+from ebm_engine.data import one_or_more
 from ebm_engine.editing import drafted, span_of
 from ebm_engine.errors import ParameterError
 from ebm_engine.model import (
@@ -28,12 +31,10 @@ from ebm_engine.model import (
 
 
 class Editable:
-    """Each edit changes this estimator, adds to `edit_history_` with its `note`, and returns it.
+    """Each edit changes this estimator, and adds to `edit_history_`.
 
-    A `term` is a name or a position. `where` is (low, high) with None for an open end, one value,
-    a list of levels, or NaN for missing values; an edit covers the whole bins that these fall in.
-    The intercept then takes up the change in the term's mean. With three or more classes,
-    `class_label` picks the class.
+    An edit covers the whole bins that its values fall in. The intercept then takes up the change in
+    the term's mean.
     """
 
     _model: Model
@@ -64,11 +65,42 @@ class Editable:
         return self._revise([edit], note)
 
     def monotonize(
-        self, term: Any, increasing: bool | str = "auto", *, where: Any = None, note: str = ""
+        self,
+        term: TermKey,
+        increasing: bool | str = "auto",
+        *,
+        where: Where | None = None,
+        note: str = "",
     ) -> Self:
         """Make the whole prediction, pairs included, only rise or only fall with a feature.
 
-        "auto" follows the shape's overall trend. The missing score and the weighted mean stay.
+        The score of missing values and the weighted mean stay as they are.
+
+        Parameters
+        ----------
+        term : str or int
+            The name or position of a main effect.
+        increasing : bool or "auto", default="auto"
+            The direction. "auto" follows the shape's overall trend.
+        where : (low, high), value, list of levels or NaN, optional
+            The values to change; all by default. None is an open end, and NaN stands for missing.
+        note : str, optional
+            The reason, for `edit_history_`.
+
+        Returns
+        -------
+        self
+            This estimator, which is changed.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from ebm_engine import ExplainableBoostingRegressor
+        >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+        >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+        >>> scores = ebm.monotonize("bmi", True).explain_global().to_frame("bmi")["score"]
+        >>> scores.is_monotonic_increasing
+        True
         """
         model = self._fitted
         names = [feature.name for feature in model.features]
@@ -87,59 +119,200 @@ class Editable:
         return self._revise([edit], note)
 
     def interpolate(
-        self, term: Any, where: Any = None, *, class_label: Any = None, note: str = ""
+        self,
+        term: TermKey,
+        where: Where | None = None,
+        *,
+        class_label: Label | None = None,
+        note: str = "",
     ) -> Self:
-        """Draw a straight line from the range's first bin to its last."""
+        """Draw a straight line from the range's first bin to its last.
+
+        Parameters
+        ----------
+        term : str or int
+            The name or position of a main effect.
+        where : (low, high), value, list of levels or NaN, optional
+            The values to change; all by default. None is an open end, and NaN stands for missing.
+        class_label : label, optional
+            The class, of three or more.
+        note : str, optional
+            The reason, for `edit_history_`.
+
+        Returns
+        -------
+        self
+            This estimator, which is changed.
+        """
         return self._edit_shape(INTERPOLATE, term, where, class_label, note)
 
     def smooth(
-        self, term: Any, where: Any = None, *, class_label: Any = None, note: str = ""
+        self,
+        term: TermKey,
+        where: Where | None = None,
+        *,
+        class_label: Label | None = None,
+        note: str = "",
     ) -> Self:
-        """Even out the range's wiggles. Repeat it for more."""
+        """Even out the range's wiggles. Repeat it for more.
+
+        Parameters
+        ----------
+        term : str or int
+            The name or position of a main effect.
+        where : (low, high), value, list of levels or NaN, optional
+            The values to change; all by default. None is an open end, and NaN stands for missing.
+        class_label : label, optional
+            The class, of three or more.
+        note : str, optional
+            The reason, for `edit_history_`.
+
+        Returns
+        -------
+        self
+            This estimator, which is changed.
+        """
         return self._edit_shape(SMOOTH, term, where, class_label, note)
 
     def flatten(
-        self, term: Any, where: Any = None, *, class_label: Any = None, note: str = ""
+        self,
+        term: TermKey,
+        where: Where | None = None,
+        *,
+        class_label: Label | None = None,
+        note: str = "",
     ) -> Self:
-        """Give these values their weighted mean score."""
+        """Give some values their weighted mean score.
+
+        Parameters
+        ----------
+        term : str or int
+            The name or position of a main effect.
+        where : (low, high), value, list of levels or NaN, optional
+            The values to change; all by default. None is an open end, and NaN stands for missing.
+        class_label : label, optional
+            The class, of three or more.
+        note : str, optional
+            The reason, for `edit_history_`.
+
+        Returns
+        -------
+        self
+            This estimator, which is changed.
+        """
         return self._edit_shape(FLATTEN, term, where, class_label, note)
 
     def shift(
         self,
-        term: Any,
+        term: TermKey,
         amount: float,
-        where: Any = None,
+        where: Where | None = None,
         *,
-        class_label: Any = None,
+        class_label: Label | None = None,
         note: str = "",
     ) -> Self:
-        """Add to these values' scores."""
+        """Add to some values' scores.
+
+        Parameters
+        ----------
+        term : str or int
+            The name or position of a main effect.
+        amount : float
+            What is added, on the scale of the score.
+        where : (low, high), value, list of levels or NaN, optional
+            The values to change; all by default. None is an open end, and NaN stands for missing.
+        class_label : label, optional
+            The class, of three or more.
+        note : str, optional
+            The reason, for `edit_history_`.
+
+        Returns
+        -------
+        self
+            This estimator, which is changed.
+        """
         return self._edit_shape(SHIFT, term, where, class_label, note, amount)
 
     def set_score(
-        self, term: Any, score: float, where: Any = None, *, class_label: Any = None, note: str = ""
+        self,
+        term: TermKey,
+        score: float,
+        where: Where | None = None,
+        *,
+        class_label: Label | None = None,
+        note: str = "",
     ) -> Self:
-        """Give these values one score."""
+        """Give some values one score.
+
+        Parameters
+        ----------
+        term : str or int
+            The name or position of a main effect.
+        score : float
+            The new score.
+        where : (low, high), value, list of levels or NaN, optional
+            The values to change; all by default. None is an open end, and NaN stands for missing.
+        class_label : label, optional
+            The class, of three or more.
+        note : str, optional
+            The reason, for `edit_history_`.
+
+        Returns
+        -------
+        self
+            This estimator, which is changed.
+        """
         return self._edit_shape(SET, term, where, class_label, note, score)
 
     def set_missing_score(
-        self, term: Any, score: float, *, class_label: Any = None, note: str = ""
+        self, term: TermKey, score: float, *, class_label: Label | None = None, note: str = ""
     ) -> Self:
-        """Give missing values this score."""
+        """Give missing values a score.
+
+        Parameters
+        ----------
+        term : str or int
+            The name or position of a main effect.
+        score : float
+            The new score.
+        class_label : label, optional
+            The class, of three or more.
+        note : str, optional
+            The reason, for `edit_history_`.
+
+        Returns
+        -------
+        self
+            This estimator, which is changed.
+        """
         return self._edit_shape(SET, term, math.nan, class_label, note, score)
 
     def zero_region(
         self,
-        term: Any,
-        first: Any = None,
-        second: Any = None,
+        term: TermKey,
+        first: Where | None = None,
+        second: Where | None = None,
         *,
-        class_label: Any = None,
+        class_label: Label | None = None,
         note: str = "",
     ) -> Self:
-        """Zero a pair's cells. `first` and `second` are a `where` for each of its features.
+        """Zero some of a pair's cells.
 
-        A side that is left out covers every value, and missing ones too.
+        Parameters
+        ----------
+        term : str or int
+            The name or position of a pair.
+        first, second : (low, high), value, list of levels or NaN, optional
+            The values of each feature. A side that is left out covers all, missing ones too.
+        class_label : label, optional
+            The class, of three or more.
+        note : str, optional
+            The reason, for `edit_history_`.
+
+        Returns
+        -------
+        self
+            This estimator, which is changed.
         """
         model = self._fitted
         if not (found := model.terms[term_position(model, term)]).is_pair:
@@ -153,21 +326,40 @@ class Editable:
         klass = class_position(model, class_label)
         return self._revise([Edit(SET, tuple(names), tuple(spans), 0.0, klass)], note)
 
-    def remove_terms(self, terms: Any, *, note: str = "") -> Self:
-        """Remove a term, or a list of them. The estimator takes the same columns as before."""
+    def remove_terms(self, terms: TermKey | Iterable[TermKey], *, note: str = "") -> Self:
+        """Remove terms. The estimator takes the same columns as before.
+
+        Parameters
+        ----------
+        terms : str, int or list of them
+            Their names or positions.
+        note : str, optional
+            The reason, for `edit_history_`.
+
+        Returns
+        -------
+        self
+            This estimator, which is changed.
+        """
         model = self._fitted
-        keys = terms if hasattr(terms, "__iter__") and not isinstance(terms, str) else [terms]
+        keys = one_or_more(terms)
         chosen = dict.fromkeys(model.terms[term_position(model, key)].features for key in keys)
         names = (tuple(model.features[at].name for at in features) for features in chosen)
         return self._revise([Edit(REMOVE, features) for features in names], note)
 
     def copy(self) -> Self:
-        """A fitted copy, which can be edited while this one stays."""
+        """Copy the estimator, so that one can be edited while the other stays.
+
+        Returns
+        -------
+        estimator
+            A fitted copy.
+        """
         return deepcopy(self)
 
     @property
     def edit_history_(self) -> pd.DataFrame:
-        """A line for each edit: `when`, the `note`, and the `change` in words."""
+        """Each edit has a line: `when`, the `note`, and the `change` in words."""
         lines = [
             (revision.when, revision.note, change)
             for revision in self._fitted.revisions

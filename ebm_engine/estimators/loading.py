@@ -18,7 +18,38 @@ Estimator = ExplainableBoostingClassifier | ExplainableBoostingRegressor
 
 
 def load_model(path: str | PathLike[str], sort_classes: bool = False) -> Estimator:
-    """Load the fitted estimator in a file from `save`, `ebm train` or the dashboard."""
+    """Load the fitted estimator in a file from `save`, `ebm train` or the dashboard.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The model file.
+    sort_classes : bool, default=False
+        A model with a chosen positive class, or with ordered classes, keeps them in that order,
+        and warns if scikit-learn would sort them otherwise. With True, `classes_`,
+        `predict_proba`, `decision_function`, `eval_terms` and `intercept_` follow the sorted
+        order. The cut-off, explanations, edits and files keep the model's positive class.
+
+    Returns
+    -------
+    ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        The estimator, with the parameters that it was fitted with.
+
+    Raises
+    ------
+    ModelFileError
+        If the file is damaged, or is from a newer release.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor, load_model
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> ebm.save("model.json")
+    >>> bool((load_model("model.json").predict(X) == ebm.predict(X)).all())
+    True
+    """
     return estimator_of(read_model(path), sort_classes, "load_model(path, sort_classes=True)")
 
 

@@ -1,17 +1,17 @@
-"""The public questions about a fitted estimator. None of them changes it.
-
-`sample_weight`, `init_score` and `groups` mean what they do in `fit`.
-"""
+"""The public questions about a fitted estimator. None of them changes it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from ebm_engine.arrays import InitScore, Label, TableLike
 from ebm_engine.data import Rows, draw_folds, find_column
 from ebm_engine.editing import revised, same_pairs
 from ebm_engine.errors import DataError, ParameterError
+from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.labelled_rows import labelled_rows
 from ebm_engine.estimators.loading import fitted_model
 from ebm_engine.evaluation import DataCheck, Performance, best_cutoff, check_frame, find_all
@@ -28,14 +28,40 @@ from ebm_engine.studies import (
 from ebm_engine.training import TrainingSettings, train
 
 
-def _refitting(ebm: Any, *arrays: Any) -> tuple[Rows, TrainingSettings]:
+def _refitting(ebm: BaseEBM, *arrays: Any) -> tuple[Rows, TrainingSettings]:
     """Give the rows that have weight, and the settings that fit the estimator again on them."""
     rows, _ = labelled_rows(ebm, *arrays)
     return rows.take(rows.weights_or_ones > 0), ebm._settings()
 
 
-def diagnose(ebm: Any, X: Any, y: Any) -> list[Finding]:
-    """What looks wrong in the training rows or the model, the most serious first."""
+def diagnose(ebm: BaseEBM, X: TableLike, y: ArrayLike) -> list[Finding]:
+    """Find what looks wrong in the training rows or the model.
+
+    Parameters
+    ----------
+    ebm : ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        A fitted estimator, which is left unchanged.
+    X : DataFrame, array or list of rows
+        The rows. Named columns are matched by name, and extra ones are ignored.
+    y : array-like of shape (rows,)
+        The target.
+
+    Returns
+    -------
+    list of Finding
+        The most serious first.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor, diagnose
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> filled = X.assign(bmi=X["bmi"].mask(X.index % 10 == 0, -999))
+    >>> finding = diagnose(ebm.fit(filled, y), filled, y)[0]
+    >>> finding.kind, finding.feature, finding.value
+    ('suspicious_value', 'bmi', -999.0)
+    """
     rows, _ = labelled_rows(ebm, X, y, for_metrics=False)
     if (name := getattr(y, "name", None)) is not None:
         rows = replace(rows, schema=replace(rows.schema, target=Target.of(str(name), rows.classes)))
@@ -43,38 +69,114 @@ def diagnose(ebm: Any, X: Any, y: Any) -> list[Finding]:
 
 
 def evaluate(
-    ebm: Any,
-    X: Any,
-    y: Any,
+    ebm: BaseEBM,
+    X: TableLike,
+    y: ArrayLike,
     *,
-    sample_weight: Any = None,
-    init_score: Any = None,
-    groups: Any = None,
+    sample_weight: ArrayLike | None = None,
+    init_score: InitScore | None = None,
+    groups: ArrayLike | None = None,
 ) -> Performance:
-    """How the estimator does on these rows, which it should not have been trained on."""
+    """Measure an estimator on rows that it was not trained on.
+
+    A model from `train_table`, `ebm train` or the dashboard measures as `ebm predict` does: `y` may
+    hold the file's own levels, and rows that cannot be measured are left out with a warning.
+
+    Parameters
+    ----------
+    ebm : ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        A fitted estimator, which is left unchanged.
+    X : DataFrame, array or list of rows
+        The rows. Named columns are matched by name, and extra ones are ignored.
+    y : array-like of shape (rows,)
+        The target.
+    sample_weight, init_score, groups : array-like, optional
+        As in `fit`. A model of a table finds its own weight and exposure in `X`.
+
+    Returns
+    -------
+    Performance
+        Metrics, curves, slices and groups.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor, evaluate
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> evaluate(ebm, X[300:], y[300:]).metrics().index.tolist()
+    ['rmse', 'mae', 'r2']
+    """
     return Performance(
         fitted_model(ebm), *labelled_rows(ebm, X, y, sample_weight, init_score, groups)
     )
 
 
-def check_data(ebm: Any, X: Any) -> DataCheck:
-    """How new rows differ from the training rows. It needs the model alone, not those rows."""
+def check_data(ebm: BaseEBM, X: TableLike) -> DataCheck:
+    """Compare new rows with the training rows, as the model remembers them.
+
+    Parameters
+    ----------
+    ebm : ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        A fitted estimator, which is left unchanged.
+    X : DataFrame, array or list of rows
+        The rows. Named columns are matched by name, and extra ones are ignored.
+
+    Returns
+    -------
+    DataCheck
+        The drift, unseen levels, new gaps and values out of range.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor, check_data
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> check_data(ebm, X.assign(bmi=X["bmi"] + 0.1)).drift["feature"][0]
+    'bmi'
+    """
     return check_frame(fitted_model(ebm), X)
 
 
 def suggest_cutoff(
-    ebm: Any,
-    X: Any,
-    y: Any,
+    ebm: BaseEBM,
+    X: TableLike,
+    y: ArrayLike,
     *,
     costs: tuple[float, float] | None = None,
-    sample_weight: Any = None,
-    init_score: Any = None,
-    groups: Any = None,
+    sample_weight: ArrayLike | None = None,
+    init_score: InitScore | None = None,
+    groups: ArrayLike | None = None,
 ) -> float:
-    """The cut-off with the best F1, by out-of-bag predictions of a refit on these training rows.
+    """Choose a cut-off by the out-of-bag predictions of a refit on the training rows.
 
-    With `costs`, those of a false positive and of a false negative, it is the cheapest one.
+    Parameters
+    ----------
+    ebm : ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        A fitted estimator, which is left unchanged.
+    X : DataFrame, array or list of rows
+        The rows. Named columns are matched by name, and extra ones are ignored.
+    y : array-like of shape (rows,)
+        The target.
+    costs : (float, float), optional
+        The costs of a false positive and of a false negative. Without them, F1 decides.
+    sample_weight, init_score, groups : array-like, optional
+        As in `fit`. A model of a table finds its own weight and exposure in `X`.
+
+    Returns
+    -------
+    float
+        A probability for `set_cutoff`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> from ebm_engine import ExplainableBoostingClassifier, suggest_cutoff
+    >>> X, y = load_breast_cancer(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingClassifier(interactions=0).fit(X[:400], y[:400])
+    >>> suggest_cutoff(ebm, X[:400], y[:400], costs=(1, 20)) < 0.5
+    True
     """
     checked_cutoff(own := fitted_model(ebm), 0.5)
     rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
@@ -90,72 +192,185 @@ def suggest_cutoff(
 
 
 def counterfactuals(
-    ebm: Any,
-    row: Any,
-    goal: Any = None,
+    ebm: BaseEBM,
+    row: TableLike | pd.Series,
+    goal: Label | None = None,
     *,
     features: Sequence[str] | None = None,
     most: int = 5,
-    init_score: Any = None,
+    init_score: InitScore | None = None,
 ) -> list[Counterfactual]:
-    """The smallest changes found, of up to four `features`, that bring one row to the goal.
+    """Find small changes, to values that training saw, that bring one row to a goal.
 
-    `goal` is a class (by default, the other of two), a probability of the second of two classes, or
-    a number to reach. New values are ones that training saw. The list is empty if nothing works.
+    Parameters
+    ----------
+    ebm : ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        A fitted estimator, which is left unchanged.
+    row : table of one row, or Series
+        The row.
+    goal : label or float, optional
+        A class (by default the other of two), a probability of the positive class, or a number.
+    features : list of str, optional
+        The features that may change; all by default. At most four change at once.
+    most : int, default=5
+        The most answers to give.
+    init_score : array-like or fitted estimator, optional
+        The known part of each row's score, as in `fit`. It takes the place of any exposure.
+
+    Returns
+    -------
+    list of Counterfactual
+        The smallest first. The list is empty if nothing works.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor, counterfactuals
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> counterfactuals(ebm, X[1:2], goal=150)[0].prediction > 150
+    True
     """
     model = fitted_model(ebm)
     frame = ebm._frame(row.to_frame().T if isinstance(row, pd.Series) else row)
     if len(frame) != 1:
         raise DataError(f"row must be a table of one row, but it has {len(frame):,}.")
     named = [features] if isinstance(features, str) else features
-    allowed = list(frame) if named is None else [find_column(name, frame) for name in named]
+    allowed = (
+        list(frame.columns)
+        if named is None
+        else [find_column(name, frame.columns) for name in named]
+    )
     return find_counterfactuals(model, frame, goal, allowed, most, ebm._offset(row, 1, init_score))
 
 
 def compare(
-    ebm: Any,
-    X: Any,
-    y: Any,
+    ebm: BaseEBM,
+    X: TableLike,
+    y: ArrayLike,
     *,
     folds: int = 5,
-    sample_weight: Any = None,
-    init_score: Any = None,
-    groups: Any = None,
+    sample_weight: ArrayLike | None = None,
+    init_score: InitScore | None = None,
+    groups: ArrayLike | None = None,
 ) -> Comparison:
-    """Cross-validate the estimator's settings, with and without pairs, beside other learners."""
+    """Cross-validate the estimator's settings, with and without pairs, beside other learners.
+
+    Parameters
+    ----------
+    ebm : ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        A fitted estimator, which is left unchanged.
+    X : DataFrame, array or list of rows
+        The rows. Named columns are matched by name, and extra ones are ignored.
+    y : array-like of shape (rows,)
+        The target.
+    folds : int, default=5
+        The number of folds.
+    sample_weight, init_score, groups : array-like, optional
+        As in `fit`. A model of a table finds its own weight and exposure in `X`.
+
+    Returns
+    -------
+    Comparison
+        Each learner's metrics, and a verdict.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor, compare
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> compare(ebm, X, y, folds=2).table["learner"][:3].tolist()
+    ['EBM', 'EBM without pairs', 'Linear regression']
+    """
     rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
     return compare_learners(rows, settings, draw_folds(rows, folds), lambda _: None)
 
 
 def tune(
-    ebm: Any,
-    X: Any,
-    y: Any,
+    ebm: BaseEBM,
+    X: TableLike,
+    y: ArrayLike,
     *,
     seconds: float = 60,
     trials: int | None = None,
     folds: int = 3,
-    sample_weight: Any = None,
-    init_score: Any = None,
-    groups: Any = None,
+    sample_weight: ArrayLike | None = None,
+    init_score: InitScore | None = None,
+    groups: ArrayLike | None = None,
 ) -> Tuning:
-    """Search with Optuna for settings with a lower cross-validated loss, until either limit."""
+    """Search with Optuna for settings with a lower cross-validated loss.
+
+    Parameters
+    ----------
+    ebm : ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        A fitted estimator, which is left unchanged.
+    X : DataFrame, array or list of rows
+        The rows. Named columns are matched by name, and extra ones are ignored.
+    y : array-like of shape (rows,)
+        The target.
+    seconds : float, default=60
+        The time limit.
+    trials : int, optional
+        The most trials.
+    folds : int, default=3
+        The number of folds.
+    sample_weight, init_score, groups : array-like, optional
+        As in `fit`. A model of a table finds its own weight and exposure in `X`.
+
+    Returns
+    -------
+    Tuning
+        The trials, and the best parameters.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor, tune
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> len(tune(ebm, X, y, trials=3).trials)
+    3
+    """
     rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
     return search_settings(rows, settings, seconds, trials, lambda _: False, folds)
 
 
 def simplify(
-    ebm: Any,
-    X: Any,
-    y: Any,
+    ebm: BaseEBM,
+    X: TableLike,
+    y: ArrayLike,
     *,
-    sample_weight: Any = None,
-    init_score: Any = None,
-    groups: Any = None,
+    sample_weight: ArrayLike | None = None,
+    init_score: InitScore | None = None,
+    groups: ArrayLike | None = None,
 ) -> pd.DataFrame:
-    """Ever smaller models, a line each, with their out-of-bag `loss`.
+    """Fit ever smaller models, and measure each out of bag.
 
-    Pass a line's `params` to `set_params` and fit again to get that model.
+    Parameters
+    ----------
+    ebm : ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        A fitted estimator, which is left unchanged.
+    X : DataFrame, array or list of rows
+        The rows. Named columns are matched by name, and extra ones are ignored.
+    y : array-like of shape (rows,)
+        The target.
+    sample_weight, init_score, groups : array-like, optional
+        As in `fit`. A model of a table finds its own weight and exposure in `X`.
+
+    Returns
+    -------
+    DataFrame
+        A line for each size. Pass its `params` to `set_params` and fit, to get that model.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor, simplify
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> simplify(ebm, X, y)["terms"].tolist()
+    [10, 8, 6, 4, 3, 2, 1]
     """
     rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
     return simplify_by_steps(rows, settings, lambda _: False)

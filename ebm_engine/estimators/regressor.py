@@ -1,14 +1,16 @@
 """The regressor."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 
-from ebm_engine.arrays import Flags, Floats, Labels
+from ebm_engine.arrays import Flags, Floats, InitScore, Labels, TableLike
 from ebm_engine.data import finite_numbers
-from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM
+from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM, ByColumn, FeatureType, Terms
 from ebm_engine.training import TrainingSettings
 
 
@@ -25,17 +27,28 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
     intercept_ : float
     term_names_, term_features_ : list
         Main effects in column order, then pairs.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> ebm.term_names_[:3]
+    ['age', 'sex', 'bmi']
+    >>> ebm.score(X[300:], y[300:]) > 0.3
+    True
     """
 
     def __init__(
         self,
-        feature_names: Any = None,
-        feature_types: Any = None,
+        feature_names: Sequence[str] | None = None,
+        feature_types: ByColumn[FeatureType] | None = None,
         *,
         max_bins: int = TrainingSettings.max_bins,
         max_interaction_bins: int = TrainingSettings.max_interaction_bins,
-        interactions: Any = TrainingSettings.interactions,
-        exclude: Any = None,
+        interactions: float | str | Terms | None = TrainingSettings.interactions,
+        exclude: str | Terms | None = None,
         validation_size: float = TrainingSettings.validation_size,
         outer_bags: int = TrainingSettings.outer_bags,
         learning_rate: float | None = None,
@@ -44,12 +57,15 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
         early_stopping_tolerance: float = TrainingSettings.early_stopping_tolerance,
         min_samples_leaf: int = TrainingSettings.min_samples_leaf,
         max_leaves: int = TrainingSettings.max_leaves,
-        monotone_constraints: Any = None,
+        monotone_constraints: ByColumn[int] | None = None,
         binning: str = TrainingSettings.binning,
         schedule: str = TrainingSettings.schedule,
-        callback: Any = None,
+        callback: Callable[..., bool | None] | None = None,
         n_jobs: int | None = TrainingSettings.n_jobs,
-        random_state: Any = TrainingSettings.random_state,
+        random_state: int
+        | np.random.Generator
+        | np.random.RandomState
+        | None = TrainingSettings.random_state,
         objective: str = "rmse",
     ) -> None:
         self._store(locals())
@@ -57,8 +73,31 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
     def _encode_target(self, y: pd.Series, kept: Flags) -> tuple[Flags, Floats, Labels | None]:
         return kept, finite_numbers(y, "y" if y.name is None else str(y.name))[kept], None
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None, init_score: Any = None) -> float:
-        """Give the R² of `predict`."""
+    def score(
+        self,
+        X: TableLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        init_score: InitScore | None = None,
+    ) -> float:
+        """Measure the R² of `predict`.
+
+        Parameters
+        ----------
+        X : DataFrame, array or list of rows
+            The rows. Named columns are matched by name, and extra ones are ignored.
+        y : array-like of shape (rows,)
+            The target.
+        sample_weight : array-like of shape (rows,), optional
+            The weight of each row.
+        init_score : array-like or fitted estimator, optional
+            The known part of each row's score, as in `fit`. It takes the place of any exposure.
+
+        Returns
+        -------
+        float
+            The share of the target's variance that is explained.
+        """
         return float(r2_score(y, self.predict(X, init_score), sample_weight=sample_weight))
 
     @property

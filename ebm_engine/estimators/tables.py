@@ -39,7 +39,33 @@ TableSource = str | PathLike[str] | pd.DataFrame
 
 
 def train_table(source: TableSource, target: str, **choices: Any) -> Estimator:
-    """Train as `ebm train` does."""
+    """Train as `ebm train` does: on four fifths of a table, with metrics from the rest.
+
+    Parameters
+    ----------
+    source : str, path-like or DataFrame
+        A file that `read_table` can read, or a frame.
+    target : str
+        The column to predict.
+    **choices
+        The command's flags, with underscores: `drop`, `positive`, `threshold`, `exposure`,
+        `max_bins` and so on. A flag that can be repeated takes one value or a list. One that
+        starts with a column takes a dict, as in `missing={"age": -1}`. `sort_classes` is as in
+        `load_model`.
+
+    Returns
+    -------
+    ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        The fitted estimator, which remembers how the table was read.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import train_table
+    >>> table = load_diabetes(as_frame=True).frame
+    >>> train_table(table, "target", threshold=">=200", drop="sex").classes_.tolist()
+    ['< 200', '≥ 200']
+    """
     given = {name: choice for name, choice in choices.items() if choice is not None}
     observer, sorts = observer_for(given.pop("callback", None)), given.pop("sort_classes", False)
     _refuse_unknown(given, {*_CHOICES, *_SETTINGS, *READING_FLAGS})
@@ -59,7 +85,35 @@ def score_table(
     init_score: ArrayLike | None = None,
     **overrides: Any,
 ) -> pd.DataFrame:
-    """Score as `ebm predict` does."""
+    """Score a table as `ebm predict` does. What the command warns of is a `DataWarning`.
+
+    Parameters
+    ----------
+    ebm : ExplainableBoostingClassifier or ExplainableBoostingRegressor
+        A fitted estimator, which is left unchanged.
+    source : str, path-like or DataFrame
+        A file or a frame, with the training table's columns and any exposure.
+    reasons : int, default=0
+        How many of each row's largest contributions to add.
+    init_score : array-like of shape (rows,), optional
+        The known part of each row's score, as in `fit`. It takes the place of any exposure.
+    **overrides
+        How to read the table, as in `train_table`.
+
+    Returns
+    -------
+    DataFrame
+        The table's own columns, then `prediction`, any probabilities, and the reasons.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import score_table, train_table
+    >>> table = load_diabetes(as_frame=True).frame
+    >>> scored = score_table(train_table(table, "target"), table, reasons=1)
+    >>> scored.columns[-3:].tolist()
+    ['prediction', 'reason_1', 'reason_1_effect']
+    """
     model, table = fitted_model(ebm), _source(source)
     _refuse_unknown(overrides, READING_FLAGS)
     if init_score is not None:  # it takes the exposure's place, so the rows need none

@@ -34,10 +34,14 @@ class Counterfactual:
 
     Attributes
     ----------
-    changes : The new value of each changed feature, by name.
-    prediction : The class or number.
-    probability : That of the predicted class, or None for a number.
-    distance : The size of the changes, which ranks them.
+    changes : dict
+        The new value of each changed feature, by name.
+    prediction : label or float
+        The class or number.
+    probability : float or None
+        The probability of the predicted class, or None for a number.
+    distance : float
+        The size of the changes, which ranks them.
     """
 
     changes: dict[str, Any]

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ebm_engine.arrays import Floats
+from ebm_engine.arrays import Floats, Label
 from ebm_engine.errors import ParameterError
 from ebm_engine.explain.plug_ins import plug_in
 from ebm_engine.explain.rows import RowAccount, account_for_row, reasons_sentence
@@ -15,9 +15,16 @@ from ebm_engine.scoring import score, warn_of_novelty
 
 
 class GlobalExplanation:
-    """A model's terms. A `key` is a term's name or position; without one, you get the summary.
+    """A model's terms, as tables and charts. `explain_global` makes one.
 
-    For three or more classes, `class_label` picks the class.
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> ebm.explain_global().to_frame().columns.tolist()
+    ['term', 'kind', 'importance']
     """
 
     def __init__(self, model: Model, name: str | None = None) -> None:
@@ -26,8 +33,23 @@ class GlobalExplanation:
     def __repr__(self) -> str:
         return f"<GlobalExplanation of {len(self._model.terms)} terms>"
 
-    def to_frame(self, key: str | int | None = None, *, class_label: Any = None) -> pd.DataFrame:
-        """The importances, or one term's table: of every class, unless `class_label` is given."""
+    def to_frame(
+        self, key: str | int | None = None, *, class_label: Label | None = None
+    ) -> pd.DataFrame:
+        """Tabulate the importances, or one term.
+
+        Parameters
+        ----------
+        key : str or int, optional
+            The name or position of a term. Without one, you get the importances.
+        class_label : label, optional
+            The class, of three or more; all of them by default.
+
+        Returns
+        -------
+        DataFrame
+            A line for each term, bin or cell.
+        """
         model, klass = self._model, class_position(self._model, class_label)
         if key is None:
             return importance_table(model, klass)
@@ -39,16 +61,37 @@ class GlobalExplanation:
         stacked = pd.concat(by_class, names=["class"]).reset_index(0, allow_duplicates=True)
         return stacked.reset_index(drop=True)
 
-    def visualize(self, key: str | int | None = None, *, class_label: Any = None) -> Any:
-        """A plotly figure of the importances, or of one term (for the first class by default)."""
+    def visualize(self, key: str | int | None = None, *, class_label: Label | None = None) -> Any:
+        """Draw the importances, or one term.
+
+        Parameters
+        ----------
+        key : str or int, optional
+            The name or position of a term. Without one, you get the importances.
+        class_label : label, optional
+            The class, of three or more. A term is drawn for the first by default.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+            The chart.
+        """
         position = None if key is None else term_position(self._model, key)
         return plug_in("term")(self._model, position, class_position(self._model, class_label))
 
 
 class LocalExplanation:
-    """Some rows' scores, term by term. A `key` is a row's position.
+    """Some rows' scores, term by term. `explain_local` makes one.
 
-    For three or more classes, `class_label` picks the class; the default is the predicted one.
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from ebm_engine import ExplainableBoostingRegressor
+    >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
+    >>> parts = ebm.explain_local(X[:1]).to_frame()["contribution"]
+    >>> bool(abs(parts.sum() - ebm.predict(X[:1])[0]) < 1e-9)
+    True
     """
 
     def __init__(
@@ -81,8 +124,21 @@ class LocalExplanation:
     def _actual_at(self, row: int) -> Any:
         return None if self._actual is None else self._actual.iloc[row]
 
-    def to_frame(self, key: int | None = None, *, class_label: Any = None) -> pd.DataFrame:
-        """A line for each row and term, and for the intercept. A row's lines sum to its score."""
+    def to_frame(self, key: int | None = None, *, class_label: Label | None = None) -> pd.DataFrame:
+        """Tabulate the contributions.
+
+        Parameters
+        ----------
+        key : int, optional
+            A row's position; every row by default.
+        class_label : label, optional
+            The class, of three or more; the predicted one by default.
+
+        Returns
+        -------
+        DataFrame
+            A line for each row and term, and for the intercept. A row's lines sum to its score.
+        """
         klass, lines = class_position(self._model, class_label), []
         for row in range(len(self)) if key is None else [key]:
             account = self._account(row, klass)
@@ -98,12 +154,38 @@ class LocalExplanation:
             lines.append(table)
         return pd.concat(lines, ignore_index=True)
 
-    def describe(self, key: int = 0, *, class_label: Any = None) -> str:
-        """One row's main reasons, in a sentence."""
+    def describe(self, key: int = 0, *, class_label: Label | None = None) -> str:
+        """Put one row's main reasons into words.
+
+        Parameters
+        ----------
+        key : int, default=0
+            The row's position.
+        class_label : label, optional
+            The class, of three or more; the predicted one by default.
+
+        Returns
+        -------
+        str
+            A sentence.
+        """
         account = self._account(key, class_position(self._model, class_label))
         return reasons_sentence(self._model, account)
 
-    def visualize(self, key: int = 0, *, class_label: Any = None) -> Any:
-        """A plotly figure of one row's contributions."""
+    def visualize(self, key: int = 0, *, class_label: Label | None = None) -> Any:
+        """Draw one row's contributions.
+
+        Parameters
+        ----------
+        key : int, default=0
+            The row's position.
+        class_label : label, optional
+            The class, of three or more; the predicted one by default.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+            The chart.
+        """
         account = self._account(key, class_position(self._model, class_label))
         return plug_in("row")(self._model, account, self._actual_at(key))

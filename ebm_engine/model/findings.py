@@ -22,12 +22,17 @@ class Finding:
 
     Attributes
     ----------
-    kind : "leak", "suspicious_value", "identifier", "redundant", "thin_data",
-        "informative_missing" or "capped".
-    feature : The name of the column, which may be the target.
-    value : The number or level that it is about, or None.
-    message : A sentence, with the figures.
-    others : For "redundant", the columns that say the same as `feature`.
+    kind : str
+        "leak", "suspicious_value", "identifier", "redundant", "thin_data", "informative_missing"
+        or "capped".
+    feature : str
+        The name of the column, which may be the target.
+    value : float, str or None
+        The number or level that it is about.
+    message : str
+        A sentence, with the figures.
+    others : tuple of str
+        For "redundant", the columns that say the same as `feature`.
     """
 
     kind: str

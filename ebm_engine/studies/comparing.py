@@ -34,9 +34,11 @@ class Comparison:
 
     Attributes
     ----------
-    table : A line for each learner, the EBM first: its mean fit time in `seconds`, each metric, and
+    table : DataFrame
+        A line for each learner, the EBM first: its mean fit time in `seconds`, each metric, and
         `<metric>_difference` from the EBM's, all with `_lower` and `_upper` ends at 95%.
-    verdict : A sentence on whether a black box has a measurably lower loss.
+    verdict : str
+        A sentence on whether a black box has a measurably lower loss.
     """
 
     table: pd.DataFrame = field(repr=False)

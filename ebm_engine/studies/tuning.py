@@ -31,9 +31,11 @@ class Tuning:
 
     Attributes
     ----------
-    best_params : What to pass to `set_params`; empty if nothing beat the estimator's own settings.
-    trials : A line for each trial, the estimator's own settings first: `params`, the
-        cross-validated `loss`, `seconds`, and whether it `is_measurably_better` than the first.
+    best_params : dict
+        What to pass to `set_params`; empty if nothing beat the estimator's own settings.
+    trials : DataFrame
+        A line for each trial, the estimator's own settings first: `params`, the cross-validated
+        `loss`, `seconds`, and whether it `is_measurably_better` than the first.
     """
 
     best_params: dict[str, Any]

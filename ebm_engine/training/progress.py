@@ -23,15 +23,19 @@ COMPILING, BINNING, MAINS, RANKING, PAIRS, FINISHING = STAGES = (
 
 @dataclass(frozen=True)
 class Progress:
-    """The state of a fit.
+    """The state of a fit, as a `callback` gets it.
 
     Attributes
     ----------
-    stage : "compiling", "binning", "main effects", "ranking pairs", "pairs" or "finishing".
-    rounds : Trees grown per term so far, over both boosting stages.
-    training_loss, validation_loss : Log loss, RMSE or deviance. None unless boosting;
-        `validation_loss` is also None when no rows are left out.
-    improved : Whether this is the stage's lowest loss so far.
+    stage : str
+        "compiling", "binning", "main effects", "ranking pairs", "pairs" or "finishing".
+    rounds : int
+        The trees grown per term so far, over both boosting stages.
+    training_loss, validation_loss : float or None
+        The log loss, RMSE or deviance, while boosting. There is no validation loss if no rows are
+        left out.
+    improved : bool
+        Whether this is the stage's lowest loss so far.
     """
 
     stage: str

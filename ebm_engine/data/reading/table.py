@@ -43,9 +43,12 @@ class Table:
 
     Attributes
     ----------
-    frame : DataFrame of numbers, text, ordered categories and dates.
-    notes : Every guess, skip and conversion, as a sentence.
-    doubts : Those of the notes that ask you to check something.
+    frame : DataFrame
+        Numbers, text, ordered categories and dates.
+    notes : list of str
+        Every guess, skip and conversion, as a sentence.
+    doubts : list of str
+        Those of the notes that ask you to check something.
     """
 
     frame: pd.DataFrame = field(repr=False)
@@ -74,7 +77,10 @@ def read_table(
 
     Parameters
     ----------
+    path : str or path-like
+        The file.
     encoding, separator, decimal : str, optional
+        The text's encoding, the character between its cells, and its decimal mark.
     header_row : int or list of int, optional
         The line or lines that hold the names, counted from 1 as in a spreadsheet. 0 for none.
     footer_rows : int, optional
@@ -92,10 +98,23 @@ def read_table(
     leave_out : str or list of str, optional
         Conditions such as "age < 18". Rows that meet any of them are left out.
 
+    Returns
+    -------
+    Table
+        The typed columns, and a note of each guess.
+
     Raises
     ------
     DataError
         If the file is empty, binary, ragged, damaged or past a limit.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from ebm_engine import read_table
+    >>> _ = Path("prices.csv").write_text("item;price\\nbread;2,5\\nmilk;-1\\n")
+    >>> read_table("prices.csv", columns={"price": {"missing": -1}}).frame["price"].tolist()
+    [2.5, nan]
     """
     given = {name: value for name, value in locals().items() if name != "path"}
     return read_with(Path(path), ReadOptions(**{**given, "columns": columns or {}}))

@@ -70,11 +70,23 @@ class DataCheck:
     shifts: pd.DataFrame
 
     def sentences(self) -> list[str]:
-        """The main points, worst first. Rows like the training rows give none."""
+        """Sum the check up.
+
+        Returns
+        -------
+        list of str
+            The main points, worst first. Rows like the training rows give none.
+        """
         return main_points(self)
 
     def as_dict(self) -> dict[str, Any]:
-        """For JSON, and `from_dict`. Each table is a list of records."""
+        """Turn the check into plain values, for JSON.
+
+        Returns
+        -------
+        dict
+            The number of rows, and each table as a list of records.
+        """
         tables = {name: getattr(self, name).to_dict("records") for name in _TABLES}
         return {"rows": self.rows} | {
             name: [{key: _plain(value) for key, value in line.items()} for line in lines]
@@ -83,6 +95,18 @@ class DataCheck:
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        """Rebuild a check.
+
+        Parameters
+        ----------
+        stored : dict
+            What `as_dict` gave.
+
+        Returns
+        -------
+        DataCheck
+            The same check.
+        """
         tables = {
             name: [[line[column] for column in columns] for line in stored[name]]
             for name, columns in _TABLES.items()

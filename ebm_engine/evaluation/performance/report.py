@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from ebm_engine.arrays import Flags, Floats
+from ebm_engine.arrays import Flags, Floats, Label
 from ebm_engine.data import Rows, find_column, one_per_row
 from ebm_engine.errors import ParameterError
 from ebm_engine.evaluation.metrics import WHY_UNDEFINED, differences, roc_area
@@ -26,9 +27,16 @@ from ebm_engine.text import level_name
 class Performance:
     """A model's results on some rows, as tables. `evaluate` makes one.
 
-    Figures are weighted, and `rows` columns are plain counts. Intervals are at 95%. A
-    `class_label` picks the class that is set against the rest: by default the second of two, or
-    the first of more. A `column` is a feature's name, or a value for each row.
+    Figures are weighted, and `rows` columns are plain counts. Intervals are at 95%.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> from ebm_engine import ExplainableBoostingClassifier, evaluate
+    >>> X, y = load_breast_cancer(as_frame=True, return_X_y=True)
+    >>> ebm = ExplainableBoostingClassifier(interactions=0).fit(X[:400], y[:400])
+    >>> int(evaluate(ebm, X[400:], y[400:]).confusion().to_numpy().sum())
+    169
     """
 
     def __init__(self, model: Model, rows: Rows, _kept: Flags | None = None) -> None:
@@ -60,7 +68,13 @@ class Performance:
         return segments(one_per_row(column, "column", len(self._kept))[self._kept])
 
     def metrics(self) -> pd.DataFrame:
-        """A line for each metric, with its bootstrap interval, and why if it is undefined."""
+        """Measure the model.
+
+        Returns
+        -------
+        DataFrame
+            A line for each metric, with its bootstrap interval, and why if it is undefined.
+        """
         found = differences(self._rows, [self._outputs])[0][0]
         table = pd.DataFrame(
             [asdict(one) for one in found.values()], pd.Index(found, name="metric")
@@ -68,16 +82,49 @@ class Performance:
         reasons = [WHY_UNDEFINED.get(name, "it overflows") for name in found]
         return table.assign(note=np.where(np.isfinite(table["value"]), "", reasons))
 
-    def curves(self, class_label: Any = None) -> pd.DataFrame:
-        """The points of the ROC, precision-recall and lift curves."""
+    def curves(self, class_label: Label | None = None) -> pd.DataFrame:
+        """Trace the ROC, precision-recall and lift curves.
+
+        Parameters
+        ----------
+        class_label : label, optional
+            The class that is set against the rest: the positive one of two, or the first of more.
+
+        Returns
+        -------
+        DataFrame
+            A line for each distinct probability, from the highest.
+        """
         return curve_table(*self._against_the_rest(class_label))
 
-    def calibration(self, class_label: Any = None) -> pd.DataFrame:
-        """The mean probability and the observed rate, in up to ten bands."""
+    def calibration(self, class_label: Label | None = None) -> pd.DataFrame:
+        """Set the probabilities against what happened.
+
+        Parameters
+        ----------
+        class_label : label, optional
+            The class that is set against the rest: the positive one of two, or the first of more.
+
+        Returns
+        -------
+        DataFrame
+            The mean probability and the observed rate, in up to ten bands.
+        """
         return calibration_table(*self._against_the_rest(class_label))
 
     def confusion(self, cutoff: float | None = None) -> pd.DataFrame:
-        """Rows by actual class (down) and predicted (across), at the model's cut-off or this."""
+        """Count the rows by actual and predicted class.
+
+        Parameters
+        ----------
+        cutoff : float, optional
+            The cut-off of two classes; the model's own by default.
+
+        Returns
+        -------
+        DataFrame
+            Actual classes down, and predicted ones across.
+        """
         self._klass(None)
         outputs = self._outputs if cutoff is None else self._outputs.at_cutoff(cutoff)
         size = len(names := class_names(self._model))
@@ -89,7 +136,13 @@ class Performance:
         )
 
     def per_class(self) -> pd.DataFrame:
-        """Each class against the rest: its AUC, error rates, precision and calibration."""
+        """Set each class against the rest.
+
+        Returns
+        -------
+        DataFrame
+            Each class's AUC, error rates, precision and calibration.
+        """
         self._klass(None)
         predicted, lines = self._outputs.class_positions, []
         for klass, name in enumerate(class_names(self._model)):
@@ -100,7 +153,13 @@ class Performance:
         return pd.DataFrame(lines)
 
     def residuals(self) -> pd.DataFrame:
-        """Each row's actual and predicted value, and the first less the second."""
+        """List a regression's errors.
+
+        Returns
+        -------
+        DataFrame
+            Each row's actual and predicted value, and the first less the second.
+        """
         if self._model.classes is not None:
             raise ParameterError("Residuals need a regressor, and this model predicts a class.")
         actual, predicted = self._rows.values, self._outputs.values
@@ -110,18 +169,59 @@ class Performance:
         )
 
     def worst_slices(self, most: int = 10) -> pd.DataFrame:
-        """Levels and ranges of the features where the loss is measurably above the overall one."""
+        """Find where the loss is measurably above the overall one.
+
+        Parameters
+        ----------
+        most : int, default=10
+            The most slices to give.
+
+        Returns
+        -------
+        DataFrame
+            Each feature's worst level or range, the worst first.
+        """
         return slice_table(self._rows, self._outputs, most)
 
-    def by_group(self, column: Any, class_label: Any = None) -> pd.DataFrame:
-        """Selection rate, error rates and calibration, for each level or range of the column."""
+    def by_group(self, column: str | ArrayLike, class_label: Label | None = None) -> pd.DataFrame:
+        """Measure each level or range of a column.
+
+        Parameters
+        ----------
+        column : str or array-like of shape (rows,)
+            A feature's name, or a value for each row.
+        class_label : label, optional
+            The class that is set against the rest: the positive one of two, or the first of more.
+
+        Returns
+        -------
+        DataFrame
+            Selection rates, error rates and calibration; for a number, means and errors.
+        """
         klass = (
             0 if self._model.classes is None and class_label is None else self._klass(class_label)
         )
         return group_table(self._rows, self._outputs, self._segments(column), klass)
 
-    def gap(self, column: Any, first: Any, second: Any, class_label: Any = None) -> pd.DataFrame:
-        """Two groups' gap in mean score, split exactly into terms. Name them as `by_group` does."""
+    def gap(
+        self, column: str | ArrayLike, first: Label, second: Label, class_label: Label | None = None
+    ) -> pd.DataFrame:
+        """Split the gap between two groups' mean scores exactly into terms.
+
+        Parameters
+        ----------
+        column : str or array-like of shape (rows,)
+            A feature's name, or a value for each row.
+        first, second : label
+            The groups, named as `by_group` names them.
+        class_label : label, optional
+            The class that is set against the rest: the positive one of two, or the first of more.
+
+        Returns
+        -------
+        DataFrame
+            Each term's mean in both groups, and the gap, the largest first.
+        """
         groups = self._segments(column)
         klass = self._klass(class_label) if self._model.is_multiclass else 0
         sides = (groups.rows(level_name(label)) for label in (first, second))
