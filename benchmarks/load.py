@@ -23,7 +23,8 @@ from dashboard.services.place import url
 from dashboard.storage import Workspace
 from dashboard.storage.own_files import new_id
 from dashboard.storage.status import RunState, Signal
-from ebm_engine.data import Recipe, infer_task
+from ebm_engine.data import infer_task
+from ebm_engine.model import Recipe
 from ebm_engine.training import warm_up
 
 _ANALYSTS, _MODELS = 20, 1000

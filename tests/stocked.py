@@ -7,7 +7,7 @@ import simulated
 from dashboard.jobs.limits import JobLimits
 from dashboard.jobs.runner import Job
 from dashboard.storage.processes import process_identity
-from ebm_engine.data import Recipe
+from ebm_engine.model import Recipe
 
 CSV = simulated.churn_table().to_csv(index=False).encode()
 RECIPE = Recipe("bought", "classification", ("wave", "step", "slope", "colour"))

@@ -1,7 +1,6 @@
 """The fork server imports this once, so that each job starts with the engine loaded."""
 
 import dashboard.jobs.runner  # noqa: F401
-from ebm_engine.training import is_compiled, warm_up
+from ebm_engine.training import warm_up
 
-if is_compiled():  # otherwise the first job compiles, where the user can see it
-    warm_up()
+warm_up(only_cached=True)  # the rest is compiled in a job, where the user can see it

@@ -12,11 +12,9 @@ from dashboard.storage.records import (
 )
 from dashboard.storage.results import CheckResult, ScoreResult
 from dashboard.storage.status import Status
-from ebm_engine import DataError
-from ebm_engine.data import Form, ReadOptions, matching_column
-from ebm_engine.evaluation import check_file, score_file
-from ebm_engine.model import Model
-from ebm_engine.scoring import features_of, known_outcomes, read_for_scoring, with_exposure
+from ebm_engine.data import matching_column, writing_csv
+from ebm_engine.evaluation import ScoredChunk, check_chunks, known_targets, score_chunks
+from ebm_engine.scoring import Chunks
 
 
 class ScoringTask:
@@ -34,34 +32,43 @@ class ScoringTask:
     def work(self) -> None:
         run, folder = self._run, self._workspace.runs.folder(self._run.id)
         model = self._workspace.models.model(run.model)
-        file = model, folder / "input", run.options
-        try:
-            scored = score_file(*file, folder / "scored.csv", run.reasons, self._tell)
-        except DataError:
-            if (check := check_file(*file)).missing_columns.empty:
-                raise
-            self._result = CheckResult(check.as_dict())
+        chunks, kept = Chunks(model, folder / "input", run.options, target=True), _KeptRows()
+        if chunks.file.absent:
+            self._result = CheckResult(check_chunks(model, chunks).as_dict())
             return
+        with writing_csv(folder / "scored.csv") as write:
+
+            def take(scored: ScoredChunk) -> None:
+                write(scored.as_written())
+                kept.add(scored)
+
+            file = score_chunks(model, chunks, run.reasons, take, self._tell)
         self._stage = "Preparing the rows"
-        form, identifier = _keep_rows(model, folder, run.options)
-        self._result = ScoreResult(scored.as_dict(), model.cutoff, form, identifier)
+        identifier = kept.store(folder)
+        self._result = ScoreResult(file.as_dict(), model.cutoff, chunks.file.cells.form, identifier)
 
 
-def _keep_rows(model: Model, folder: Path, options: ReadOptions) -> tuple[Form, str | None]:
-    """Store the model's columns as typed, and the others as written, for the Rows page.
+class _KeptRows:
+    """The Rows page needs the model's columns as typed, and the others as written."""
 
-    Return the file's form, and the column that identifies its rows, if any.
-    """
-    table, cells = read_for_scoring(model, folder / "input", options, target=True)
-    typed, rows = table.frame, len(table.frame)
-    names = {matching_column(name, cells.names): name for name in typed.columns}
-    own = {
-        names.get(name, name): column.to_pandas()
-        for name, column in zip(cells.names, cells.columns, strict=True)
-    }
-    pd.DataFrame(own | dict(typed.items())).to_parquet(folder / "table.parquet", index=False)
-    scores = with_exposure(model, typed, model.scores(model.bins(features_of(model, typed)), rows))
-    predictions = prediction_table(model, scores, known_outcomes(model, typed), SETS.index(NEW))
-    predictions.to_parquet(folder / "rows.parquet", index=False)
-    spare = (name for name in own if name not in typed and own[name].is_unique)
-    return cells.form, next(spare, None)
+    def __init__(self) -> None:
+        self._tables: list[pd.DataFrame] = []
+        self._predictions: list[pd.DataFrame] = []
+        self._spare: list[str] = []
+
+    def add(self, scored: ScoredChunk) -> None:
+        cells, outputs = scored.chunk.cells, scored.outputs
+        typed = outputs.frame
+        names = {matching_column(name, cells.column_names): name for name in typed.columns}
+        own = cells.rename_columns([names.get(name, name) for name in cells.column_names])
+        self._spare = [name for name in own.column_names if name not in typed]
+        self._tables.append(pd.DataFrame(dict(own.to_pandas().items()) | dict(typed.items())))
+        actual = known_targets(outputs.model, typed)
+        self._predictions.append(prediction_table(outputs, actual, SETS.index(NEW)))
+
+    def store(self, folder: Path) -> str | None:
+        """Write both tables, and return the column that identifies the rows, if any."""
+        table = pd.concat(self._tables)
+        table.to_parquet(folder / "table.parquet", index=False)
+        pd.concat(self._predictions).to_parquet(folder / "rows.parquet", index=False)
+        return next((name for name in self._spare if table[name].is_unique), None)

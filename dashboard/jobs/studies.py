@@ -15,6 +15,7 @@ from dashboard.storage.results import StudyResult
 from dashboard.storage.status import Signal, Status
 from ebm_engine.data import draw_folds
 from ebm_engine.studies import TEST, TRAINING, compare_learners, search_settings, simplify_by_steps
+from ebm_engine.training import TrainingSettings
 
 
 class StudyTask:
@@ -37,22 +38,27 @@ class StudyTask:
 
     def work(self) -> None:
         run = self._run
-        scored = ScoredRows.of(self._workspace, run.model)
+        scored, settings = (
+            ScoredRows.of(self._workspace, run.model),
+            TrainingSettings(**run.parameters),
+        )
         if isinstance(run, CompareRun):
-            self._result = self._compare(run, scored)
+            self._result = self._compare(run, scored, settings)
         elif isinstance(run, TuneRun):
             rows = scored.known(TRAINING)
-            trials = search_settings(rows, run.parameters, run.seconds, None, self._tell).trials
+            trials = search_settings(rows, settings, run.seconds, None, self._tell).trials
             self._result = StudyResult(_lines(trials))
         else:
-            simplify_by_steps(scored.known(TRAINING), run.parameters, self._tell)
+            simplify_by_steps(scored.known(TRAINING), settings, self._tell)
 
-    def _compare(self, run: CompareRun, scored: ScoredRows) -> StudyResult:
+    def _compare(
+        self, run: CompareRun, scored: ScoredRows, settings: TrainingSettings
+    ) -> StudyResult:
         rows, is_test = scored.known(TRAINING, TEST), scored.having(TEST)
         folds = (
             draw_folds(rows, run.folds) if run.folds else [is_test[scored.having(TRAINING, TEST)]]
         )
-        found = compare_learners(rows, run.parameters, folds, self._enter)
+        found = compare_learners(rows, settings, folds, self._enter)
         scope = f"Measured on {sum(fold.sum() for fold in folds):,} " + (
             f"rows, in {len(folds)} folds." if run.folds else "test rows."
         )

@@ -13,10 +13,9 @@ from dashboard.storage.records import (
 from dashboard.storage.status import CurvePoint, Signal, Status
 from ebm_engine import DataWarning, Progress
 from ebm_engine.arrays import Floats
-from ebm_engine.data import REGRESSION
-from ebm_engine.model import LogLoss, Model, regression_loss
+from ebm_engine.model import REGRESSION, LogLoss, Model
 from ebm_engine.studies import refit_on_all_rows, run_experiment
-from ebm_engine.training import MAINS, Shapes
+from ebm_engine.training import MAINS, Shapes, TrainingSettings, loss_for
 
 _MOST_FRAMES, _MOST_POINTS, _REPLAYED_FEATURES = 48, 1500, 6
 
@@ -66,13 +65,13 @@ class Recorder:
 class TrainingTask:
     def __init__(self, workspace: Workspace, run: TrainRun) -> None:
         self._workspace, self._run, self._recorder = workspace, run, Recorder()
+        self._settings = TrainingSettings(**run.parameters)
         self._stopped = False
         self._model: str | None = None
 
     def progress(self) -> Status:
-        run, recorder = self._run, self._recorder
-        is_number = run.recipe.task == REGRESSION
-        loss = regression_loss(run.parameters.get("objective", "rmse")) if is_number else LogLoss
+        recorder, is_number = self._recorder, self._run.recipe.task == REGRESSION
+        loss = loss_for(self._settings, None) if is_number else LogLoss
         curve = recorder.thinned_curve()
         return Status(stage=recorder.stage, curve=curve, loss_name=loss.name, model=self._model)
 
@@ -84,12 +83,12 @@ class TrainingTask:
     def work(self) -> None:
         models, run, started = self._workspace.models, self._run, time.monotonic()
         table = self._workspace.datasets.table(run.data, run.reading)
-        request = run.recipe, run.parameters, table.reading.to_json()
+        request = run.recipe, self._settings, table.reading.for_model()
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", DataWarning)
             if run.refit_of:
                 model = models.model(run.refit_of)
-                experiment = refit_on_all_rows(table.frame, model, run.parameters, self._observe)
+                experiment = refit_on_all_rows(table.frame, model, self._settings, self._observe)
             else:
                 experiment = run_experiment(table.frame, *request, self._observe, run.cutoff)
         if run.purpose:

@@ -12,10 +12,20 @@ from dashboard.storage.records import (
     ModelRecord,
 )
 from ebm_engine import Finding
-from ebm_engine.data import ColumnRule, Recipe
-from ebm_engine.model import IDENTIFIER, LEAK, REDUNDANT, SUSPICIOUS_VALUE, THIN_DATA, THIN_ROWS
+from ebm_engine.data import code_text
+from ebm_engine.model import (
+    IDENTIFIER,
+    LEAK,
+    REDUNDANT,
+    SUSPICIOUS_VALUE,
+    THIN_DATA,
+    THIN_ROWS,
+    ColumnRule,
+    Recipe,
+)
 from ebm_engine.studies import check_request
 from ebm_engine.text import listing, number_text
+from ebm_engine.training import TrainingSettings
 
 
 def remedy_name(model: ModelRecord, finding: Finding) -> str | None:
@@ -70,7 +80,7 @@ def refit(workspace: Workspace, model: ModelRecord) -> str:
 
 def _add_run(workspace: Workspace, model: ModelRecord, **more: Any) -> str:
     data, reading, recipe, parameters = _training_request(model)
-    check_request(recipe, parameters)
+    check_request(recipe, TrainingSettings(**parameters))
     return workspace.runs.add(
         data, reading, model.subject, recipe, parameters, before=model.id, **more
     )
@@ -119,7 +129,7 @@ def _reading_without(
     """The Data page follows, unless it has moved on from the model's reading."""
     data, datasets = _training_request(model)[0], workspace.datasets
     how = datasets.table(data, model.reading).reading
-    text = repr(value).removesuffix(".0").replace(".", how.form.decimal or ".")
+    text = code_text(value, how.form.decimal)
     rules = dict(how.options.columns)
     for column in columns:
         rule = rules.get(column, ColumnRule())

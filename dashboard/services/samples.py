@@ -8,7 +8,7 @@ from typing import Any
 
 from dashboard.folders import SAMPLES as FOLDER
 from dashboard.storage.datasets import Datasets
-from ebm_engine.data import ColumnRule, ReadOptions
+from ebm_engine.model import ColumnRule, ReadOptions
 
 
 @dataclass(frozen=True)

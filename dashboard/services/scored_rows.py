@@ -16,13 +16,13 @@ from dashboard.storage.records import (
 )
 from dashboard.storage.results import ScoreResult
 from ebm_engine import Counterfactual, Performance
-from ebm_engine.arrays import Flags, Floats, Ints
-from ebm_engine.data import Recipe, Rows, exposure_offset
+from ebm_engine.arrays import Flags, Ints
+from ebm_engine.data import Rows, rows_by_recipe
 from ebm_engine.evaluation import best_cutoff
 from ebm_engine.explain import RowAccount, account_for_row, changed_row, find_counterfactuals
-from ebm_engine.model import Model, class_names
-from ebm_engine.scoring import features_of
-from ebm_engine.studies import ROLES, TEST, TRAINING, rows_by_recipe
+from ebm_engine.model import Model, Recipe, class_names
+from ebm_engine.scoring import Outputs, score
+from ebm_engine.studies import ROLES, TEST, TRAINING
 from ebm_engine.text import cell_text, number_text
 
 ALL, WORST, TOO_HIGH, TOO_LOW = "all", "worst", "too-high", "too-low"
@@ -48,7 +48,7 @@ class ScoredRows:
             (column.name for column in table.columns if column.type == "identifier"), None
         )
         model = workspace.models.with_open_findings(model_id)
-        predictions = read_predictions(workspace.models.folder(model_id), model)
+        predictions = read_predictions(workspace.models.folder(model_id), model, table.frame)
         return cls(model, table.frame, predictions, identifier, record.recipe)
 
     @classmethod
@@ -64,17 +64,13 @@ class ScoredRows:
         )
         result = workspace.runs.status(ids["scored"]).result
         identifier = result.identifier if isinstance(result, ScoreResult) else None
-        return cls(
-            model,
-            read_frame(folder / "table.parquet"),
-            read_predictions(folder, model),
-            identifier,
-            None,
-        )
+        data = read_frame(folder / "table.parquet")
+        return cls(model, data, read_predictions(folder, model, data), identifier, None)
 
     def every(self) -> Rows:
-        assert self.recipe
-        return rows_by_recipe(self.data, self.recipe)
+        file = self.model.schema.training_file
+        assert self.recipe and file
+        return rows_by_recipe(self.data, self.recipe, file)
 
     def having(self, *roles: str) -> Flags:
         return np.isin(self.predictions["role"], [SETS.index(role) for role in roles])
@@ -130,28 +126,18 @@ class ScoredRows:
         rows = np.flatnonzero(kept & wrong)
         return rows[np.argsort(-np.abs(predictions["error"].to_numpy()[rows]), kind="stable")]
 
-    def _offset(self, row: int) -> Floats | None:
-        exposure = (self.model.recipe or {}).get("exposure")
-        if not exposure:
-            return None
-        offset: Floats = exposure_offset(self.data.iloc[[row]], exposure)[0]
-        return None if np.isnan(offset[0]) else offset
-
-    def features(self, row: int) -> pd.DataFrame:
-        return features_of(self.model, self.data.iloc[[row]])
+    def outputs(self, row: int, changes: Mapping[str, Any] | None = None) -> Outputs:
+        return score(self.model, changed_row(self.data.iloc[[row]], changes or {}))
 
     def account(
         self, row: int, klass: int | None, changes: Mapping[str, Any] | None = None
     ) -> RowAccount:
-        features = changed_row(self.features(row), changes or {})
-        return account_for_row(self.model, features, klass, self._offset(row))
+        return account_for_row(self.outputs(row, changes), klass)
 
     def counterfactuals(
         self, row: int, goal: Any, allowed: list[str], most: int
     ) -> list[Counterfactual]:
-        return find_counterfactuals(
-            self.model, self.features(row), goal, allowed, most, self._offset(row)
-        )
+        return find_counterfactuals(self.model, self.data.iloc[[row]], goal, allowed, most)
 
     def position(self, number: str | None) -> int | None:
         """Find the row with this number in a URL, if there is one."""

@@ -14,6 +14,7 @@ from dashboard.storage import WorkspaceError
 from ebm_engine.arrays import Flags
 from ebm_engine.evaluation import segments
 from ebm_engine.model import class_names
+from ebm_engine.scoring import score_rows
 from ebm_engine.studies import TEST
 
 
@@ -35,12 +36,12 @@ def _among_test_rows(scored: ScoredRows, wanted: dict[str, object]) -> tuple[Fla
             groups = segments(scored.data[column][scored.having(TEST)])
             return groups.rows(group), f"where {column} is {group}"
         case {"class": int(klass), "from": float(low) | int(low), "to": float(high) | int(high)}:
-            chance = model.probabilities(scored.known(TEST).scores(model))[:, klass]
+            chance = score_rows(model, scored.known(TEST)).probabilities[:, klass]
             words = f"whose probability of {names[klass]} is from {low:.2%} to {high:.2%}"
             return (chance >= low) & (chance <= high), words
         case {"actual": int(actual), "predicted": int(predicted), "cutoff": float(cut) | int(cut)}:
             rows = scored.known(TEST)
-            called = replace(model, cutoff=cut).predicted_classes(rows.scores(model))
+            called = score_rows(replace(model, cutoff=cut), rows).class_positions
             words = f"that are {names[actual]} and are predicted {names[predicted]}"
             at_cutoff = f" at a cut-off of {cut:g}" * (cut != model.cutoff)
             return (rows.codes == actual) & (called == predicted), words + at_cutoff

@@ -21,11 +21,11 @@ from ebm_engine.data import (
     Limits,
     RaggedError,
     Reading,
-    ReadOptions,
     profile_table,
     read_cells,
     read_with,
 )
+from ebm_engine.model import ReadOptions
 
 
 class ReadingRecord(Struct, frozen=True):

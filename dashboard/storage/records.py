@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from msgspec import Struct, field
 
-from ebm_engine.data import ReadOptions, Recipe
+from ebm_engine.model import ReadOptions, Recipe
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -27,7 +27,7 @@ from dashboard.storage.records import (
 )
 from dashboard.storage.status import RunState, Signal, Status, read_status
 from dashboard.storage.store import RecordStore
-from ebm_engine.data import ReadOptions, Recipe
+from ebm_engine.model import ReadOptions, Recipe
 
 _LONGEST_LAUNCH_SECONDS, _MOST_RECENT = 30, 20
 _STUDIES: dict[RunKind, type[CompareRun | TuneRun | SimplifyRun]] = {

@@ -23,14 +23,13 @@ def register(server: Flask, workspace: Workspace) -> None:
     @api.get("")
     def describe(model_id: str) -> Response:
         model = workspace.models.model(model_id)
-        is_binary = model.classes is not None and not model.is_multiclass
         return _answer(
             {
                 "name": workspace.models.get(model_id).name,
                 "target": model.target_name,
                 "classes": class_names(model) or None,
-                "cutoff": model.cutoff if is_binary else None,
-                "link": model.loss.link,
+                "cutoff": model.cutoff if model.is_binary else None,
+                "link": model.loss.link.name,
                 "fields": describe_fields(model),
                 "example": {"rows": [example_row(model)], "reasons": _USUAL_REASONS},
                 "limits": {"rows": MOST_ROWS, "bytes": MOST_BYTES},

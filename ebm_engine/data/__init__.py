@@ -24,10 +24,10 @@ from ebm_engine.data.reading.containers import Source, read_cells
 from ebm_engine.data.reading.dates import WEEKDAYS
 from ebm_engine.data.reading.delimited import RaggedError
 from ebm_engine.data.reading.flags import READING_FLAGS, by_column, one_or_more, options_from_flags
+from ebm_engine.data.reading.limits import LimitError, Limits
 from ebm_engine.data.reading.missing_codes import code_text, code_values
 from ebm_engine.data.reading.names import find_column, matching_column
 from ebm_engine.data.reading.numbers import NumberReader
-from ebm_engine.data.reading.limits import LimitError, Limits
 from ebm_engine.data.reading.profile import (
     ColumnProfile,
     profile_table,

@@ -5,7 +5,7 @@ from ebm_engine.evaluation.drift.stability import LARGE, MODERATE
 from ebm_engine.evaluation.drift.tally import check_frame
 from ebm_engine.evaluation.findings.ranking import find_all
 from ebm_engine.evaluation.impact import RowChanges, row_changes, validation_changes
-from ebm_engine.evaluation.measuring import unweighted_remark
+from ebm_engine.evaluation.measuring import known_targets, unweighted_remark
 from ebm_engine.evaluation.metrics import (
     HIGHER_IS_BETTER,
     METRIC_NAMES,
@@ -21,7 +21,13 @@ from ebm_engine.evaluation.performance.intervals import (
 )
 from ebm_engine.evaluation.performance.report import Performance
 from ebm_engine.evaluation.performance.segments import segments
-from ebm_engine.evaluation.scored_file import ScoredFile, check_file, score_chunks, score_file
+from ebm_engine.evaluation.scored_file import (
+    ScoredChunk,
+    ScoredFile,
+    check_chunks,
+    score_chunks,
+    score_file,
+)
 
 __all__ = [
     "HIGHER_IS_BETTER",
@@ -32,14 +38,16 @@ __all__ = [
     "DataCheck",
     "Performance",
     "RowChanges",
+    "ScoredChunk",
     "ScoredFile",
     "best_cutoff",
-    "check_file",
+    "check_chunks",
     "check_frame",
     "differences",
     "estimate_columns",
     "few_rows_remark",
     "find_all",
+    "known_targets",
     "mean_estimate",
     "measure",
     "row_changes",

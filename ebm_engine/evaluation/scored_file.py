@@ -115,9 +115,9 @@ def score_file(
         return score_chunks(model, chunks, reasons, lambda one: write(one.as_written()), tell)
 
 
-def check_file(model: Model, path: Path, options: ReadOptions, tell: Tell = _quietly) -> DataCheck:
-    """How the file differs from the training rows. Columns that it lacks are listed."""
-    chunks, tally = Chunks(model, path, options, target=False), Tally(model)
-    for chunk in chunks.read(0, tell):
+def check_chunks(model: Model, chunks: Chunks) -> DataCheck:
+    """Say how a file differs from the training rows. Columns that it lacks are listed."""
+    tally = Tally(model)
+    for chunk in chunks.read(0, _quietly):
         tally.add(chunk.frame)
     return tally.finish(chunks.file.absent, chunks.file.spare)

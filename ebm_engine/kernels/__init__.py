@@ -16,10 +16,12 @@ from ebm_engine.kernels.rows import (
     pool_bags,
 )
 from ebm_engine.kernels.search import find_bins
+from ebm_engine.kernels.textbook import TREE_SCRATCH_ROWS, grow_tree
 
 __all__ = [
     "MAX_SCORE",
     "RIDGE",
+    "TREE_SCRATCH_ROWS",
     "WIDTH",
     "Lanes",
     "RowPass",
@@ -32,6 +34,7 @@ __all__ = [
     "commit_update",
     "exp_of_score",
     "find_bins",
+    "grow_tree",
     "keep_increasing",
     "lane_array",
     "pair_strengths",

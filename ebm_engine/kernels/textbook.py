@@ -9,14 +9,14 @@ from ebm_engine.kernels.ordered import RIDGE
 
 # Rows of `scratch` for each position in a bag's order. _JOINED is 1 until a cut follows it.
 _SUM, _WEIGHT, _ROWS, _RIGHT_SUM, _RIGHT_WEIGHT, _RIGHT_ROWS, _JOINED, _GAIN = range(8)
-SCRATCH_ROWS = 8
+TREE_SCRATCH_ROWS = 8
 
 
 @helper
 def _sum_rightwards(scratch: Floats32, size: int) -> None:
     """For each position, the sums over the rest of its leaf."""
     total, weight, rows = splat(0.0), splat(0.0), splat(0.0)
-    for at in range(SCRATCH_ROWS * (size - 1), -1, -SCRATCH_ROWS):
+    for at in range(TREE_SCRATCH_ROWS * (size - 1), -1, -TREE_SCRATCH_ROWS):
         joined = load(scratch, at + _JOINED)
         total, weight, rows = joined * total, joined * weight, joined * rows
         store(scratch, at + _RIGHT_SUM, total)
@@ -31,7 +31,7 @@ def _add_best_cut(scratch: Floats32, size: int, min_rows: int) -> bool:
     """Make each bag's best cut, the first of equals; return whether any bag had one."""
     zero, ridge, too_few = splat(0.0), splat(RIDGE), splat(min_rows - 0.5)
     left, weight, rows, best = zero, zero, zero, zero
-    for at in range(0, SCRATCH_ROWS * size, SCRATCH_ROWS):
+    for at in range(0, TREE_SCRATCH_ROWS * size, TREE_SCRATCH_ROWS):
         left, weight = left + load(scratch, at + _SUM), weight + load(scratch, at + _WEIGHT)
         rows = rows + load(scratch, at + _ROWS)
         right, right_weight = load(scratch, at + _RIGHT_SUM), load(scratch, at + _RIGHT_WEIGHT)
@@ -43,7 +43,7 @@ def _add_best_cut(scratch: Floats32, size: int, min_rows: int) -> bool:
         best, joined = maximum(best, gain), load(scratch, at + _JOINED)
         left, weight, rows = joined * left, joined * weight, joined * rows
     unclaimed = if_above(best, zero, splat(1.0), zero)
-    for at in range(0, SCRATCH_ROWS * size, SCRATCH_ROWS):
+    for at in range(0, TREE_SCRATCH_ROWS * size, TREE_SCRATCH_ROWS):
         cut = if_above(best, load(scratch, at + _GAIN), zero, unclaimed)
         store(scratch, at + _JOINED, load(scratch, at + _JOINED) - cut)
         unclaimed = unclaimed - cut
@@ -54,7 +54,7 @@ def _add_best_cut(scratch: Floats32, size: int, min_rows: int) -> bool:
 def _leaf_values(scratch: Floats32, size: int, rate: float) -> None:
     """Leave each position's step in its _GAIN row."""
     starts, value = splat(1.0), splat(0.0)
-    for at in range(0, SCRATCH_ROWS * size, SCRATCH_ROWS):
+    for at in range(0, TREE_SCRATCH_ROWS * size, TREE_SCRATCH_ROWS):
         total = load(scratch, at + _SUM) + load(scratch, at + _RIGHT_SUM)
         weight = load(scratch, at + _WEIGHT) + load(scratch, at + _RIGHT_WEIGHT)
         value = if_above(starts, splat(0.5), splat(rate) * total / (weight + splat(RIDGE)), value)
@@ -80,7 +80,7 @@ def grow_tree(
     """
     size = len(order)
     for position in range(size):
-        at = SCRATCH_ROWS * position
+        at = TREE_SCRATCH_ROWS * position
         store(scratch, at + _JOINED, splat(1.0))
         for lane in range(WIDTH):
             cell = np.uint32(order[position, lane])
@@ -98,5 +98,5 @@ def grow_tree(
     for position in range(size):
         for lane in range(WIDTH):
             update[np.uint32(order[position, lane]), lane] = scratch[
-                SCRATCH_ROWS * position + _GAIN, lane
+                TREE_SCRATCH_ROWS * position + _GAIN, lane
             ]

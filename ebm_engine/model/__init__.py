@@ -54,6 +54,7 @@ from ebm_engine.model.losses.registry import (
     USUAL_OBJECTIVE,
     every_loss,
     find_loss,
+    find_objective,
     is_for_classes,
 )
 from ebm_engine.model.losses.squared_error import SquaredError
@@ -157,6 +158,7 @@ __all__ = [
     "class_position",
     "every_loss",
     "find_loss",
+    "find_objective",
     "infer_kind",
     "inferred_schema",
     "is_for_classes",

@@ -2,7 +2,7 @@
 
 from ebm_engine.training.bag_models import BagModels
 from ebm_engine.training.class_weights import ignored_classes, training_weights
-from ebm_engine.training.compiling import is_compiled, warm_up
+from ebm_engine.training.compiling import warm_up
 from ebm_engine.training.cuts import METHODS, quantile_starts
 from ebm_engine.training.plan import DeclaredTypes, plan_terms
 from ebm_engine.training.progress import (
@@ -40,7 +40,6 @@ __all__ = [
     "Shapes",
     "TrainingSettings",
     "ignored_classes",
-    "is_compiled",
     "loss_for",
     "plan_terms",
     "quantile_starts",

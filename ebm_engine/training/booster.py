@@ -7,14 +7,15 @@ import numpy as np
 from ebm_engine.arrays import Floats32, Ints
 from ebm_engine.kernels import (
     RIDGE,
+    TREE_SCRATCH_ROWS,
     WIDTH,
     boost_deep_trees,
     boost_levels,
     boost_pair,
     boost_stumps,
+    grow_tree,
     keep_increasing,
     lane_array,
-    textbook,
 )
 from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.settings import TrainingSettings
@@ -32,7 +33,7 @@ class Booster:
         cells = max(term.cells for term in terms)
         state.make_room(cells)
         self._update = lane_array(cells)
-        self._scratch = lane_array(textbook.SCRATCH_ROWS * cells)  # the most that any kernel needs
+        self._scratch = lane_array(TREE_SCRATCH_ROWS * cells)  # the most that any kernel needs
         self._allowed = {
             d: d.allowed_quadrants(settings.min_samples_leaf) for d in terms if d.is_pair
         }
@@ -67,7 +68,7 @@ class Booster:
             grown = boost_pair(*sums, self._allowed[term], term.width, *limits, self._blend, *out)
         elif not self._blend:
             order = _cell_order(term, *sums)
-            textbook.grow_tree(*sums, term.counts, order, rows, limits[1], leaves, *out)
+            grow_tree(*sums, term.counts, order, rows, limits[1], leaves, *out)
         elif term.unordered:
             grown = boost_levels(
                 *sums, term.counts, rows, *limits, scores, self.noise, self._update

@@ -12,7 +12,7 @@ from stocked import run_here
 from dashboard.storage import Workspace
 from dashboard.web import api
 from ebm_engine import load_model
-from ebm_engine.data import ReadOptions, Recipe
+from ebm_engine.model import ReadOptions, Recipe
 
 FEATURES = ("wave", "step", "slope", "colour", "day (weekday)", "day (month)")
 ROW = {"wave": 1, "step": 0.5, "slope": None, "colour": "red", "day": "2021-03-01", "years": 2}

@@ -18,7 +18,7 @@ from dashboard.storage.queue import TicketRecord
 from dashboard.storage.records import DamagedItem, ShareOffer, TrainRun
 from dashboard.storage.results import StudyResult, decode_result
 from dashboard.storage.status import RunState, Status
-from ebm_engine.data import ReadOptions
+from ebm_engine.model import ReadOptions
 
 RELEASED = Path(__file__).parent / "formats" / "1" / "workspace"
 ID = "0123456789ab"

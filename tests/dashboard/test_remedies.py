@@ -7,7 +7,7 @@ from stocked import run_here
 
 from dashboard.services.remedies import shared_codes, treat_as_missing
 from dashboard.storage import Workspace
-from ebm_engine.data import Recipe
+from ebm_engine.model import Recipe
 
 FORMS = {
     "plain": "{:.1f}".format,

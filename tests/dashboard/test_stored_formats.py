@@ -58,7 +58,7 @@ def test_a_stored_workspace_opens_whole(folder, expected, tmp_path):
         np.testing.assert_allclose(
             model.predict_proba(own.data)[:, 1], own.predictions["probability"]
         )
-        assert own.recipe.target == own.model.recipe["target"] == "bought"
+        assert own.recipe.target == own.model.recipe.target == "bought"
         out_of_bag = workspace.models.bags(item.id).out_of_bag(own.known(TRAINING))[:, 0]
         np.testing.assert_allclose(
             out_of_bag, logit(own.predictions["out_of_bag"].dropna()), atol=1e-5

@@ -16,7 +16,7 @@ from stocked import CSV, add_data, run_here
 
 from dashboard.storage import Workspace, WorkspaceError
 from dashboard.web import files
-from ebm_engine.data import ReadOptions, Recipe
+from ebm_engine.model import ReadOptions, Recipe
 
 
 @pytest.fixture

@@ -4,17 +4,21 @@ import kernel_oracles
 import numpy as np
 import pytest
 
-from ebm_engine._kernels.lanes import WIDTH, lane_array
-from ebm_engine._kernels.monotone import keep_increasing
-from ebm_engine._kernels.nominal import boost_levels
-from ebm_engine._kernels.ordered import boost_deep_trees, boost_stumps
-from ebm_engine._kernels.pairs import boost_pair
-from ebm_engine._losses import classification_loss, regression_loss
-from ebm_engine._training.bags import Bags
-from ebm_engine._training.drafts import Draft, allocate_scores, make_axis
-from ebm_engine._training.outcome import Outcome
-from ebm_engine._training.state import RowState
-from ebm_engine._training.workers import Workers
+from ebm_engine.kernels import (
+    WIDTH,
+    boost_deep_trees,
+    boost_levels,
+    boost_pair,
+    boost_stumps,
+    keep_increasing,
+    lane_array,
+)
+from ebm_engine.model import find_loss
+from ebm_engine.training.bags import Bags
+from ebm_engine.training.boosted_terms import BoostedTerm, allocate_scores, make_axis
+from ebm_engine.training.outcome import Outcome
+from ebm_engine.training.state import RowState
+from ebm_engine.training.workers import Workers
 
 # Rows in each cell. Some cuts and quadrants leave exactly 12, the larger `min_rows` below.
 COLUMNS = {
@@ -67,7 +71,9 @@ def dirty(rows):
 
 def draft_of(shape, *bins):
     sides = enumerate(zip(shape, bins, strict=True))
-    return Draft(tuple(make_axis(side, np.arange(size), codes) for side, (size, codes) in sides))
+    return BoostedTerm(
+        tuple(make_axis(side, np.arange(size), codes) for side, (size, codes) in sides)
+    )
 
 
 def histograms(counts):
@@ -194,10 +200,10 @@ FAMILIES = [0, 1, 1.1, 1.5, 1.9, 2, "logistic", "softmax"]
 def row_state(family, target, weights, offset, in_bag, drafts, workers):
     """`in_bag` has shape (blocks, 16, rows)."""
     if family in ("logistic", "softmax"):
-        loss = classification_loss("log_loss", max(2, target.shape[1]))
+        loss = find_loss("log_loss", max(2, target.shape[1]))
     else:
         names = {0: "rmse", 1: "poisson", 2: "gamma"}
-        loss = regression_loss(names.get(family, f"tweedie:variance_power={family}"))
+        loss = find_loss(names.get(family, f"tweedie:variance_power={family}"))
     masks = (in_bag << np.arange(WIDTH)[:, None]).sum(axis=1).astype(np.uint16)
     bags = Bags(WIDTH * len(masks), 0.25, masks, ~masks)
     state = RowState(Outcome(loss, target, weights, offset), bags, workers)

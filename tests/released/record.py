@@ -27,22 +27,22 @@ from unittest.mock import patch
 import joblib
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-
-import dashboard
 from dashboard._jobs.limits import JobLimits
 from dashboard._jobs.running import Job
 from dashboard._workspace import Workspace, remedies
 from dashboard._workspace.drafts import StoredDraft
 from dashboard._workspace.models import dismissal
 from dashboard._workspace.status import process_identity
-from ebm_engine import ExplainableBoostingClassifier as Classifier
-from ebm_engine import ExplainableBoostingRegressor as Regressor
-from ebm_engine import load_model
 from ebm_engine._edit import Edit, Span
 from ebm_engine._recipe import Recipe
 from ebm_engine._tables.options import ReadOptions
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import dashboard
+from ebm_engine import ExplainableBoostingClassifier as Classifier
+from ebm_engine import ExplainableBoostingRegressor as Regressor
+from ebm_engine import load_model
 
 sys.path.append(str(Path(__file__).parent))
 observing = import_module("observing")

@@ -7,16 +7,10 @@ from typing import Any
 from dash import html
 
 from dashboard.ui.components.messages import notice
-from dashboard.wording import metric_text, weights_remark
+from dashboard.wording import metric_text, staleness, weights_remark
 from ebm_engine import Performance
-from ebm_engine.evaluation import (
-    HIGHER_IS_BETTER,
-    METRIC_NAMES,
-    WHY_UNDEFINED,
-    Metrics,
-    few_rows_remark,
-)
-from ebm_engine.model import Model, outcome_name
+from ebm_engine.evaluation import HIGHER_IS_BETTER, METRIC_NAMES, WHY_UNDEFINED, few_rows_remark
+from ebm_engine.model import HoldoutMetrics, Metrics, Model, outcome_name
 from ebm_engine.text import count
 
 
@@ -55,23 +49,30 @@ def metric_cards(model: Model) -> html.Div:
         return notice(
             "This model's file has no test metrics. Score a file that has the target.", "plain"
         )
-    if not measured["model"]:
+    if not measured.model:
         return notice("No row could be held out for testing, so there are no metrics.", "doubt")
     figures = {
-        name: (value, f"No model: {metric_text(name, measured['baseline'][name])}")
-        for name, value in measured["model"].items()
+        name: (value, f"No model: {metric_text(name, measured.baseline[name])}")
+        for name, value in measured.model.items()
     }
     return _cards(model, figures)
 
 
 def new_row_cards(model: Model, metrics: Metrics, rows: int) -> list[Any]:
-    tested = (model.test_metrics or {}).get("model", {})
+    tested = model.test_metrics or HoldoutMetrics()
+    whose = (
+        "An earlier model, on the test rows" if tested.is_of_earlier_model else "On the test rows"
+    )
     figures = {
-        name: (value, f"On the test rows: {metric_text(name, tested[name])}" if tested else "")
+        name: (value, f"{whose}: {metric_text(name, tested.model[name])}" if tested.model else "")
         for name, value in metrics.items()
     }
     about = f"On this file's {count(rows, 'row')} with a known target."
-    return [_cards(model, figures), html.P(about, className="muted")]
+    return [
+        _cards(model, figures),
+        html.P(about, className="muted"),
+        *(notice(remark, "doubt") for remark in staleness(model)),
+    ]
 
 
 def interval_cards(model: Model, performance: Performance) -> list[Any]:
@@ -79,7 +80,7 @@ def interval_cards(model: Model, performance: Performance) -> list[Any]:
         name: (value, f"{metric_text(name, lower)} to {metric_text(name, upper)}")
         for name, value, lower, upper, _ in performance.metrics().itertuples()
     }
-    rows = (model.test_metrics or {})["test_rows"]
+    rows = (model.test_metrics or HoldoutMetrics()).test_rows
     about = f"On the {rows:,} test rows, with 95% bootstrap intervals."
     about += few_rows_remark(rows) + weights_remark(model)
     return [_cards(model, figures), html.P(about, className="muted")]

@@ -6,7 +6,8 @@ from typing import Any
 from dash import State, dcc
 
 from dashboard.ui.components.controls import field, menu
-from ebm_engine.data import SEPARATORS, Form, ReadOptions
+from ebm_engine.data import Form
+from ebm_engine.model import SEPARATORS, ReadOptions
 
 _AUTO = "auto"
 _ENCODINGS = {

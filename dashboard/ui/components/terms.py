@@ -67,7 +67,7 @@ def row_mark(workspace: Workspace, ids: dict[str, str], number: str | None) -> R
         or (row := (scored := ScoredRows.at(workspace, ids)).position(number)) is None
     ):
         return None
-    bins = scored.model.bins(scored.features(row))
+    bins = scored.outputs(row).bins
     return RowMark(
         f"Row {row + 1:,}", {position: int(found[0]) for position, found in bins.items()}
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, html
 
-from dashboard.charts.effects import ShapeView, ratio_name
+from dashboard.charts.effects import ShapeView
 from dashboard.charts.levels import FOLD
 from dashboard.charts.shapes import shape_figure
 from dashboard.charts.theme import message_figure
@@ -34,7 +34,6 @@ from dashboard.ui.components.terms import (
     term_named,
     term_picker,
 )
-from dashboard.wording import unit_name
 from ebm_engine.explain import importance_table
 from ebm_engine.model import THIN_ROWS, Model, Term
 
@@ -61,7 +60,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
                 else ("See the summary", place.link("summary")),
             )
         ]
-    ratio = ratio_name(model)
+    ratio = model.loss.link.ratio_name
     scales = {"score": "Log" if model.classes is None else "Log-odds", "ratio": ratio or ""}
     return [
         html.Section(
@@ -105,7 +104,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
                     ),
                 ),
                 chart("shape"),
-                editor.panel("feature", unit_name(model)),
+                editor.panel("feature", model.loss.link.unit),
                 html.Div(id="feature-findings", className="stack"),
                 marked_row(place),
                 html.P(_ABOUT_THE_BAND, className="muted"),

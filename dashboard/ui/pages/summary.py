@@ -27,7 +27,7 @@ from dashboard.wording import split_sentence, staleness
 def layout(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     model = workspace.models.model(place.model.id)
-    remarks = staleness(model.test_metrics or {})
+    remarks = staleness(model)
     if history := workspace.models.history(place.model.id):
         remarks += history.warnings
         remarks += ["Training was stopped early, so a full run may do better."] * history.stopped

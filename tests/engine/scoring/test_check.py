@@ -9,10 +9,15 @@ import pytest
 import simulated
 
 from ebm_engine import DataCheck, ExplainableBoostingClassifier, ExplainableBoostingRegressor
-from ebm_engine.evaluation import check_file, check_frame
+from ebm_engine.evaluation import check_chunks, check_frame
 from ebm_engine.model import ReadOptions
+from ebm_engine.scoring import Chunks
 
 pytestmark = pytest.mark.filterwarnings("ignore::ebm_engine.DataWarning")
+
+
+def check_file(model, path):
+    return check_chunks(model, Chunks(model, path, ReadOptions(), target=False))
 
 
 def psi(before, after):
@@ -84,7 +89,7 @@ def test_faults_are_counted_and_said_worst_first(churn, faulty):
 
 def test_a_file_in_chunks_gives_the_frames_check_and_survives_json(churn, faulty, saved, cut_small):
     cut_small()
-    check = check_file(churn._fitted, saved(faulty.to_csv(index=False)), ReadOptions())
+    check = check_file(churn._fitted, saved(faulty.to_csv(index=False)))
     assert check.as_dict() == check_frame(churn._fitted, faulty).as_dict()
     again = DataCheck.from_dict(json.loads(json.dumps(check.as_dict(), allow_nan=False)))
     assert again.sentences() == check.sentences()
@@ -97,13 +102,13 @@ def test_every_missing_column_is_listed_and_the_rest_are_checked(churn, faulty, 
     path = saved(table.to_csv(index=False))
     for check in (
         check_frame(churn._fitted, table),
-        check_file(churn._fitted, path, ReadOptions()),
+        check_file(churn._fitted, path),
     ):
         assert check.sentences()[0] == (
             "The model needs the column(s) 'wave' (nearest: 'waves'), 'step', 'noise'."
         )
         assert set(check.drift["feature"]) == {"slope", "colour"} and check.shifts.empty
-    other = check_file(churn._fitted, saved("a,b\n1,2\n"), ReadOptions())
+    other = check_file(churn._fitted, saved("a,b\n1,2\n"))
     assert len(other.missing_columns) == 5 and other.rows == 1
 
 

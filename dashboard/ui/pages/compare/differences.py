@@ -1,6 +1,5 @@
 """Two models' metrics and settings, as tables."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -16,7 +15,8 @@ from dashboard.ui.components.messages import notice
 from dashboard.ui.components.table import small_table, with_interval
 from dashboard.wording import difference_text, metric_text, model_settings, staleness, value_text
 from ebm_engine.evaluation import METRIC_NAMES, differences, estimate_columns
-from ebm_engine.model import LEAK, Model, class_names
+from ebm_engine.model import LEAK, HoldoutMetrics, Model, class_names
+from ebm_engine.scoring import score_rows
 from ebm_engine.studies import TEST
 
 _ADVICE = "Choose by the out-of-bag loss, so that the test rows stay a fair check."
@@ -46,7 +46,7 @@ def _test_differences(
         and old.model.loss.objective == new.model.loss.objective
         and class_names(old.model) == class_names(new.model)
     )
-    contestants = [(old.model, first.scores(old.model)), (new.model, second.scores(new.model))]
+    contestants = [score_rows(old.model, first), score_rows(new.model, second)]
     return estimate_columns(differences(second, contestants)[1][1]) if is_same else None
 
 
@@ -57,16 +57,15 @@ def metrics_table(
         [workspace.models.model(item.id) for item in items],
         _test_differences(workspace, items),
     )
-    measured = [model.test_metrics or {} for model in models]
-
-    def figure(name: str, values: Mapping[str, Any], key: str) -> str:
-        return metric_text(name, values[key]) if key in values else "none"
+    measured = [model.test_metrics or HoldoutMetrics() for model in models]
 
     lines: list[list[Any]] = [
         [
             html.Strong(f"Out-of-bag {loss}"),
             *(
-                figure("loss", own if model.loss.name == loss else {}, "validation_loss")
+                metric_text("loss", own.validation_loss)
+                if model.loss.name == loss and own.validation_loss is not None
+                else "none"
                 for model, own in zip(models, measured, strict=True)
             ),
             "",
@@ -76,11 +75,14 @@ def metrics_table(
     lines += [
         [
             f"Test {label if label.isupper() else label.lower()}",
-            *(figure(name, own.get("model", {}), name) for own in measured),
+            *(
+                metric_text(name, own.model[name]) if name in own.model else "none"
+                for own in measured
+            ),
             with_interval(gaps, name, partial(difference_text, name)) if gaps else "",
         ]
         for name, label in METRIC_NAMES.items()
-        if any(name in own.get("model", {}) for own in measured)
+        if any(name in own.model for own in measured)
     ]
     heading, width = ["", *names, "Difference"], 4 if gaps else 3
     table = small_table("two-metrics", heading[:width], [line[:width] for line in lines])
@@ -95,7 +97,7 @@ def metrics_table(
 def _cautions(models: list[Model], names: list[str]) -> list[str]:
     said = []
     for name, model, other in zip(names, models, models[::-1], strict=True):
-        said += [f"{name}: {remark}" for remark in staleness(model.test_metrics or {})]
+        said += [f"{name}: {remark}" for remark in staleness(model)]
         said += [
             f"{name}: {column} looks like a leak, which flatters these figures."
             for column in sorted(_leaks(model) - _leaks(other))

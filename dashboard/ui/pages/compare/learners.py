@@ -15,7 +15,7 @@ from dashboard.ui.components.controls import field, switch, toolbar
 from dashboard.ui.components.table import small_table, with_interval
 from dashboard.ui.pages.compare.watching import start_study
 from dashboard.wording import difference_text, metric_text
-from ebm_engine.evaluation import METRIC_NAMES, loss_metric
+from ebm_engine.evaluation import METRIC_NAMES
 from ebm_engine.model import Model
 
 _ABOUT = (
@@ -48,7 +48,7 @@ def result(model: Model, status: Status) -> list[Any]:
         for line in lines
     ]
     return [
-        chart("learners", learners_figure(lines, loss_metric(model))),
+        chart("learners", learners_figure(lines, model.loss.metric.key)),
         small_table(
             "learners-table",
             ["Learner", *(METRIC_NAMES[name] for name in metrics), "Fit time"],

@@ -9,7 +9,7 @@ from dashboard.services.place import url
 from dashboard.storage import Workspace
 from dashboard.ui.components.messages import go, notice
 from ebm_engine import EBMError
-from ebm_engine.data import ReadOptions
+from ebm_engine.model import ReadOptions
 
 
 def while_reading(button: str) -> list[tuple[Output, Any, Any]]:

@@ -14,14 +14,8 @@ from dashboard.ui.components.controls import field, menu, ticks
 from dashboard.ui.components.grid import GRID_OPTIONS, PLAIN_CELLS, mark_chosen
 from dashboard.ui.pages.data.changing import read_again, while_reading
 from dashboard.wording import percent
-from ebm_engine.data import (
-    COLUMN_TYPES,
-    DATE_PARTS,
-    ColumnRule,
-    ReadOptions,
-    levels_in_order,
-    part_name,
-)
+from ebm_engine.data import levels_in_order
+from ebm_engine.model import COLUMN_TYPES, DATE_PARTS, ColumnRule, ReadOptions, part_name
 from ebm_engine.text import natural_order
 
 _AUTO = "auto"

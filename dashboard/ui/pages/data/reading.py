@@ -13,7 +13,8 @@ from dashboard.ui.components import reading_fields
 from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.grid_rows import block, field_name
 from dashboard.ui.pages.data.changing import read_again, while_reading
-from ebm_engine.data import Form, ReadOptions
+from ebm_engine.data import Form
+from ebm_engine.model import ReadOptions
 from ebm_engine.text import count
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 30

@@ -27,9 +27,10 @@ from dashboard.ui.components.messages import empty_state, notice
 from dashboard.ui.components.watcher import training_watcher
 from dashboard.ui.pages.train import columns, progress, settings, target
 from ebm_engine import EBMError, ParameterError
-from ebm_engine.data import Recipe, make_target
-from ebm_engine.model import outcome_words
+from ebm_engine.data import make_target
+from ebm_engine.model import Recipe, outcome_words
 from ebm_engine.studies import check_request
+from ebm_engine.training import TrainingSettings
 
 
 def _run_to_show(workspace: Workspace, place: Place) -> TrainRun | None:
@@ -85,7 +86,7 @@ def _request(
         **target.recipe_part(table, form["target"]), **columns.recipe_part(form["columns"])
     )
     parameters = target.parameters(form["target"]) | settings.parameters(form["settings"])
-    check_request(recipe, parameters)
+    check_request(recipe, TrainingSettings(**parameters))
     classes = make_target(table.frame[recipe.target], recipe).classes
     if classes is None or len(classes) > 2:
         return recipe.target, recipe, parameters

@@ -15,17 +15,19 @@ from dashboard.ui.components.messages import notice
 from dashboard.ui.components.typed import typed_number
 from dashboard.wording import percent
 from ebm_engine import EBMError, ParameterError
-from ebm_engine.data import (
+from ebm_engine.data import infer_task, levels_in_order, make_target
+from ebm_engine.model import (
     CLASSIFICATION,
+    OBJECTIVES,
     REGRESSION,
     THRESHOLD_TESTS,
+    USUAL_OBJECTIVE,
     Recipe,
-    infer_task,
-    levels_in_order,
-    make_target,
+    find_objective,
 )
 from ebm_engine.text import count, level_name, number_text
 
+_OPTIONS = {one.option.name: one.option for one in OBJECTIVES.values() if one.option}
 CONTROLS = (
     "target",
     "task",
@@ -35,18 +37,12 @@ CONTROLS = (
     "test",
     "threshold",
     "objective",
-    "power",
+    *_OPTIONS,
     "balance",
 )
 _EACH, _GROUP, _THRESHOLD = "each", "group", "threshold"
 _MOST_LISTED_LEVELS = 1000
 _AFFIRMATIVE = {"yes", "y", "true", "t", "1", "positive"}
-_OBJECTIVES = {
-    "rmse": "Squared error: any number",
-    "poisson_deviance": "Poisson: counts",
-    "gamma_deviance": "Gamma: positive, skewed amounts",
-    "tweedie_deviance": "Tweedie: amounts with many zeros",
-}
 
 
 def fields(
@@ -105,7 +101,6 @@ def _details(
         if is_number and recipe.get("threshold") is None
         else recipe.get("threshold")
     )
-    objective, _, power = parameters.get("objective", "rmse").partition(":variance_power=")
     task = recipe.get("task") or (REGRESSION if is_measure else CLASSIFICATION)
     two = levels if len(levels) == 2 else []
     controls = [
@@ -155,10 +150,7 @@ def _details(
             ],
             className="pairs-of-fields",
         ),
-        field("Objective", menu("train-objective", _OBJECTIVES, objective), hidden=True),
-        field(
-            "Variance power, from 1 to 2", dcc.Input(power or "1.5", id="train-power"), hidden=True
-        ),
+        *_objective_fields(parameters.get("objective", USUAL_OBJECTIVE)),
         field(
             "Class weights",
             ticks(
@@ -172,9 +164,31 @@ def _details(
     return html.Div(controls, hidden=not name, key=name or "")
 
 
+def _objective_fields(spelled: str) -> list[Any]:
+    chosen, value = find_objective(spelled)
+    typed = {} if value is None else {chosen.option: value}
+    purposes = {name: objective.purpose for name, objective in OBJECTIVES.items()}
+    options = [
+        field(
+            f"{option.label}, from {option.lowest:g} to {option.highest:g}",
+            dcc.Input(
+                f"{typed.get(option, option.default):.12g}",
+                id=f"train-{name}",
+            ),
+            hidden=True,
+        )
+        for name, option in _OPTIONS.items()
+    ]
+    return [
+        field("Objective", menu("train-objective", purposes, chosen.name), hidden=True),
+        *options,
+    ]
+
+
 def _shown(form: Mapping[str, Any]) -> dict[str, bool]:
     classifying, has_two = form["task"] == CLASSIFICATION, form["positive"] is not None
     by_threshold = classifying and form["classes"] == _THRESHOLD
+    own = OBJECTIVES[form["objective"]].option
     return {
         "classes": classifying and not has_two,
         "positive": classifying and has_two,
@@ -182,7 +196,7 @@ def _shown(form: Mapping[str, Any]) -> dict[str, bool]:
         "test": by_threshold,
         "threshold": by_threshold,
         "objective": not classifying,
-        "power": not classifying and form["objective"] == "tweedie_deviance",
+        **{name: not classifying and own == option for name, option in _OPTIONS.items()},
         "balance": classifying,
     }
 
@@ -208,12 +222,10 @@ def recipe_part(table: StoredTable, form: Mapping[str, Any]) -> dict[str, Any]:
 def parameters(form: Mapping[str, Any]) -> dict[str, Any]:
     if form["task"] == CLASSIFICATION:
         return {"class_weight": "balanced"} if form["balance"] else {}
-    power = (
-        f":variance_power={typed_number('The variance power', form['power'])}"
-        if _shown(form)["power"]
-        else ""
-    )
-    return {"objective": form["objective"] + power}
+    objective = OBJECTIVES[form["objective"]]
+    option = objective.option
+    value = option and typed_number(f"The {option.label.lower()}", form[option.name])
+    return {"objective": objective.spelled(value)}
 
 
 def _preview(table: StoredTable, form: Mapping[str, Any]) -> Any:

@@ -21,6 +21,7 @@ from dashboard.ui.components.watcher import watcher
 from dashboard.wording import staleness
 from ebm_engine import EBMError
 from ebm_engine.export import FORMATS, export_model
+from ebm_engine.model import HoldoutMetrics
 
 _EXPORTS = {
     "html": (
@@ -41,7 +42,7 @@ _DIALECTS = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgresql": "PostgreSQL"}
 def _refitting(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     model = workspace.models.model(place.model.id)
-    if remarks := place.model.refit_of and staleness(model.test_metrics or {}):
+    if remarks := place.model.refit_of and staleness(model):
         return [notice(" ".join(remarks), "plain", id="refitted")]
     if place.data is None:
         return [html.P("That needs the model's data set, which is not here.", className="muted")]
@@ -49,8 +50,9 @@ def _refitting(workspace: Workspace, place: Place) -> list[Any]:
     status = run and workspace.runs.status(run.id)
     if run and status and status.is_active:
         return [watcher(run, status, place.link("use", view="export", run=run.id))]
+    test_rows = (model.test_metrics or HoldoutMetrics()).test_rows
     about = (
-        f"The {(model.test_metrics or {})['test_rows']:,} test rows have done their job. A new "
+        f"The {test_rows:,} test rows have done their job. A new "
         "model can learn from them too, with the same recipe, settings, pairs, edits and cut-off."
     )
     start = html.Div(

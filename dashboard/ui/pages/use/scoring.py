@@ -20,8 +20,8 @@ from dashboard.ui.components.messages import notice
 from dashboard.ui.components.metrics import new_row_cards
 from dashboard.ui.components.watcher import watcher
 from dashboard.ui.pages.use import checking
-from ebm_engine.data import Form, ReadOptions
-from ebm_engine.model import Model
+from ebm_engine.data import Form
+from ebm_engine.model import Model, ReadOptions
 from ebm_engine.text import count
 
 _MOST_LISTED = 8
