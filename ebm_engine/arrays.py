@@ -17,7 +17,7 @@ Labels = NDArray[Any]
 
 
 class HasColumns(Protocol):
-    """A frame of another library, such as Polars."""
+    """HasColumns describes a frame of another library, such as Polars."""
 
     @property
     def columns(self) -> Any: ...

@@ -58,7 +58,7 @@ def checked_weights(weights: Any, rows: int, name: str = "sample_weight") -> Flo
 def checked_offset(
     init_score: Any, table: Any, shape: tuple[int, int], loss: Loss
 ) -> Floats | None:
-    """Scores of this shape, (rows, classes), from numbers or from another model's predictions."""
+    """Return scores of this shape, (rows, classes), from numbers or another model's predictions."""
     if init_score is None:
         return None
     if hasattr(init_score, "predict_proba"):
@@ -76,7 +76,7 @@ def checked_offset(
 
 
 def group_codes(groups: pd.Series) -> Ints:
-    """A number for each group, from 0. A row without a group is a group of its own."""
+    """Number the groups from 0. A row without a group is a group of its own."""
     codes, names = pd.factorize(groups)
     alone = codes < 0
     codes[alone] = len(names) + np.arange(alone.sum())
@@ -95,7 +95,7 @@ def class_labels(target: pd.Series) -> Labels:
 
 
 def find_classes(labels: Labels) -> tuple[Labels, Ints]:
-    """The sorted classes, and each row's position among them."""
+    """Return the sorted classes, and each row's position among them."""
     codes, found = pd.factorize(labels)
     if found.dtype == object and not all(isinstance(label, str) for label in found):
         raise DataError(

@@ -13,7 +13,7 @@ from ebm_engine.text import listing, near_match
 
 
 def training_frame(table: Any, feature_names: Any) -> tuple[pd.DataFrame, bool]:
-    """X with a different text name on each column, and whether the user gave those names."""
+    """Return X with a distinct text name on each column, and whether the user gave the names."""
     frame, named = as_frame(table)
     for size, what in zip(frame.shape, ("sample(s)", "feature(s)"), strict=True):
         if not size:
@@ -34,7 +34,10 @@ def training_frame(table: Any, feature_names: Any) -> tuple[pd.DataFrame, bool]:
 
 
 def goes_by_name(model: Model, frame: pd.DataFrame, is_named: bool) -> bool:
-    """Columns go by position if either side lacks names, or `feature_names` replaced these."""
+    """Say whether the frame's columns are matched to the features by name.
+
+    They go by position if either side lacks names, or if `feature_names` replaced the frame's.
+    """
     is_renamed = model.settings.get("feature_names") is not None and {
         feature.name for feature in model.features
     }.isdisjoint(map(str, frame.columns))

@@ -12,7 +12,10 @@ from ebm_engine.model import Model, Schema, class_columns
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`values` are numbers, or positions in `classes`. `offset` has shape (rows, classes)."""
+    """Rows hold the features and the known outcomes of some rows.
+
+    `values` are numbers, or positions in `classes`. `offset` has shape (rows, classes).
+    """
 
     features: pd.DataFrame
     schema: Schema
@@ -45,7 +48,7 @@ class Rows:
 
     @cached_property
     def target(self) -> Floats:
-        """As the losses take it."""
+        """Return the target as the losses take it, of shape (rows, classes)."""
         if self.classes is None:
             return self.values[:, None]
         return class_columns(self.codes, len(self.classes))

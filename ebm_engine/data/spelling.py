@@ -9,7 +9,7 @@ from ebm_engine.text import as_number, level_key, level_name
 
 
 def _keys(text: str) -> list[tuple[int, str]]:
-    """From the strictest match to the loosest."""
+    """List the keys by which a text may match a level, from the strictest to the loosest."""
     number = as_number(text)
     return [(0, text), (1, level_key(text)), *([] if number is None else [(2, level_name(number))])]
 

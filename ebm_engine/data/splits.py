@@ -16,7 +16,7 @@ TEST_SHARE = 0.2
 
 
 def draw_folds(rows: Rows, count: int) -> list[Flags]:
-    """The rows that each fold holds out: whole groups, or else an even share of each class.
+    """Mark the rows that each fold holds out: whole groups, or else an even share of each class.
 
     Rows are never held out if that would leave their class without any.
     """
@@ -41,7 +41,7 @@ def draw_folds(rows: Rows, count: int) -> list[Flags]:
 
 
 def choose_test_rows(frame: pd.DataFrame, rows: Rows, recipe: Recipe) -> Flags:
-    """A fifth of the rows, which all have a target. The same table gives the same rows."""
+    """Mark a fifth of the rows, which all have a target. The same table gives the same rows."""
     rng = np.random.default_rng(0)
     if recipe.time is not None:
         return _latest_rows(frame[recipe.time], recipe.time)
@@ -66,7 +66,10 @@ def choose_test_rows(frame: pd.DataFrame, rows: Rows, recipe: Recipe) -> Flags:
 
 
 def _latest_rows(times: pd.Series, name: str) -> Flags:
-    """Rows at one moment stay together, and those without a time go to training."""
+    """Mark the latest rows as the test rows.
+
+    Rows at one moment stay together, and those without a time go to training.
+    """
     if types.is_string_dtype(times) and not getattr(times.dtype, "ordered", False):
         raise DataError(
             f"{name!r} is text. A split by time needs dates, numbers or an ordered category."

@@ -42,7 +42,10 @@ def rows_by_recipe(frame: pd.DataFrame, recipe: Recipe, file: TrainingFile) -> R
 
 
 def _typed(name: str, cells: pd.Series) -> Column:
-    """The reader has settled each column's kind, so text is a category even if it is all digits."""
+    """Describe a column by the type of its cells.
+
+    The reader has settled each column's kind, so text is a category even if it is all digits.
+    """
     if types.is_datetime64_any_dtype(cells):
         return Column(name, ColumnKind.DATE)
     if types.is_numeric_dtype(cells) or not cells.count():
@@ -52,13 +55,16 @@ def _typed(name: str, cells: pd.Series) -> Column:
 
 
 class LeftOut:
-    """Counts the rows that can be neither learned from nor measured on, by their first fault."""
+    """LeftOut counts the rows that can be neither learned from nor measured on, by first fault."""
 
     def __init__(self) -> None:
         self.faults, self.unknown_levels = Counter[str](), Counter[str]()
 
     def usable(self, rows: Rows, target_cells: pd.Series | None = None) -> Flags:
-        """Mark the other rows. With the target's cells, unknown levels are told from blank ones."""
+        """Mark the usable rows, and count the others.
+
+        With the target's cells, unknown levels are told from blank ones.
+        """
         usable = np.full(len(rows), True)
         if target_cells is not None:
             codes, levels = as_levels(target_cells[np.isnan(rows.values)])

@@ -42,7 +42,10 @@ def infer_task(column: pd.Series) -> str:
 
 @dataclass(frozen=True)
 class EncodedTarget:
-    """`values` are numbers, or positions in `classes`. NaN marks a row without a target."""
+    """An EncodedTarget holds a target's description, its classes and each row's value.
+
+    `values` are numbers, or positions in `classes`. NaN marks a row without a target.
+    """
 
     target: Target
     classes: Labels | None

@@ -32,7 +32,10 @@ _MOST_LOG_AMOUNT = 100  # far beyond certainty, and short of overflowing a predi
 
 
 def carry_out(model: Model, edit: Edit, earlier: Sequence[Edit]) -> tuple[Model, str]:
-    """Making one feature monotone keeps others so. Any other edit says if it has not."""
+    """Return the edited model, and a sentence on what the edit did.
+
+    Making one feature monotone keeps others so. Any other edit says if it has not.
+    """
     promises = [one for one in _promises(model, earlier) if is_monotone(model, *one)]
     if edit.action == MONOTONIZE:
         edited, said = _monotonized(model, edit, promises)
@@ -48,7 +51,7 @@ def _position(model: Model, name: str) -> int:
 
 
 def _promises(model: Model, earlier: Sequence[Edit]) -> list[_Promise]:
-    """What was made monotone, by a constraint in training or by an edit."""
+    """List what was made monotone, by a constraint in training or by an edit."""
     given = model.settings.get("monotone_constraints")
     constraints = (
         given.items() if isinstance(given, Mapping) else enumerate([] if given is None else given)
@@ -191,7 +194,7 @@ def _rescored(model: Model, edit: Edit) -> tuple[Model, str]:
 def _new_scores(
     edit: Edit, feature: Feature, bins: Ints, old: Floats, cell_weights: Floats
 ) -> tuple[Floats | float, str]:
-    """And the verb, with an ellipsis for its object."""
+    """Return the new scores, and the verb for the edit with an ellipsis for its object."""
     if edit.action == SET:
         return edit.amount, f"Set … to {number_text(edit.amount)}"
     if edit.action == SHIFT:

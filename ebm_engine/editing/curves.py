@@ -10,7 +10,7 @@ _MOST_NEIGHBOURS = 2000
 
 
 def _within(new: Floats, old: Floats) -> Floats:
-    """Rounding must not put a dent in a monotone shape."""
+    """Clip new scores to the old ones' range, so that rounding cannot dent a monotone shape."""
     return np.asarray(np.clip(new, old.min(axis=0), old.max(axis=0)))
 
 
@@ -20,13 +20,13 @@ def flattened(scores: Floats, cell_weights: Floats) -> Floats:
 
 
 def interpolated(scores: Floats, places: Floats) -> Floats:
-    """A straight line from the first bin's score to the last one's."""
+    """Return a straight line from the first bin's score to the last one's."""
     way = (places / 2 - places[0] / 2) / (places[-1] / 2 - places[0] / 2)
     return _within(scores[0] + np.outer(way, scores[-1] - scores[0]), scores[[0, -1]])
 
 
 def smoothed(scores: Floats, cell_weights: Floats) -> Floats:
-    """A local straight-line fit, which unlike a moving mean leaves a steady slope as it is.
+    """Fit local straight lines, which unlike a moving mean leave a steady slope as it is.
 
     Bins weigh the root of their rows, so that one large heap does not drag its neighbours.
     """
@@ -44,7 +44,7 @@ def smoothed(scores: Floats, cell_weights: Floats) -> Floats:
 
 
 def bin_places(feature: Feature) -> Floats:
-    """Where each bin lies along the feature; ordered levels are evenly spaced."""
+    """Return where each bin lies along the feature. Ordered levels are evenly spaced."""
     if feature.has_levels:
         return np.arange(float(feature.n_bins))
     return np.append(np.nan, feature.lowest / 2 + feature.highest / 2)

@@ -14,7 +14,7 @@ from ebm_engine.model import REMOVE, Edit, Model, Revision
 
 @dataclass(frozen=True)
 class Draft:
-    """`changes` says what each of the `edits` did."""
+    """A Draft is a model with unsaved `edits`. `changes` says what each of them did."""
 
     model: Model
     edits: tuple[Edit, ...] = ()
@@ -26,7 +26,10 @@ class Draft:
         return Draft(model, (*self.edits, edit), (*self.changes, change))
 
     def saved(self, note: str, when: str | None = None) -> Model:
-        """Centred again, with the edits in its history, and its test metrics marked as outdated."""
+        """Return the model centred again, with the edits in its history.
+
+        Its test metrics are marked as outdated.
+        """
         model, when = self.model, when or datetime.now(UTC).isoformat(timespec="seconds")
         metrics = model.test_metrics and replace(model.test_metrics, before_edits=True)
         revision = Revision(when, note, self.edits, self.changes)
@@ -41,14 +44,14 @@ def drafted(model: Model, edits: Sequence[Edit]) -> Draft:
 
 
 def revised(model: Model, revisions: Sequence[Revision]) -> Model:
-    """With another model's edits made again."""
+    """Return the model with another model's edits made again on it."""
     for revision in revisions:
         model = drafted(model, revision.edits).saved(revision.note, revision.when)
     return model
 
 
 def same_pairs(model: Model) -> dict[str, Any]:
-    """The parameter that fits the pairs that this model had before its edits, and no others."""
+    """Return the parameter that fits exactly the pairs that this model had before its edits."""
     terms = [[model.features[at].name for at in term.features] for term in model.terms]
     edits = (edit for revision in model.revisions for edit in revision.edits)
     terms += [list(edit.features) for edit in edits if edit.action == REMOVE]
@@ -56,7 +59,7 @@ def same_pairs(model: Model) -> dict[str, Any]:
 
 
 def centred(model: Model) -> Model:
-    """Each edited term's mean goes into the intercept."""
+    """Move each edited term's mean into the intercept."""
     intercept: Floats = model.intercept.copy()
     terms = list(model.terms)
     for position, term in enumerate(terms):

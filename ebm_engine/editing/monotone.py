@@ -21,7 +21,10 @@ _MARGIN_GIVEN, _MARGIN_NEEDED = 1e-13, 4e-15
 
 @dataclass
 class _Pair:
-    """A pair's part in the range, as (slices, positions), and turned so that it should rise."""
+    """A _Pair holds a pair's part in the range, turned so that it should rise.
+
+    Its tables have shape (slices, positions).
+    """
 
     index: int
     side: int
@@ -32,12 +35,15 @@ class _Pair:
 
 
 def _falls(table: Floats) -> Floats:
-    """The worst at each step. None is below zero: an unseen level gets nothing from the pair."""
+    """Return the worst fall at each step.
+
+    No fall is below zero, because an unseen level gets nothing from the pair.
+    """
     return np.asarray(np.maximum(-np.diff(table).min(axis=0), 0))
 
 
 def _rising(lines: Floats, weights: Floats) -> Floats:
-    """Each line's isotonic fit. Lifting each above the last lets one call fit them all."""
+    """Return each line's isotonic fit. Lifting each above the last lets one call fit them all."""
     lifts = 2 * np.ptp(lines) * np.arange(len(lines))[:, None]
     found = isotonic_regression((lines + lifts).ravel(), weights=weights.ravel()).x
     fitted = np.maximum.accumulate(found.reshape(lines.shape) - lifts, axis=1)
@@ -62,7 +68,7 @@ def _pairs_of(model: Model, feature: int, bins: Ints, direction: int) -> list[_P
 
 
 def _needed_rises(pairs: list[_Pair], tables: list[Floats], steps: int, margin: float) -> Floats:
-    """What the main effect must gain from each bin to the next, to outweigh the pairs' falls."""
+    """Return the rise that the main effect needs between bins to outweigh the pairs' falls."""
     needed = np.zeros(steps)
     for pair, table in zip(pairs, tables, strict=True):
         needed += np.append(0, _falls(table))[pair.position_of_bin[1:]] * np.diff(
@@ -109,9 +115,10 @@ def _share_the_change(
 def monotone_tables(
     model: Model, feature: int, bins: Ints, direction: int, *, spare_pairs: bool = False
 ) -> dict[int, Floats]:
-    """New scores by term position. Missing values keep theirs, and each table keeps its mean.
+    """Return new scores by term position.
 
-    With `spare_pairs`, no pair's steps along its other feature change.
+    Missing values keep theirs, and each table keeps its mean. With `spare_pairs`, no pair's steps
+    along its other feature change.
     """
     if is_monotone(model, feature, bins, direction):
         return {}

@@ -13,7 +13,10 @@ from ebm_engine.text import MISSING_LABEL, either, level_name, near_match
 
 
 def span_of(feature: Feature, where: Any) -> Span:
-    """A user's (low, high), one value or list of levels. None is every value, and NaN missing."""
+    """Make a Span of a user's (low, high), single value or list of levels.
+
+    None stands for every value, and NaN for the missing ones.
+    """
     if where is None:
         return Span()
     parts = list(where) if hasattr(where, "__iter__") and not isinstance(where, str) else [where]
@@ -33,7 +36,7 @@ def span_of(feature: Feature, where: Any) -> Span:
 
 
 def chosen_bins(feature: Feature, span: Span) -> Flags:
-    """Every bin that one of the span's values falls in."""
+    """Mark every bin that one of the span's values falls in."""
     chosen = np.zeros(feature.n_bins, bool)
     if span.levels is None:
         first, last = (
@@ -53,7 +56,7 @@ def chosen_bins(feature: Feature, span: Span) -> Flags:
 
 
 def bins_text(feature: Feature, chosen: Flags) -> str:
-    """Such as "age is 30 to 45, or missing"."""
+    """Describe the chosen bins, as in "age is 30 to 45, or missing"."""
     values, parts = np.flatnonzero(chosen[1:]), []
     if len(values) == feature.n_bins - 1:
         parts.append("any value")

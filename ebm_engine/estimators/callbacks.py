@@ -9,7 +9,7 @@ from ebm_engine.training import Observer, Progress, Shapes
 
 
 def observer_for(callback: Any) -> Observer | None:
-    """`callback(progress)`, or InterpretML's `callback(bag, steps, improved, best_loss)`."""
+    """Wrap `callback(progress)`, or InterpretML's `callback(bag, steps, improved, best_loss)`."""
     if callback is None:
         return None
     if _takes(callback, 1):

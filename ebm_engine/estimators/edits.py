@@ -369,7 +369,7 @@ class Editable:
 
 
 def _trend(model: Model, position: int) -> float:
-    """The covariance of the score with the feature's rank, over the training rows."""
+    """Return the covariance of the score with the feature's rank, over the training rows."""
     if (main := model.main_term(position)) is None:
         raise ParameterError("This feature has no shape to follow. Pass increasing=True or False.")
     cell_weights = main.cell_weights[1:]

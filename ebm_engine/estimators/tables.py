@@ -151,7 +151,7 @@ def _refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
 
 
 def _choices(target: str, given: Mapping[str, Any]) -> Choices:
-    """Python's forms, such as one name or a dict, become those of repeated flags."""
+    """Turn Python's forms, such as one name or a dict, into those of repeated flags."""
     found = {name: given[name] for name in _CHOICES & given.keys()}
     parameters = {name: given[name] for name in _SETTINGS & given.keys()}
     for name in ("drop", "keep", "positive"):

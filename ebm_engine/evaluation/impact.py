@@ -13,8 +13,9 @@ from ebm_engine.training import BagModels
 
 @dataclass(frozen=True)
 class RowChanges:
-    """`flips` counts the rows by their predicted class before and after, where that differs.
+    """RowChanges sum up what an edit does to the rows' predictions.
 
+    `flips` counts the rows by their predicted class before and after, where that differs.
     `mean_move` and `largest_move` are of the affected rows' predictions or probabilities.
     """
 
@@ -41,7 +42,10 @@ def row_changes(old: Model, new: Model, rows: Rows) -> RowChanges:
 def validation_changes(
     old: BagModels, new: BagModels, training: Rows
 ) -> dict[str, tuple[float, float, Estimate]]:
-    """Each out-of-bag metric before and after, and the difference. Empty without such rows."""
+    """Return each out-of-bag metric before and after, and the difference.
+
+    The result is empty if no row is out of bag.
+    """
     before, after = old.out_of_bag(training), new.out_of_bag(training)
     if before is None or after is None:
         return {}

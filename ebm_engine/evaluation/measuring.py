@@ -22,7 +22,7 @@ def unweighted_remark(weight: Column) -> str:
 
 
 class Measuring:
-    """Keeps each usable row's target, weight and scores, as the AUC needs them all at once."""
+    """Measuring keeps each usable row's target, weight and scores, as the AUC needs them all."""
 
     def __init__(self, model: Model) -> None:
         self._model, self._left_out = model, LeftOut()

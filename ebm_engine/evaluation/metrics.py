@@ -31,7 +31,7 @@ _RESAMPLES, _RESAMPLED_ROWS = 300, 8_000
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure with its 95% interval. NaN stands for undefined."""
+    """An Estimate is a figure with its 95% interval. NaN stands for undefined."""
 
     value: float
     lower: float
@@ -39,7 +39,10 @@ class Estimate:
 
 
 def measure(rows: Rows, predictions: Predictions) -> Metrics:
-    """None where undefined. With more than two classes, F1 and AUC are means over the classes."""
+    """Compute the metrics, with None for any that is undefined.
+
+    With more than two classes, F1 and AUC are means over the classes.
+    """
     found = _metrics(rows, predictions, rows.weights_or_ones[None])
     return {name: float(one[0]) if np.isfinite(one[0]) else None for name, one in found.items()}
 
@@ -83,7 +86,7 @@ def differences(
 
 
 def _metrics(rows: Rows, predictions: Predictions, weights: Floats) -> dict[str, Floats]:
-    """Each metric under each line of `weights`, which has shape (any, rows)."""
+    """Compute each metric under each line of `weights`, which has shape (any, rows)."""
     model = predictions.model
     with np.errstate(all="ignore"):
         shares = weights / weights.sum(axis=1, keepdims=True)
@@ -122,7 +125,7 @@ def _mean(by_class: Floats) -> Floats:
 
 
 def roc_area(actual: Flags, probability: Floats, weights: Floats) -> Floats:
-    """The area under each line of `weights`. Ties count half."""
+    """Return the area under the ROC curve for each line of `weights`. Ties count half."""
     order = np.argsort(probability)
     starts = np.flatnonzero(np.diff(probability[order], prepend=-1))
     ordered = weights[:, order]

@@ -30,9 +30,10 @@ from ebm_engine.text import count
 
 @dataclass(frozen=True)
 class ScoredFile:
-    """`notes` say how the file was read, and `warnings` what to look into beyond the check.
+    """A ScoredFile sums up the scoring of one file.
 
-    `metrics` come from `measured_rows` rows, and are None if no row has a usable target.
+    `notes` say how the file was read, and `warnings` what to look into beyond the check. `metrics`
+    come from `measured_rows` rows, and are None if no row has a usable target.
     """
 
     rows: int
@@ -43,7 +44,7 @@ class ScoredFile:
     measured_rows: int
 
     def as_dict(self) -> dict[str, Any]:
-        """For JSON."""
+        """Turn the record into plain values, for JSON."""
         return {**vars(self), "check": self.check.as_dict()}
 
     @classmethod
@@ -52,11 +53,14 @@ class ScoredFile:
 
 
 def _quietly(done: int, total: int) -> None:
-    """For when nobody watches the progress."""
+    """Ignore the progress, for when nobody watches it."""
 
 
 class ScoredChunk(NamedTuple):
-    """`added` has the columns that go beside the chunk's own cells."""
+    """A ScoredChunk is a chunk with its outputs.
+
+    `added` has the columns that go beside the chunk's own cells.
+    """
 
     chunk: Chunk
     outputs: Outputs

@@ -51,9 +51,10 @@ class Counterfactual:
 
 
 def goal_margin(model: Model, scores: Floats, goal: Any) -> Margin:
-    """The goal is a class, a number to reach or, with two classes, a probability of the second.
+    """Return a function of scores that is above 0 where they meet the goal.
 
-    None means the other of two classes.
+    The goal is a class, a number to reach or, with two classes, a probability of the second. None
+    means the other of two classes.
     """
     names, predicted = class_names(model), int(Predictions(model, scores).class_positions[0])
     is_number = isinstance(goal, float | int | np.number) and np.isfinite(goal)
@@ -84,7 +85,7 @@ def goal_margin(model: Model, scores: Floats, goal: Any) -> Margin:
 
 
 class _Search:
-    """A beam search over the bins of the allowed features, on the whole score, pairs included."""
+    """A _Search is a beam search over the allowed features' bins, on the whole score with pairs."""
 
     def __init__(
         self, model: Model, own: _Bins, scores: Floats, margin: Margin, allowed: list[int]
@@ -103,7 +104,7 @@ class _Search:
         return float(sum(self._costs[at][found] for at, found in changes.items()))
 
     def _sweep(self, changes: _Bins, scores: Floats, at: int) -> Floats:
-        """The scores with one more feature set to each of its bins."""
+        """Return the scores with one more feature set to each of its bins."""
         now, size = {**self._own, **changes}, len(self._costs[at])
         bins: dict[int, Ints] = {
             other: np.full(size + 1, now[other]) for t in self._terms[at] for other in t.features
@@ -113,7 +114,7 @@ class _Search:
         return np.asarray(scores + total[:size] - total[size])
 
     def _steps(self, changes: _Bins, scores: Floats) -> Iterator[tuple[_Bins, Floats]]:
-        """For each other feature: its cheapest bin that meets the goal, or else its best two."""
+        """Yield each other feature's cheapest bin that meets the goal, or else its best two."""
         before = self._margin(scores)[0]
         for at, costs in self._costs.items():
             if at not in changes and np.isfinite(costs).any():
@@ -127,7 +128,7 @@ class _Search:
                 yield from (({**changes, at: int(found)}, swept[[found]]) for found in chosen)
 
     def _halves_of_pairs(self) -> Iterator[tuple[_Bins, Floats]]:
-        """Half of a strong pair's best move, which may do nothing without its other half."""
+        """Yield half of a strong pair's best move, which may do nothing without its other half."""
         pairs = [term for term in self._model.terms if term.features in self._pairs]
         for term in sorted(pairs, key=lambda term: -np.ptp(term.scores))[: _BEAM // 2]:
             own = term.contributions({at: np.array([self._own[at]]) for at in term.features})
@@ -151,7 +152,7 @@ class _Search:
         return {at: found for at, found in kept.items() if found != self._own[at]}
 
     def solutions(self) -> Iterator[_Bins]:
-        """The cheapest first. None changes all the features of a cheaper one."""
+        """Yield the solutions, cheapest first. None changes all the features of a cheaper one."""
         start, found = self._margin(self._scores)[0], []
         beam: list[tuple[_Bins, Floats]] = [({}, self._scores)]
         for depth in range(MOST_CHANGES):
@@ -174,7 +175,10 @@ class _Search:
 
 
 def _costs(model: Model, position: int, own: int) -> Floats:
-    """Of moving to each bin. Infinite for staying, for becoming missing, and for a rare level."""
+    """Return the cost of moving to each bin.
+
+    It is infinite for staying, for becoming missing, and for a rare level.
+    """
     feature, main = model.features[position], model.main_term(position)
     costs = np.full(feature.n_bins, _COST_OF_A_LEVEL)
     if feature.kind != "nominal" and own > MISSING:
@@ -189,7 +193,7 @@ def _costs(model: Model, position: int, own: int) -> Floats:
 
 
 def _seen_value(model: Model, position: int, own: int, found: int) -> Any:
-    """The training value in that bin that is nearest to the row's own."""
+    """Return the training value in that bin that is nearest to the row's own."""
     feature = model.features[position]
     if feature.has_levels:
         return feature.levels[found - 1]
@@ -212,7 +216,10 @@ def find_counterfactuals(
     most: int,
     offset: Floats | None = None,
 ) -> list[Counterfactual]:
-    """`row` is a frame of one row. Each result is confirmed by scoring the changed row afresh."""
+    """Find the cheapest changes that bring a row to the goal.
+
+    `row` is a frame of one row. Each result is confirmed by scoring the changed row afresh.
+    """
 
     outputs = score(model, row, offset)
     if not np.isfinite(scores := outputs.scores).all():

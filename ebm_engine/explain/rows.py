@@ -13,11 +13,12 @@ from ebm_engine.text import cell_text
 
 @dataclass(frozen=True)
 class RowAccount:
-    """One row's score for one class: `intercept + offset + terms.contribution.sum()`.
+    """A RowAccount gives one row's score for one class, term by term.
 
-    `terms` is indexed by term position, largest first. Its `rows` are the training rows in the
-    same cell. An exposure that is zero or unusable has no logarithm to add, so there is then no
-    offset, and `without_exposure` says what became of the prediction.
+    The score is `intercept + offset + terms.contribution.sum()`. `terms` is indexed by term
+    position, largest first. Its `rows` are the training rows in the same cell. An exposure that is
+    zero or unusable has no logarithm to add, so there is then no offset, and `without_exposure`
+    says what became of the prediction.
     """
 
     klass: int
@@ -42,7 +43,7 @@ class RowAccount:
 
     @property
     def scores(self) -> Floats:
-        """The sums cover every class."""
+        """Return the row's score for every class."""
         outputs = self.outputs
         return np.asarray((outputs.term_scores if self.offset is None else outputs.scores)[0])
 
@@ -52,7 +53,7 @@ class RowAccount:
 
     @property
     def expected(self) -> float:
-        """This is the row's prediction, or its probability of the class."""
+        """Return the row's prediction, or its probability of the class."""
         return float(self.outputs.expected[0, self.klass])
 
 
@@ -78,7 +79,7 @@ def account_for_row(outputs: Outputs, klass: int | None = None) -> RowAccount:
 
 
 def reasons_sentence(model: Model, account: RowAccount, most: int = 3) -> str:
-    """The terms that raise and lower the score most, leaving out those that hardly matter."""
+    """Name the terms that raise and lower the score most, leaving out those that hardly matter."""
     terms, outcome = account.terms, outcome_name(model, account.klass)
     terms = terms[terms["contribution"].abs() > terms["contribution"].abs().max() / 10]
     subject = f"Predicted {outcome} is" if model.classes is None else f"The odds of {outcome} are"

@@ -8,7 +8,7 @@ from ebm_engine.model import BAND_WIDTH, Model, Term, axis_labels
 
 
 def importance_table(model: Model, klass: int | None = None) -> pd.DataFrame:
-    """Terms, strongest first. The index is the term's position."""
+    """Tabulate the terms, strongest first. The index is the term's position."""
     table = pd.DataFrame(
         {
             "term": list(model.term_names),
@@ -20,7 +20,7 @@ def importance_table(model: Model, klass: int | None = None) -> pd.DataFrame:
 
 
 def feature_importance_table(model: Model, klass: int | None = None) -> pd.DataFrame:
-    """Each feature's own importance, and half that of each pair that it is in."""
+    """Tabulate each feature's own importance, and half that of each pair that it is in."""
     parts = np.zeros((len(model.features), 2))
     for term, importance in zip(model.terms, model.importances(klass), strict=True):
         parts[list(term.features), int(term.is_pair)] += importance / len(term.features)
@@ -32,7 +32,10 @@ def feature_importance_table(model: Model, klass: int | None = None) -> pd.DataF
 
 
 def shape_table(model: Model, term: Term, klass: int = 0) -> pd.DataFrame:
-    """A main effect's bins, indexed by bin. Bin 0, missing, needs rows or an edit to be in."""
+    """Tabulate a main effect, indexed by bin.
+
+    Bin 0, for missing values, is listed only if it has training rows or an edit.
+    """
     feature, scores = model.features[term.features[0]], term.scores[:, klass]
     table = pd.DataFrame({"value": axis_labels(feature, term.axes[0])})
     if not feature.has_levels:
@@ -56,7 +59,7 @@ def as_dates(seconds: Floats) -> pd.DatetimeIndex:
 
 
 def pair_scores(model: Model, term: Term, klass: int = 0, with_mains: bool = False) -> Floats:
-    """A pair's table. A main effect is added as its mean over the bins of each position."""
+    """Return a pair's scores. `with_mains` adds each main effect's mean over a position's bins."""
     scores = term.scores[..., klass].copy()
     for side, (feature, axis) in enumerate(zip(term.features, term.axes, strict=True)):
         if with_mains and (main := model.main_term(feature)) is not None:
@@ -68,7 +71,7 @@ def pair_scores(model: Model, term: Term, klass: int = 0, with_mains: bool = Fal
 
 
 def pair_table(model: Model, term: Term, klass: int = 0, with_mains: bool = False) -> pd.DataFrame:
-    """A row for each cell. A missing row or column that had no training rows is left out."""
+    """Tabulate a pair's cells. A missing row or column that had no training rows is left out."""
     features = [model.features[position] for position in term.features]
     labels = [axis_labels(*side) for side in zip(features, term.axes, strict=True)]
     shown = np.outer(term.counts.any(axis=1), term.counts.any(axis=0)).ravel()

@@ -15,7 +15,10 @@ _WIDTH = 96
 
 
 def describe(card: Scorecard, types: Mapping[str, str], usage: Iterable[str]) -> Sections:
-    """`types` names what the format takes for each kind of column, and `usage` how to run it."""
+    """Return the sections in which an export describes itself.
+
+    `types` names what the format takes for each kind of column, and `usage` how to run it.
+    """
     columns = [f"{c.name!r}: {expectation(card, c, types)}" for c in card.columns]
     return {
         "Use": list(usage),

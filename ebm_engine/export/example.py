@@ -15,9 +15,10 @@ from ebm_engine.scoring import example_row, frame_of_records, score
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """`values` has text, a number or a date's seconds for each column, or None for missing.
+    """An Example is a worked row, from its values to its prediction.
 
-    `bins` go with the scorecard's inputs. `contributions` has shape (terms, classes).
+    `values` has text, a number or a date's seconds for each column, or None for missing. `bins` go
+    with the scorecard's inputs. `contributions` has shape (terms, classes).
     """
 
     values: dict[InputColumn, Any]

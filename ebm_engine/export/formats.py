@@ -23,7 +23,10 @@ def export_model(
     table: str = "data",
     dialect: str = "sqlite",
 ) -> None:
-    """`table` and `dialect` are for SQL. An EBMError names any limit that the model exceeds."""
+    """Write the model to `path` in one of the export formats.
+
+    `table` and `dialect` are for SQL. An EBMError names any limit that the model exceeds.
+    """
     for name, given, known in (("format", format, tuple(FORMATS)), ("dialect", dialect, DIALECTS)):
         if given not in known:
             raise ParameterError(f"{name} must be one of {listing(known)}, not {given!r}.")

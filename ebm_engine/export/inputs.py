@@ -16,7 +16,10 @@ DAY = 86_400
 
 @dataclass(frozen=True)
 class InputColumn:
-    """`missing` has the numbers, or dates in seconds, that the recipe declares missing."""
+    """An InputColumn is one of the user's columns that an export reads.
+
+    `missing` has the numbers, or dates in seconds, that the recipe declares missing.
+    """
 
     name: str
     kind: str
@@ -26,7 +29,7 @@ class InputColumn:
 
 @dataclass(frozen=True, eq=False)
 class Input:
-    """A feature. Bin 0 is for missing values.
+    """An Input says how a feature's bin follows from a column. Bin 0 is for missing values.
 
     With `levels`, they give the bin, and the last is for unseen levels. Otherwise the bin is 1
     plus the number of `cuts` at or below the column's value, or its date's `part` (Monday is 0).
@@ -65,7 +68,10 @@ def _input(schema: Schema, feature: Feature) -> Input:
 
 
 def _part_as_ranges(feature: Feature, part: str) -> tuple[Floats, Ints]:
-    """A date's part is a whole number, so a range for each value stands in for its levels."""
+    """Return the cuts for a date's part, and the model's bin for each range.
+
+    A date's part is a whole number, so a range for each value stands in for its levels.
+    """
     if part == "weekday":
         names = dict(enumerate(WEEKDAYS))
     else:

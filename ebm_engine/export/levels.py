@@ -14,11 +14,12 @@ _CASES = (str, str.lower, str.upper, str.title, str.capitalize, str.casefold)
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """Search `exact`, then `folded` (or `lowered`), then `numbers`. A blank is missing.
+    """Levels map a category's values to its bins.
 
-    `is_loose` follows `ebm predict`: text is trimmed first, letter case does not matter, and text
-    that reads as a number is that number. Otherwise only a typed number is searched in `numbers`.
-    A boolean is the text True or False.
+    Search `exact`, then `folded` (or `lowered`), then `numbers`. A blank is missing. `is_loose`
+    follows `ebm predict`: text is trimmed first, letter case does not matter, and text that reads
+    as a number is that number. Otherwise only a typed number is searched in `numbers`. A boolean is
+    the text True or False.
     """
 
     names: tuple[str, ...]
@@ -35,7 +36,7 @@ class Levels:
 
     @cached_property
     def exact(self) -> dict[str, int]:
-        """Without the levels that any target is sure to find in `lowered`."""
+        """Map exact spellings to bins, except those that any target surely finds in `lowered`."""
         return {
             name: found
             for name, found in self.bins.items()
@@ -44,14 +45,14 @@ class Levels:
 
     @cached_property
     def folded(self) -> dict[str, int]:
-        """By `level_key`."""
+        """Map each level's `level_key` to its bin, if the levels are loose."""
         if not self.is_loose:
             return {}
         return {level_key(text): found for text, found in self._declared.items()}
 
     @cached_property
     def lowered(self) -> dict[str, int]:
-        """`folded`, for a target that can only make text lower case, perhaps only from A to Z."""
+        """Adapt `folded` to a target that can only make text lower case, perhaps only A to Z."""
         return {
             lower(spelling): self.folded[level_key(text)]
             for text in (self._declared if self.is_loose else ())

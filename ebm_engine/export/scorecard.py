@@ -16,10 +16,11 @@ LARGEST_EXPONENT = 700  # exp() of more, or of less than minus this, is an error
 
 @dataclass(frozen=True, eq=False)
 class Lookup:
-    """A term. `inputs` are positions in the scorecard's, and `scores` ends in a class axis.
+    """A Lookup is a term as the exports see it.
 
-    A main effect has a row of `scores` for each bin. For a pair, `axes` map each input's bins to a
-    row and a column. Unseen levels lead to zeros, so no format needs a rule for them.
+    `inputs` are positions among the scorecard's inputs, and `scores` ends in a class axis. A main
+    effect has a row of `scores` for each bin. For a pair, `axes` map each input's bins to a row and
+    a column. Unseen levels lead to zeros, so no format needs a rule for them.
     """
 
     name: str
@@ -33,12 +34,12 @@ class Lookup:
 
     @property
     def cell_scores(self) -> Floats:
-        """Shape (cells, classes)."""
+        """Return the scores in shape (cells, classes)."""
         return self.scores.reshape(-1, self.scores.shape[-1])
 
     @property
     def cell_offsets(self) -> tuple[Ints, Ints]:
-        """A pair's cell is the sum of these two, each taken at its input's bin."""
+        """Return two arrays whose sum, each taken at its input's bin, is a pair's cell."""
         return self.axes[0] * self.scores.shape[1], self.axes[1]
 
 
@@ -68,7 +69,7 @@ class Scorecard:
 
     @cached_property
     def threshold(self) -> float:
-        """The highest score that gives the first of two classes.
+        """Return the highest score that gives the first of two classes.
 
         Comparing scores keeps a row on the cut-off from depending on the target's exp().
         """

@@ -11,7 +11,7 @@ from ebm_engine.kernels.pairs import PAIR_RIDGE
 def pair_strengths(
     codes: Codes, sizes: Ints, pairs: Ints, residual: Floats, curvature: Floats, strengths: Floats
 ) -> None:
-    """For each pair, the gain of the two cuts whose four quadrants best fit the residual.
+    """Store, for each pair, the gain of the two cuts whose four quadrants best fit the residual.
 
     `codes` has one row per feature, with values below that feature's entry in `sizes`.
     """

@@ -17,7 +17,7 @@ _HELPER_OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "fo
 
 @cache
 def cache_folder() -> Path | None:
-    """Where compiled kernels are kept, or None if nothing can be written there.
+    """Return the folder of the compiled kernels, or None if nothing can be written there.
 
     numba's own key misses a change in a callee in another file, so the folder's name covers all
     the sources, and whatever else would make numba compile again.
@@ -52,7 +52,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A piece of a kernel, inlined into its callers and cached with them."""
+    """Compile a piece of a kernel, which is inlined into its callers and cached with them."""
     decorate = numba.njit(**_HELPER_OPTIONS)
     compiled: Callable[..., Any] = decorate(function)
     return compiled

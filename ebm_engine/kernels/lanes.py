@@ -24,7 +24,7 @@ _FLAGS = ("arcp", "contract", "afn", "ninf", "nnan")
 
 
 def lane_array(rows: int) -> Floats32:
-    """Zeros of shape (rows, 16), with each row on its own cache line."""
+    """Return zeros of shape (rows, 16), with each row on its own cache line."""
     raw = np.zeros((rows + 1) * WIDTH, np.float32)
     start = (-raw.ctypes.data % 64) // 4
     return raw[start : start + rows * WIDTH].reshape(rows, WIDTH)
@@ -95,7 +95,7 @@ def prefetch(context: Any, builder: Any, array: Any, row: Any) -> Any:
 
 @_instruction(_lanes(types.float32))
 def splat(context: Any, builder: Any, number: Any) -> Any:
-    """The same number in every lane."""
+    """Put the same number in every lane."""
     index = ir.IntType(32)
     first = builder.insert_element(_VECTOR(ir.Undefined), number, index(0))
     return builder.shuffle_vector(first, first, ir.VectorType(index, WIDTH)([0] * WIDTH))
@@ -108,7 +108,7 @@ def if_above(context: Any, builder: Any, a: Any, b: Any, then: Any, otherwise: A
 
 @_instruction(_lanes(types.uint16, _lanes, _lanes))
 def if_bit(context: Any, builder: Any, bits: Any, then: Any, otherwise: Any) -> Any:
-    """`then` in lane i where bit i is set."""
+    """Take `then` in lane i where bit i is set, and `otherwise` in the other lanes."""
     return builder.select(
         builder.bitcast(bits, ir.VectorType(ir.IntType(1), WIDTH)), then, otherwise
     )

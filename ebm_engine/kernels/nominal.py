@@ -25,9 +25,10 @@ _GAIN_OVER_BEST_LEVEL = 2.0
 def _estimate_penalty(
     gradient: Floats32, hessian: Floats32, scores: Floats32, noise: Lanes
 ) -> Lanes:
-    """Each bag's ridge penalty, noise / variance of the levels' true effects (empirical Bayes).
+    """Estimate each bag's ridge penalty by empirical Bayes.
 
-    Levels that differ no more than chance explains get a huge penalty, however many they are.
+    The penalty is the noise over the variance of the levels' true effects. Levels that differ no
+    more than chance explains get a huge penalty, however many they are.
     """
     total, weight = splat(0.0), splat(TINY)
     for cell in range(len(scores)):
@@ -61,7 +62,7 @@ def boost_levels(
 ) -> tuple[int, float]:
     """Step every level towards its penalised effect while a bag's gain exceeds `threshold`.
 
-    Returns the number of steps and the largest gain left.
+    Return the number of steps and the largest gain left.
     """
     cells = len(counts)
     zero, bar, ridge = splat(0.0), splat(threshold), splat(_LEVEL_RIDGE)

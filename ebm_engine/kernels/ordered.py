@@ -46,7 +46,7 @@ def _prepare_cuts(hessian: Floats32, counts: Ints, min_rows: int, scratch: Float
 
 @helper
 def _split(scratch: Floats32, cut: int, present_sum: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """Gain of a cut, how far its left side lies above the mean, and its right side below."""
+    """Return a cut's gain, and how far its left side lies above the mean and its right below."""
     at = SCRATCH_ROWS * cut
     excess = load(scratch, at + _LEFT_SUM) - present_sum * load(scratch, at + _LEFT_SHARE)
     above = excess * load(scratch, at + _LEFT_INVERSE)
@@ -82,8 +82,8 @@ def boost_stumps(
 ) -> tuple[int, float]:
     """Sum trees into `update` while a bag's gain exceeds `threshold`.
 
-    A tree is the mean, a split of missing from present values, and every cut of the present
-    values, weighted by squared gain. Returns the number of trees and the largest gain left.
+    A tree is the mean, a split of missing from present values, and every cut of the present values,
+    weighted by squared gain. Return the number of trees and the largest gain left.
     """
     cells = len(counts)
     zero, ridge, bar, shrink = splat(0.0), splat(RIDGE), splat(threshold), splat(rate)
@@ -147,7 +147,10 @@ def boost_deep_trees(
     scratch: Floats32,
     update: Floats32,
 ) -> tuple[int, float]:
-    """As `boost_stumps`, where a tree is up to `max_leaves - 1` full steps, shrunk together."""
+    """Boost as `boost_stumps` does, but with trees of several steps.
+
+    A tree is up to `max_leaves - 1` full steps, shrunk together.
+    """
     cells = len(counts)
     left_over, tree = scratch[SCRATCH_ROWS * cells :], scratch[(SCRATCH_ROWS + 1) * cells :]
     for cell in range(cells):

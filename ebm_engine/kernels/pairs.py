@@ -36,7 +36,10 @@ def _cumulate(source: Floats32, height: int, width: int, scratch: Floats32) -> N
 def _quadrant_sums(
     scratch: Floats32, height: int, width: int, i: int, j: int
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Sums over (low, low), (low, high), (high, low), (high, high) for cuts after cells i and j."""
+    """Sum the quadrants of the cuts after cells i and j.
+
+    Their order is (low, low), (low, high), (high, low), (high, high).
+    """
     last_row = (height - 1) * width
     corner = load(scratch, SCRATCH_ROWS * (i * width + j) + _CORNER_SUM)
     low_first = load(scratch, SCRATCH_ROWS * (i * width + width - 1) + _CORNER_SUM)
@@ -50,7 +53,7 @@ def _quadrant_sums(
 def _leaves(
     scratch: Floats32, height: int, width: int, i: int, j: int
 ) -> tuple[Lanes, Lanes, Lanes, Lanes, Lanes]:
-    """The gain of two cuts, and the value of each quadrant."""
+    """Return the gain of two cuts, and the value of each quadrant."""
     at = SCRATCH_ROWS * (i * width + j)
     sum_a, sum_b, sum_c, sum_d = _quadrant_sums(scratch, height, width, i, j)
     a, b = sum_a * load(scratch, at), sum_b * load(scratch, at + 1)
@@ -121,7 +124,7 @@ def boost_pair(
 
     A tree cuts each feature once: at the best place or, with `blend`, at all of them weighted by
     squared gain. Bit q of `allowed[cell]` says that quadrant q of the cuts after that cell has
-    enough rows. Returns the number of trees and the last gain seen.
+    enough rows. Return the number of trees and the last gain seen.
     """
     height = len(allowed) // width
     zero, bar = splat(0.0), splat(threshold)

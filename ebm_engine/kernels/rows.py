@@ -1,8 +1,8 @@
 """Passes over the training rows.
 
 `state` is a lane array with one row per training row: each bag's score or, for the losses whose
-state is `exponential`, the exponential of the score, which an update exponential without an `exp`.
-A row's cell in a term's table is `first[row] * width + second[row]`; a main effect has width 0.
+state is `exponential`, the exponential of the score, which an update multiplies without an `exp`. A
+row's cell in a term's table is `first[row] * width + second[row]`; a main effect has width 0.
 """
 
 import hashlib
@@ -54,7 +54,7 @@ def _small_expm1(x: Lanes) -> Lanes:
 
 @helper
 def _exp_of_step(step: Lanes) -> Lanes:
-    """Accurate near zero, where the rounding of many small steps would add up."""
+    """Return exp(step), accurately near zero, where the rounding of many steps would add up."""
     excess = _small_expm1(step * splat(0.125))
     for _ in range(3):
         excess = excess * (excess + splat(2.0))
@@ -78,7 +78,10 @@ def _advance(value: Lanes, change: Lanes, exponential: bool) -> Lanes:
 
 @helper
 def _find_cells(first: Codes, second: Codes, width: int, start: int, cells: Ints) -> None:
-    """Apart from the row loop, this is vectorised, and leaves that loop few enough pointers."""
+    """Store each row's cell in `cells`.
+
+    Kept apart from the row loop, this is vectorised, and leaves that loop few enough pointers.
+    """
     firsts, seconds = first[start:], second[start:]
     for row in range(len(cells)):
         cells[row] = np.uint32(firsts[row]) * np.uint32(width) + np.uint32(seconds[row])
@@ -86,7 +89,7 @@ def _find_cells(first: Codes, second: Codes, width: int, start: int, cells: Ints
 
 @dataclass(frozen=True)
 class RowPass:
-    """A loss's own kernel, which sums its derivatives over the rows.
+    """A RowPass is a loss's own kernel, which sums its derivatives over the rows.
 
     `derivatives(state, target, parameter)` works on lanes, and gives the residual and the
     curvature. With `softmax`, its state is the odds of one class against the rest.
@@ -102,7 +105,7 @@ class RowPass:
 
     @cached_property
     def name(self) -> str:
-        """The name changes with the loss's file, which the kernel cache would not notice."""
+        """Return a name that changes with the loss's file, which the kernel cache would miss."""
         source = Path(inspect.getfile(self.derivatives)).read_bytes()
         digest = hashlib.sha256(source + repr((self.exponential, self.softmax)).encode())
         return f"{self.derivatives.__name__.strip('_')}_{digest.hexdigest()[:12]}"
@@ -115,7 +118,10 @@ class RowPass:
 
 
 def _histogram_pass(derivatives: Any, exponential: bool, softmax: bool) -> Callable[..., None]:
-    """The arguments are constants to the compiler, so each loss gets a loop without branches."""
+    """Make the function that sums one loss's histograms.
+
+    The arguments are constants to the compiler, so each loss gets a loop without branches.
+    """
 
     def build_histogram(
         parameter: float,

@@ -20,7 +20,7 @@ def _count_cuts_below(values: Floats, padded_cuts: Floats, counted: Ints) -> Non
 
 
 def find_bins(values: Floats, cuts: Floats) -> Ints:
-    """1 + the number of cuts at or below each value, or 0 for NaN."""
+    """Return 1 plus the number of cuts at or below each value, or 0 for NaN."""
     largest = np.finfo(np.float64).max
     padded = np.full(1 << len(cuts).bit_length(), largest)
     padded[1 : len(cuts) + 1] = cuts

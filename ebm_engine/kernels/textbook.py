@@ -14,7 +14,7 @@ TREE_SCRATCH_ROWS = 8
 
 @helper
 def _sum_rightwards(scratch: Floats32, size: int) -> None:
-    """For each position, the sums over the rest of its leaf."""
+    """Store, for each position, the sums over the rest of its leaf."""
     total, weight, rows = splat(0.0), splat(0.0), splat(0.0)
     for at in range(TREE_SCRATCH_ROWS * (size - 1), -1, -TREE_SCRATCH_ROWS):
         joined = load(scratch, at + _JOINED)
@@ -74,7 +74,7 @@ def grow_tree(
     scratch: Floats32,
     update: Floats32,
 ) -> None:
-    """One tree per bag over the cells in `order`, of shape (positions, 16).
+    """Grow one tree per bag over the cells in `order`, of shape (positions, 16).
 
     If `order` leaves out cell 0, the missing values are a leaf of their own.
     """

@@ -16,7 +16,7 @@ _EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
 
 
 def as_frame(table: Any) -> tuple[pd.DataFrame, bool]:
-    """The table as a DataFrame, and whether its columns came with names."""
+    """Return the table as a DataFrame, and whether its columns came with names."""
     if isinstance(table, pd.DataFrame):
         return table, True
     if hasattr(table, "to_pandas") and hasattr(table, "columns"):
@@ -34,7 +34,7 @@ def as_frame(table: Any) -> tuple[pd.DataFrame, bool]:
 
 
 def as_levels(column: pd.Series) -> tuple[Ints, list[str]]:
-    """Each row's index into the level names, or -1 where it is missing or blank.
+    """Return each row's index into the level names, or -1 where it is missing or blank.
 
     Levels come in order of first appearance, so renaming them changes nothing.
     """
@@ -49,7 +49,7 @@ def as_levels(column: pd.Series) -> tuple[Ints, list[str]]:
 
 
 def as_numbers(column: pd.Series, name: str) -> Floats:
-    """The column as float64, with NaN where it is missing or blank."""
+    """Return the column as float64, with NaN where it is missing or blank."""
     if types.is_complex_dtype(column):
         raise DataError(f"Complex data not supported, in column {name!r}.")
     if types.is_timedelta64_dtype(column):
@@ -68,7 +68,7 @@ def as_numbers(column: pd.Series, name: str) -> Floats:
 
 
 def as_seconds(column: pd.Series, name: str) -> Floats:
-    """Dates as seconds since 1970; those without a time zone count as UTC."""
+    """Convert dates to seconds since 1970. Those without a time zone count as UTC."""
     moments = pd.to_datetime(column, utc=True, errors="coerce", format="ISO8601")
     unread = column[moments.isna() & column.notna()]
     if len(unread):
@@ -80,7 +80,7 @@ def as_seconds(column: pd.Series, name: str) -> Floats:
 
 
 def infer_kind(column: pd.Series) -> str:
-    """The kind of feature that a column makes when the user does not say."""
+    """Return the kind of feature that a column makes when the user does not say."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "ordinal" if column.dtype.ordered else "nominal"
     content = types.infer_dtype(column)

@@ -10,7 +10,7 @@ SHIFT, SET, REMOVE = "shift", "set", "remove"
 
 @dataclass(frozen=True)
 class Span:
-    """Some of a feature's values: the `levels`, or else those from `low` to `high`.
+    """A Span is some of a feature's values: the `levels`, or else those from `low` to `high`.
 
     An end that is None is open. Dates are seconds since 1970. With no levels at all, `missing`
     stands alone.
@@ -31,10 +31,11 @@ ONLY_MISSING = Span(levels=(), missing=True)
 
 @dataclass(frozen=True)
 class Edit:
-    """It names values and not bins, so it can be made again on a model with other bins.
+    """An Edit is one change to a term.
 
-    There is a span for each of the term's features. `amount` is the shift, the new score, or the
-    direction as 1 or -1. `klass` is a position on the class axis, or None for all.
+    It names values and not bins, so it can be made again on a model with other bins. There is a
+    span for each of the term's features. `amount` is the shift, the new score, or the direction as
+    1 or -1. `klass` is a position on the class axis, or None for all.
     """
 
     action: str
@@ -51,7 +52,10 @@ class Edit:
 
 @dataclass(frozen=True)
 class Revision:
-    """Edits that were saved together. `changes` says what each did, and `when` is in ISO 8601."""
+    """A Revision holds edits that were saved together.
+
+    `changes` says what each did, and `when` is in ISO 8601.
+    """
 
     when: str
     note: str

@@ -23,7 +23,7 @@ def _no_numbers() -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Feature:
-    """A column's bins.
+    """A Feature holds a column's bins.
 
     Numbers and dates: bin k holds `cuts[k - 2] <= value < cuts[k - 1]`, so a value on a cut goes
     up, and `lowest` and `highest` give each value bin's extremes in training.
@@ -57,7 +57,7 @@ class Feature:
         return (as_seconds if self.kind == "date" else as_numbers)(column, self.name)
 
     def bins(self, column: pd.Series) -> Ints:
-        """Each row's bin; UNSEEN for a level that training did not see."""
+        """Return each row's bin, or UNSEEN for a level that training did not see."""
         if not self.has_levels:
             return bins_of_numbers(self.numbers(column), self.cuts)
         codes, names = as_levels(column)

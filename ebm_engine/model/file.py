@@ -96,7 +96,7 @@ def _term_entry(term: Term) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """A setting as JSON. Keys need not be text, so a dict becomes a list of its items."""
+    """Make a setting fit for JSON. Keys need not be text, so a dict becomes a list of its items."""
     if isinstance(value, Mapping):
         return {"items": [[_plain(key), _plain(entry)] for key, entry in value.items()]}
     if isinstance(value, np.generic):
@@ -111,7 +111,7 @@ def _setting(value: Any) -> Any:
 
 
 def read_model(path: str | PathLike[str], name: str | None = None) -> Model:
-    """`name` stands for the file in messages."""
+    """Read and check a model file. `name` stands for the file in messages."""
     name = name or Path(path).name
     try:
         document = json.loads(Path(path).read_bytes())

@@ -7,9 +7,10 @@ Metrics = dict[str, float | None]  # None stands for undefined
 
 @dataclass(frozen=True)
 class HoldoutMetrics:
-    """`left_out` counts the unusable rows by their fault. The `baseline` is having no model.
+    """HoldoutMetrics record how a model did on its test rows.
 
-    With `before_edits` or `before_refit`, the figures were measured on an earlier model.
+    `left_out` counts the unusable rows by their fault. The `baseline` is having no model. With
+    `before_edits` or `before_refit`, the figures were measured on an earlier model.
     """
 
     training_rows: int = 0

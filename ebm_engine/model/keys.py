@@ -27,7 +27,7 @@ def class_position(model: Model, label: Any) -> int | None:
 
 
 def label_position(model: Model, label: Any) -> int:
-    """In `model.classes`."""
+    """Return the label's position in `model.classes`."""
     names = class_names(model)
     if level_name(label) not in names:
         raise ParameterError(f"class_label must be one of {listing(names, 20)}, not {label!r}.")

@@ -11,7 +11,7 @@ from ebm_engine.text import MISSING_LABEL, date_text, either, level_name, number
 
 
 def value_texts(feature: Feature, values: Floats) -> list[str]:
-    """The values in as few digits as tell them apart."""
+    """Format the values in as few digits as tell them apart."""
     if feature.kind == "date":
         return [date_text(value) for value in values.tolist()]
     distinct = len(np.unique(values))
@@ -23,13 +23,13 @@ def value_texts(feature: Feature, values: Floats) -> list[str]:
 
 
 def bins_by_position(axis: Ints) -> list[Ints]:
-    """The bins that each position on a term's axis holds."""
+    """List the bins that each position on a term's axis holds."""
     order = np.argsort(axis, kind="stable")
     return list(np.split(order, np.cumsum(np.bincount(axis))[:-1]))
 
 
 def axis_labels(feature: Feature, axis: Ints) -> list[str]:
-    """For each position, its levels or the range of its training values."""
+    """Label each position with its levels, or with the range of its training values."""
     groups = [bins - 1 for bins in bins_by_position(axis)[1:]]
     if feature.has_levels:
         labels = [either([feature.levels[level] for level in group]) for group in groups]
@@ -46,7 +46,7 @@ def class_names(model: Model) -> list[str]:
 
 
 def outcome_name(model: Model, klass: int = 0) -> str:
-    """What a score is about: "Churn = Yes", or "price"."""
+    """Name what a score is about, as in "Churn = Yes" or "price"."""
     target = model.target_name
     if model.classes is None:
         return target or "the target"
@@ -55,7 +55,7 @@ def outcome_name(model: Model, klass: int = 0) -> str:
 
 
 def outcome_words(target: str | None, label: Any, by_threshold: bool) -> str:
-    """A threshold's label carries its own sign, as in "≥ 50"."""
+    """Name a class as an outcome. A threshold's label carries its own sign, as in "≥ 50"."""
     if target is None:
         return f"class {level_name(label)}"
     return f"{target} {'' if by_threshold else '= '}{level_name(label)}"

@@ -12,11 +12,12 @@ from ebm_engine.arrays import Floats
 
 @dataclass(frozen=True)
 class Link:
-    """`apply` gives the score of an expected target, which lies within `bounds`.
+    """A Link leads from an expected target to a score, and back.
 
-    A link `is_additive` if a score is in the target's own units. Otherwise exp(effect) is a ratio,
-    which readers know by its `ratio_name`. `score_of` goes before the outcome's name, `formula`
-    says how a score becomes a prediction, and `large_effect` is the least that a finding reports.
+    `apply` gives the score of an expected target, which lies within `bounds`. A link `is_additive`
+    if a score is in the target's own units. Otherwise exp(effect) is a ratio, which readers know by
+    its `ratio_name`. `score_of` goes before the outcome's name, `formula` says how a score becomes
+    a prediction, and `large_effect` is the least that a finding reports.
     """
 
     name: str

@@ -24,7 +24,7 @@ _BATCH_ROWS = 1 << 14  # a batch's lookups stay in the processor's cache
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`link(expected target) = intercept + the sum of the terms`.
+    """A Model predicts by `link(expected target) = intercept + the sum of the terms`.
 
     `classes` is None for regression. With two classes the score is the log-odds of the second.
     `settings` are the estimator's parameters, and the `recipe` is kept for training it again.
@@ -68,13 +68,13 @@ class Model:
 
     @cached_property
     def needed_columns(self) -> tuple[Column, ...]:
-        """A prediction takes the user's columns behind the features in use, and any exposure."""
+        """List the user's columns behind the features in use, and any exposure."""
         columns = [self.schema.source_of(self.features[at].name) for at in self.used_features]
         return tuple(dict.fromkeys(filter(None, [*columns, self.schema.exposure])))
 
     @cached_property
     def training_counts(self) -> dict[int, tuple[Ints, Ints]]:
-        """Each feature in use has a position for each bin, and training rows at each position.
+        """Give each feature in use a position for each bin, and the training rows at each position.
 
         A feature without a main effect has only the coarser axis of a pair.
         """
@@ -87,7 +87,7 @@ class Model:
 
     @cached_property
     def levels_by_name(self) -> dict[str, tuple[str, ...]]:
-        """These are the spellings that training saw, in the features and in the target."""
+        """Return the levels as training spelled them, for the features and for the target."""
         levels = {self.target_name or "": tuple(self.schema.target.class_of_level)}
         return levels | {feature.name: feature.levels for feature in self.features}
 
@@ -98,7 +98,7 @@ class Model:
         return [one for one in derived if one and one.source == column.name]
 
     def importances(self, klass: int | None = None) -> Floats:
-        """Each term's importance for one class, or averaged over the classes."""
+        """Return each term's importance for one class, or averaged over the classes."""
         table = np.array([term.class_importances() for term in self.terms])
         table = table.reshape(len(self.terms), len(self.intercept))
         return np.asarray(table.mean(axis=1) if klass is None else table[:, klass])
@@ -110,7 +110,7 @@ class Model:
         return {i: self.features[i].bins(frame[self.features[i].name]) for i in self.used_features}
 
     def contributions(self, bins: Bins, rows: int) -> Floats:
-        """Shape (rows, terms, classes)."""
+        """Return each term's contribution, of shape (rows, terms, classes)."""
         table = np.empty((rows, len(self.terms), len(self.intercept)))
         for batch in _batches(rows):
             for position, term in enumerate(self.terms):
@@ -118,7 +118,10 @@ class Model:
         return table
 
     def sum_terms(self, bins: Bins, rows: int) -> Floats:
-        """Shape (rows, classes). Terms are added in order, so a row's batch does not matter."""
+        """Return the intercept plus the terms, of shape (rows, classes).
+
+        Terms are added in order, so a row's batch does not matter.
+        """
         total = np.tile(self.intercept, (rows, 1))
         for batch in _batches(rows):
             batch_bins = {feature: found[batch].astype(np.intp) for feature, found in bins.items()}

@@ -16,7 +16,10 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
 
 @dataclass(frozen=True)
 class ColumnRule:
-    """`order` lists an ordered category's levels, and `parts` what to take from a date."""
+    """A ColumnRule is what a user says about reading one column.
+
+    `order` lists an ordered category's levels, and `parts` what to take from a date.
+    """
 
     type: str | None = None
     order: tuple[str, ...] = ()
@@ -40,7 +43,10 @@ class ColumnRule:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`header_row` holds the header's line numbers, from 1; it is empty if there is no header."""
+    """ReadOptions are what a user says about reading a file.
+
+    `header_row` holds the header's line numbers, from 1; it is empty if there is no header.
+    """
 
     encoding: str | None = None
     separator: str | None = None
@@ -96,7 +102,7 @@ def _rule(given: Any) -> ColumnRule:
 
 
 def _header_lines(given: Any) -> tuple[int, ...] | None:
-    """From 5, "5", "5-6" or [5, 6]; 0 means no header."""
+    """Return the header's line numbers, given as 5, "5", "5-6" or [5, 6]. 0 means no header."""
     if given is None:
         return None
     try:
@@ -116,7 +122,7 @@ def _header_lines(given: Any) -> tuple[int, ...] | None:
 
 @dataclass(frozen=True)
 class Habits:
-    """How the training file was written, for where a new file does not show it."""
+    """Habits record how the training file was written, for where a new file does not show it."""
 
     separator: str | None = None
     decimal: str | None = None
@@ -125,7 +131,7 @@ class Habits:
 
 @dataclass(frozen=True)
 class TrainingFile:
-    """How a model's training file was read. It holds none of the file's lines."""
+    """A TrainingFile records how a model's file was read. It holds none of the file's lines."""
 
     options: ReadOptions = field(default_factory=ReadOptions)
     habits: Habits = field(default_factory=Habits)

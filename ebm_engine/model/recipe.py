@@ -10,9 +10,10 @@ THRESHOLD_TESTS = {">=": ("≥", "<"), ">": (">", "≤"), "<=": ("≤", ">"), "<
 
 @dataclass(frozen=True)
 class Recipe:
-    """A classification target can be made from `positive` levels, or from a `threshold`.
+    """A Recipe names the target, the other columns' roles, and how the test rows are chosen.
 
-    Test rows are the latest by `time`, or else whole values of `group`, or else random.
+    A classification target can be made from `positive` levels, or from a `threshold`. Test rows are
+    the latest by `time`, or else whole values of `group`, or else random.
     """
 
     target: str

@@ -26,7 +26,7 @@ _KIND_OF_FEATURE = {"continuous": ColumnKind.NUMBER, "date": ColumnKind.DATE}
 
 @dataclass(frozen=True)
 class Column:
-    """One column of the user's table.
+    """A Column describes one column of the user's table.
 
     `missing` has its missing codes as they were typed, `unit` is the sign that the reader strips
     from its numbers, and `order` lists an ordered category's levels.
@@ -40,7 +40,7 @@ class Column:
 
     @property
     def feature_type(self) -> str | list[str]:
-        """The entry of `feature_types` that keeps this kind in any subset of the rows."""
+        """Return the `feature_types` entry that keeps this kind in any subset of the rows."""
         if self.kind == ColumnKind.CATEGORY:
             return list(self.order) or "nominal"
         return "continuous" if self.kind == ColumnKind.NUMBER else "date"
@@ -48,7 +48,7 @@ class Column:
 
 @dataclass(frozen=True)
 class DerivedColumn:
-    """A feature that is not in the user's table: a `part` of the dates in the `source` column."""
+    """A DerivedColumn is a feature that the table lacks: a `part` of the dates in `source`."""
 
     name: str
     source: str
@@ -65,11 +65,12 @@ class Threshold:
 
 @dataclass(frozen=True)
 class Target:
-    """How the target's cells become numbers or classes. An unnamed target has no `column`.
+    """A Target says how the target's cells become numbers or classes.
 
-    `class_of_level` maps each level to a position among the classes. A number that is not listed
-    goes by the `threshold`. Any other value is unknown, except in an early model file that did not
-    list the levels of its first class, which is then the `class_of_others`.
+    An unnamed target has no `column`. `class_of_level` maps each level to a position among the
+    classes. A number that is not listed goes by the `threshold`. Any other value is unknown, except
+    in an early model file that did not list the levels of its first class, which is then the
+    `class_of_others`.
     """
 
     column: Column | None = None
@@ -99,10 +100,11 @@ class Target:
 
 @dataclass(frozen=True)
 class Schema:
-    """`columns` and `derived` give the features. `by_name` is false if they go by position.
+    """A Schema is what a model knows of the user's columns.
 
-    A model that was fitted with an `init_score` needs one to predict. `training_file` is None for
-    a model that was fitted on arrays or frames in Python, whose levels must match exactly.
+    `columns` and `derived` give the features. `by_name` is false if they go by position. A model
+    that was fitted with an `init_score` needs one to predict. `training_file` is None for a model
+    that was fitted on arrays or frames in Python, whose levels must match exactly.
     """
 
     columns: tuple[Column, ...] = ()

@@ -13,7 +13,7 @@ Bins = Mapping[int, Ints]  # each row's bin, by feature position
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """One lookup table, with an axis per feature.
+    """A Term is one lookup table, with an axis per feature.
 
     `axes[i]` maps the bins of feature `features[i]` to positions on axis i; position 0 is for
     missing values alone. `scores`, their `standard_errors` and `observed` (the mean target; main
@@ -54,19 +54,19 @@ class Term:
 
     @property
     def mean(self) -> Floats:
-        """Over the training rows, for each class."""
+        """Return the weighted mean score over the training rows, for each class."""
         return np.asarray(
             np.tensordot(self.cell_weights, self.scores, self.cell_weights.ndim)
             / self.cell_weights.sum()
         )
 
     def class_importances(self) -> Floats:
-        """Weighted mean absolute contribution over the training rows, for each class."""
+        """Return each class's weighted mean absolute contribution over the training rows."""
         shares = self.cell_weights.ravel() / self.cell_weights.sum()
         return np.asarray(shares @ np.abs(self.scores).reshape(len(shares), -1))
 
     def cells(self, bins: Bins, rows: slice = slice(None)) -> Ints:
-        """Each row's cell in the flattened table. An unseen level lands beyond its end."""
+        """Return each row's cell in the flattened table. An unseen level lands beyond its end."""
         size, width = self.counts.size, self.counts.shape[-1]
         strides = (width, 1) if self.is_pair else (1,)
         found = [
@@ -76,7 +76,7 @@ class Term:
         return found[0] + found[1] if self.is_pair else found[0]
 
     def contributions(self, bins: Bins, rows: slice = slice(None)) -> Floats:
-        """Shape (rows, classes). A row with an unseen level gets zero."""
+        """Return each row's contribution, of shape (rows, classes). An unseen level gets zero."""
         flat = self.scores.reshape(self.counts.size, -1)
         return np.vstack([flat, np.zeros_like(flat[:1])]).take(
             self.cells(bins, rows), 0, mode="clip"

@@ -17,7 +17,7 @@ _CHUNK_CELLS = 1 << 21
 
 
 class Chunk(NamedTuple):
-    """Some `rows` of a source, by position, with their own `cells` and the model's columns."""
+    """A Chunk holds some `rows` of a source, by position, their `cells` and the model's columns."""
 
     rows: Ints
     cells: pa.Table

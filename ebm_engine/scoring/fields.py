@@ -38,7 +38,10 @@ def describe_fields(model: Model) -> list[dict[str, Any]]:
 
 
 def example_row(model: Model) -> dict[str, Any]:
-    """For JSON: each number near its median, the commonest levels, and an exposure of 1."""
+    """Make a typical row, ready for JSON.
+
+    It has each number near its median, the commonest levels, and an exposure of 1.
+    """
     typical = {
         model.features[position].name: _typical(model.features[position], *counts)
         for position, counts in model.training_counts.items()
@@ -70,7 +73,7 @@ def _typical(feature: Feature, axis: Ints, counts: Ints) -> Any:
 
 
 def _date_with(derived: Sequence[DerivedColumn], typical: dict[str, Any]) -> str:
-    """For a date of which the model uses only parts."""
+    """Make up a date with the typical parts, for a column of which the model uses only parts."""
     parts = {one.part: typical[one.name] for one in derived if typical[one.name] is not None}
     weekday = WEEKDAYS.index(parts.pop("weekday", WEEKDAYS[0]))
     day = datetime(

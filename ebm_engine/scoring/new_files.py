@@ -35,7 +35,7 @@ _MOST_NAMED = 10
 
 
 class NewFile:
-    """A file's cells, and the model's columns among them.
+    """A NewFile holds a file's cells, and finds the model's columns among them.
 
     `absent` lists the needed columns that it lacks, and `spare` the columns that are not needed.
     `kept` marks the rows that the user's conditions leave.
@@ -67,7 +67,7 @@ class NewFile:
             raise DataError(f"The model needs the column(s) {named}{rest}.")
 
     def columns(self) -> Iterator[tuple[str, pd.Series]]:
-        """One whole column at a time, so that how a cell is read never depends on a chunk."""
+        """Yield one whole column at a time, so that how a cell is read never depends on a chunk."""
         names = [column.name for column in (*self._columns, *self._model.schema.derived)]
         conditions = _conditions_by_column(self._trained.options.leave_out, names)
         for column in self._columns:
@@ -114,7 +114,7 @@ def _cells_with(
     trained: ReadOptions,
     storage: Storage,
 ) -> Cells:
-    """The file in the layout that it shows or, if that lacks columns, in the training file's."""
+    """Read the file in the layout it shows or, if that lacks columns, in the training file's."""
     layout: dict[str, Any] = {
         name: getattr(trained, name)
         for name in ("encoding", "separator", "header_row", "sheet")

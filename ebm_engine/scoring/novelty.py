@@ -16,7 +16,10 @@ _MOST_REMARKS = _MOST_LEVELS_NAMED = 3
 
 @dataclass(frozen=True, eq=False)
 class Novelty:
-    """One feature's values in some rows. Each property marks the rows that are new in one way."""
+    """A Novelty holds one feature's values in some rows.
+
+    Each property marks the rows that are new in one way.
+    """
 
     model: Model
     position: int
@@ -29,7 +32,7 @@ class Novelty:
 
     @cached_property
     def numbers(self) -> Floats:
-        """A category has none, and so is never out of range."""
+        """Return the values as numbers. A category has none, and so is never out of range."""
         if self.feature.has_levels:
             return np.full(len(self.bins), np.nan)
         return self.feature.numbers(self.column)
@@ -59,7 +62,7 @@ class Novelty:
 
     @property
     def far(self) -> Flags:
-        """These lie outside the training range by more than its width."""
+        """Mark the values that lie outside the training range by more than its width."""
         low, high = self.training_range
         width = high - low or np.inf
         return (self.numbers < low - width) | (self.numbers > high + width)

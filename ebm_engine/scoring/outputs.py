@@ -14,7 +14,10 @@ from ebm_engine.scoring.novelty import Novelty
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """What a model makes of `scores`, which have shape (rows, classes) and include any offset."""
+    """Predictions are what a model makes of its scores.
+
+    `scores` have shape (rows, classes) and include any offset.
+    """
 
     model: Model
     scores: Floats
@@ -24,27 +27,27 @@ class Predictions:
 
     @cached_property
     def expected(self) -> Floats:
-        """This is the mean target or the probability that each score stands for."""
+        """Return the mean target or the probability that each score stands for."""
         with np.errstate(over="ignore"):
             return self.model.loss.link.inverse(self.scores)
 
     @cached_property
     def probabilities(self) -> Floats:
-        """There is a column for each class."""
+        """Return the probabilities, with a column for each class."""
         if self.model.is_multiclass:
             return self.expected
         return np.hstack([self.model.loss.link.inverse(-self.scores), self.expected])
 
     @cached_property
     def class_positions(self) -> Ints:
-        """Each row's predicted class is at this position in `model.classes`."""
+        """Return the position of each row's predicted class in `model.classes`."""
         if self.model.is_multiclass:
             return np.asarray(self.scores.argmax(axis=1))
         return (self.expected[:, 0] > self.model.cutoff).astype(np.intp)
 
     @property
     def values(self) -> Labels:
-        """Each row has a number or a class. A row without a usable exposure has NaN."""
+        """Return each row's number or class. A row without a usable exposure has NaN."""
         if self.model.classes is None:
             return self.expected[:, 0]
         return self.model.classes[self.class_positions]
@@ -59,7 +62,7 @@ class Predictions:
 
 @dataclass(frozen=True, eq=False)
 class Outputs(Predictions):
-    """All that a model says of some rows. `scores = term_scores + offset`."""
+    """Outputs hold all that a model says of some rows. `scores` is `term_scores + offset`."""
 
     frame: pd.DataFrame
     bins: Bins

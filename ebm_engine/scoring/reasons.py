@@ -18,16 +18,17 @@ _BATCH_CELLS = 1 << 19
 
 
 def checked_reasons(model: Model, reasons: Any) -> int:
-    """A model has no more reasons to give than it has terms."""
+    """Check the number of reasons, and cap it at the model's number of terms."""
     if isinstance(reasons, bool) or not isinstance(reasons, int | np.integer) or reasons < 0:
         raise ParameterError(f"reasons must be a whole number, 0 or more, not {reasons!r:.40}.")
     return min(int(reasons), len(model.terms))
 
 
 def largest_terms(outputs: Outputs, most: int) -> tuple[Ints, Floats]:
-    """Positions and effects, of shape (rows, most). Of equal effects, the earlier term is first.
+    """Return the positions and effects of each row's largest terms, of shape (rows, most).
 
-    Effects are on the link scale; with three or more classes, for the predicted one.
+    Of equal effects, the earlier term is first. Effects are on the link scale; with three or more
+    classes, for the predicted one.
     """
     model, scores = outputs.model, outputs.scores
     terms, effects = np.empty((len(scores), most), np.intp), np.empty((len(scores), most))
@@ -48,7 +49,7 @@ def largest_terms(outputs: Outputs, most: int) -> tuple[Ints, Floats]:
 
 
 def statements(outputs: Outputs, terms: Ints) -> list[pd.Series]:
-    """For each column of `terms`, texts such as "age = 42 & region = North"."""
+    """Return texts such as "age = 42 & region = North", for each column of `terms`."""
     if not terms.size:
         return [pd.Series(dtype="str")] * terms.shape[1]
     model, rows, flat = outputs.model, len(terms), terms.ravel(order="F")

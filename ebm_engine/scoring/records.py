@@ -23,7 +23,7 @@ _MOST_NEAR_MATCHES = 20  # for each feature, as every one searches all its level
 
 
 def score_records(model: Model, records: Sequence[Any], reasons: int = 3) -> list[dict[str, Any]]:
-    """An answer for each row, ready for JSON: `intercept + effects + remainder = score`.
+    """Give a JSON-ready answer for each row, in which `intercept + effects + remainder = score`.
 
     The score leaves out any exposure, which multiplies the prediction. With three or more classes
     it is that of the predicted one. A row that cannot be scored raises a RecordError.

@@ -22,7 +22,7 @@ _WANTED = {
 
 
 class RecordError(DataError):
-    """A row that cannot be scored. `row` counts from 0."""
+    """A RecordError says that a row cannot be scored. `row` counts from 0."""
 
     def __init__(self, row: int, field: str | None, complaint: str) -> None:
         super().__init__(f"rows[{row}]{'' if field is None else f': {field!r}'} {complaint}.")

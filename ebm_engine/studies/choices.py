@@ -30,7 +30,7 @@ TASK_CHOICES = (*TASKS, "binary", "multiclass")
 
 @dataclass(frozen=True)
 class Choices:
-    """Each field is a flag of `ebm train`, and `parameters` has the estimators' own.
+    """Choices have a field for each flag of `ebm train`, and the estimators' own `parameters`.
 
     Messages put a choice's name through `spelled`, so that the command can name its flag.
     """

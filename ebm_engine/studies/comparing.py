@@ -48,7 +48,10 @@ class Comparison:
 def compare_learners(
     rows: Rows, settings: TrainingSettings, folds: Sequence[Flags], tell: Callable[[str], None]
 ) -> Comparison:
-    """Each fold is held out in turn, from every learner alike. `tell` hears of each fit."""
+    """Compare the learners, holding each fold out from all of them alike.
+
+    `tell` hears of each fit.
+    """
     if rows.offset is not None and rows.classes is not None:
         raise ParameterError("The other classifiers cannot take an init_score.")
     if not (folds := [fold for fold in folds if fold.any()]):

@@ -37,9 +37,10 @@ _LEAST_ROWS = 10
 
 @dataclass(frozen=True)
 class Experiment:
-    """`rows` is the whole table, and `roles` each row's position in ROLES.
+    """An Experiment is a trained model with its rows and its bags.
 
-    `measured` fills in `out_of_bag`, the training rows' scores from the bags that left them out.
+    `rows` is the whole table, and `roles` each row's position in ROLES. `measured` fills in
+    `out_of_bag`, the training rows' scores from the bags that left them out.
     """
 
     model: Model
@@ -130,7 +131,7 @@ def refit_on_all_rows(
 
 
 def measured(experiment: Experiment) -> Experiment:
-    """With its findings and metrics brought up to date. A refit keeps the test metrics it has."""
+    """Bring the experiment's findings and metrics up to date. A refit keeps its test metrics."""
     training, test = experiment.part(TRAINING), experiment.part(TEST)
     model, scores = experiment.model, experiment.bags.out_of_bag(training)
     metrics = model.test_metrics or HoldoutMetrics()
@@ -144,7 +145,7 @@ def measured(experiment: Experiment) -> Experiment:
 
 
 def with_cutoff(model: Model, cutoff: float, training: Rows, test: Rows) -> Model:
-    """With its test metrics brought up to date."""
+    """Return the model with this cut-off, and with its test metrics brought up to date."""
     model = replace(model, cutoff=checked_cutoff(model, cutoff))
     return replace(model, test_metrics=_on_test_rows(model, training, test))
 
@@ -155,7 +156,7 @@ def _roles(usable: Flags, test: Flags) -> Ints:
 
 
 def _usable_rows(rows: Rows, recipe: Recipe) -> tuple[Flags, dict[str, int]]:
-    """The rows that can be learned from, and how many of the others have each fault."""
+    """Mark the rows that can be learned from, and count the others by their fault."""
     if rows.weights is not None and (wrong := ((rows.weights < 0) | np.isinf(rows.weights)).sum()):
         raise DataError(
             f"The weight {recipe.weight!r} is negative or infinite in {wrong:,} row(s)."
@@ -170,7 +171,10 @@ def _usable_rows(rows: Rows, recipe: Recipe) -> tuple[Flags, dict[str, int]]:
 
 
 def _on_test_rows(model: Model, training: Rows, test: Rows) -> HoldoutMetrics:
-    """The baseline is having no model: the training rows' mean, or their classes' shares."""
+    """Measure the model and the baseline on the test rows.
+
+    The baseline is having no model: the training rows' mean, or their classes' shares.
+    """
     earlier = model.test_metrics or HoldoutMetrics()
     metrics = replace(earlier, training_rows=len(training), test_rows=len(test))
     if not len(test):

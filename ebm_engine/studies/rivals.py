@@ -20,7 +20,10 @@ _LARGEST_NUMBER = 1e30  # trees hold float32
 
 @dataclass(frozen=True)
 class _Task:
-    """With an exposure, `y` is a rate. `watched` rows choose a penalty, or when to stop."""
+    """A _Task is what a rival learner is fitted on.
+
+    With an exposure, `y` is a rate. `watched` rows choose a penalty, or when to stop.
+    """
 
     X: pd.DataFrame
     y: Any
@@ -38,7 +41,7 @@ class _Task:
 
 
 def _table(model: Model, rows: Rows) -> pd.DataFrame:
-    """Numbers, dates and ordered levels as floats, and other levels as categories."""
+    """Encode numbers, dates and ordered levels as floats, and other levels as categories."""
     columns: list[Any] = []
     for position, feature in enumerate(model.features):
         column = rows.features.iloc[:, position]
@@ -65,7 +68,10 @@ def _encoder(numbers: Any) -> Any:
 
 
 def _linear(task: _Task) -> Any:
-    """Gaps get the median and a flag, and the penalty is chosen on the watched rows."""
+    """Fit a penalised linear model.
+
+    Gaps get the median and a flag, and the penalty is chosen on the watched rows.
+    """
     filler = impute.SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
     encoder = _encoder(pipeline.make_pipeline(filler, preprocessing.StandardScaler())).fit(task.X)
     X = encoder.transform(task.X)

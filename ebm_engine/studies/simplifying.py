@@ -19,7 +19,7 @@ Step = dict[str, Any]
 
 
 def _keeping(model: Model, most: int) -> dict[str, Any]:
-    """The parameters that allow only this model's strongest terms."""
+    """Return the parameters that allow only this model's strongest terms."""
     strongest = np.sort(np.argsort(-model.importances(), kind="stable")[:most])
     kept = [[model.features[at].name for at in model.terms[term].features] for term in strongest]
     return {
@@ -31,7 +31,7 @@ def _keeping(model: Model, most: int) -> dict[str, Any]:
 def simplify_by_steps(
     rows: Rows, settings: TrainingSettings, tell: Callable[[list[Step]], bool]
 ) -> pd.DataFrame:
-    """Drop the weakest fifth of the terms, refit, and again. `tell` returns True to stop.
+    """Drop the weakest fifth of the terms, refit, and repeat. `tell` returns True to stop.
 
     Refitting lets a term take over the credit of a dropped twin before it is judged itself.
     """

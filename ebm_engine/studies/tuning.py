@@ -43,7 +43,7 @@ class Tuning:
 
 
 def _suggest(trial: Any, settings: TrainingSettings) -> dict[str, Any]:
-    """Pairs that the user listed stay as they are."""
+    """Suggest one trial's parameters. Pairs that the user listed stay as they are."""
     is_listed = not isinstance(settings.interactions, str | Real | None)
     return {
         "learning_rate": float(f"{trial.suggest_float('learning_rate', 0.05, 0.8, log=True):.2g}"),
@@ -65,9 +65,10 @@ def search_settings(
     tell: Callable[[list[Trial]], bool],
     folds: int = 3,
 ) -> Tuning:
-    """`tell` hears the trials so far, often, and returns True to stop.
+    """Search for settings with a lower cross-validated loss, within the time budget.
 
-    The first trial always finishes. A later one that is cut short is thrown away.
+    `tell` hears the trials so far, often, and returns True to stop. The first trial always
+    finishes. A later one that is cut short is thrown away.
     """
     import optuna
 

@@ -6,7 +6,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def number_text(value: float, digits: int = 6) -> str:
-    """Whole numbers in full, without separators below 10,000 so that years read well."""
+    """Format a number. Whole ones are in full, unseparated below 10,000 so that years read well."""
     if abs(value) >= 1e15 or (abs(value) < 10 ** min(digits, 4) and value != int(value)):
         return f"{value:.{digits}g}"
     if abs(value) < 10_000:

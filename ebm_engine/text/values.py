@@ -20,7 +20,7 @@ def level_key(text: str) -> str:
 
 
 def natural_order(levels: Sequence[str]) -> list[str]:
-    """Sorted so that 2 comes before 10."""
+    """Sort the levels so that 2 comes before 10."""
 
     def key(level: str) -> list[str | float]:
         parts = re.split(r"((?:^-)?\d+(?:\.\d+)?)", level.casefold())
@@ -30,14 +30,14 @@ def natural_order(levels: Sequence[str]) -> list[str]:
 
 
 def level_name(value: Any) -> str:
-    """The text that stands for a value: 1, 1.0 and "1" are the same level."""
+    """Return the text that stands for a value: 1, 1.0 and "1" are the same level."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
 
 
 def cell_text(value: Any) -> str:
-    """One value of a user's table."""
+    """Format one value of a user's table."""
     if pd.isna(value) or (isinstance(value, str) and not value.strip()):
         return MISSING_LABEL
     if isinstance(value, datetime):

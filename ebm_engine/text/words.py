@@ -9,7 +9,7 @@ def count(number: int, noun: str) -> str:
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:
-    """The first few items, quoted, for use in a message."""
+    """Quote the first few items, for use in a message."""
     items = list(items)
     shown = ", ".join(repr(item) for item in items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
@@ -22,7 +22,7 @@ def near_match(text: str, candidates: Iterable[str]) -> str:
 
 
 def either(names: Sequence[str], most: int = 4) -> str:
-    """The names as "a, b or c"."""
+    """Join the names as "a, b or c"."""
     if len(names) > most:
         return f"{', '.join(names[: most - 1])} or {len(names) - most + 1:,} others"
     return " or ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else names[0]

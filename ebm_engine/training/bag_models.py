@@ -13,14 +13,17 @@ from ebm_engine.model import Model
 
 @dataclass(frozen=True, eq=False)
 class BagModels:
-    """`left_out` has shape (bags, training rows)."""
+    """BagModels hold each bag's own model. `left_out` has shape (bags, training rows)."""
 
     models: tuple[Model, ...]
     left_out: Flags
 
     @classmethod
     def around(cls, model: Model, by_bag: list[Floats], left_out: Flags) -> "BagModels":
-        """From the differences from the model's intercept and terms, with a last axis of bags."""
+        """Build each bag's model from its differences from the model's intercept and terms.
+
+        The differences have a last axis of bags.
+        """
         intercepts, *tables = by_bag
         models = (
             replace(
@@ -36,7 +39,7 @@ class BagModels:
         return cls(tuple(models), left_out)
 
     def out_of_bag(self, training: Rows) -> Floats | None:
-        """Each row's mean score from the bags that left it out, or None if no row was.
+        """Return each row's mean score from the bags that left it out, or None if no row was.
 
         A row that no bag left out gets the mean of them all.
         """
@@ -56,7 +59,7 @@ class BagModels:
         return replace(self, models=tuple(map(change, self.models)))
 
     def write(self, model: Model, path: Path) -> None:
-        """As differences from the model, which single precision holds well enough."""
+        """Save the bags as differences from the model, which single precision holds well enough."""
         parts = [[one.intercept, *(t.scores for t in one.terms)] for one in (model, *self.models)]
         differences = (
             (np.stack(others, axis=-1) - own[..., None]).astype(np.float32)

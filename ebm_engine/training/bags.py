@@ -12,7 +12,10 @@ from ebm_engine.training.outcome import Outcome
 
 @dataclass(frozen=True)
 class Bags:
-    """Masks have shape (blocks, rows): bit i of block b stands for bag 16 * b + i."""
+    """Bags record which rows each bag trains on.
+
+    Masks have shape (blocks, rows): bit i of block b stands for bag 16 * b + i.
+    """
 
     count: int
     share_left_out: float
@@ -20,7 +23,7 @@ class Bags:
     out_of_bag: Codes
 
     def left_out(self) -> Flags:
-        """Shape (bags, rows)."""
+        """Mark the rows that each bag left out, in shape (bags, rows)."""
         return np.array(
             [self.out_of_bag[bag // WIDTH] & (1 << bag % WIDTH) > 0 for bag in range(self.count)]
         )
@@ -32,7 +35,7 @@ class Bags:
 def draw_bags(
     outcome: Outcome, count: int, validation_size: float, rng: np.random.Generator
 ) -> Bags:
-    """Bags as repeated k-fold splits, so that rows are left out equally often.
+    """Draw bags as repeated k-fold splits, so that rows are left out equally often.
 
     Folds keep each group together or, without groups, the shares of the classes.
     """

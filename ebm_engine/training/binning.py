@@ -18,7 +18,7 @@ _DAY = 86_400.0
 def fit_feature(
     name: str, column: pd.Series, declared: Any, max_bins: int, method: str
 ) -> tuple[Feature, Ints]:
-    """A column's feature and each row's bin.
+    """Return a column's feature and each row's bin.
 
     `declared` is None, a kind, a binning method, the levels in order (text) or the cuts (numbers).
     """
@@ -46,7 +46,7 @@ def fit_feature(
 
 
 def _distinct(values: Floats) -> tuple[Floats, Ints]:
-    """The finite values, sorted, and how often each occurs."""
+    """Return the finite values, sorted, and how often each occurs."""
     ordered = np.sort(values)
     ordered = ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]
     if not len(ordered):
@@ -56,7 +56,7 @@ def _distinct(values: Floats) -> tuple[Floats, Ints]:
 
 
 def _numbers(name: str, kind: str, distinct: Floats, cuts: Floats) -> Feature:
-    """The feature, without cuts that would leave a bin empty."""
+    """Make the numeric feature, without cuts that would leave a bin empty."""
     starts, first = np.unique(distinct.searchsorted(cuts), return_index=True)
     inside = (starts > 0) & (starts < len(distinct))
     starts, cuts = starts[inside], cuts[first[inside]]

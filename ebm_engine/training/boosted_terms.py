@@ -12,7 +12,7 @@ from ebm_engine.kernels import WIDTH, lane_array
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """One feature as a term sees it: a position for each of its bins, and so for each row."""
+    """An Axis is one feature as a term sees it: a position for each bin, and so for each row."""
 
     feature: int
     positions: Ints
@@ -22,7 +22,7 @@ class Axis:
 
 
 def make_axis(feature: int, positions: Ints, bins: Ints, direction: int = 0) -> Axis:
-    """The one place where row codes are made, and so checked: kernels trust them."""
+    """Make an axis, and check its row codes. Kernels trust them, so they are made only here."""
     if bins.min() < 0 or positions.min() < 0 or positions.max() > np.iinfo(np.uint16).max:
         raise ValueError("A bin lies outside its table.")
     codes = positions.astype(np.uint16).take(bins)
@@ -31,7 +31,7 @@ def make_axis(feature: int, positions: Ints, bins: Ints, direction: int = 0) -> 
 
 @dataclass(eq=False)
 class BoostedTerm:
-    """`scores` has shape (classes, blocks, cells, 16)."""
+    """A BoostedTerm is a term in training. `scores` has shape (classes, blocks, cells, 16)."""
 
     axes: tuple[Axis, ...]
     unordered: bool = False
@@ -58,7 +58,7 @@ class BoostedTerm:
         return np.bincount(self.row_cells, minlength=self.cells).astype(np.int64, copy=False)
 
     def allowed_quadrants(self, min_rows: int) -> Ints:
-        """For the cuts after each cell, a bit for each quadrant that has enough rows."""
+        """Return, for the cuts after each cell, a bit for each quadrant that has enough rows."""
         corner = self.counts.reshape(self.shape).cumsum(axis=0).cumsum(axis=1)
         low_first, low_second, total = corner[:, -1:], corner[-1:], corner[-1, -1]
         beside = low_second - corner
@@ -67,7 +67,7 @@ class BoostedTerm:
         return np.asarray(bits, dtype=np.uint8).ravel()
 
     def monotone_lines(self) -> list[Ints]:
-        """For each constrained axis, rows of cells along which the scores must not fall."""
+        """List, for each constrained axis, rows of cells along which the scores must not fall."""
         cells = np.arange(self.cells, dtype=np.int64).reshape(self.shape)
         return [
             np.array(
@@ -79,7 +79,7 @@ class BoostedTerm:
         ]
 
     def bag_scores(self, bags: int) -> Floats:
-        """Shape (cells, classes, bags)."""
+        """Return every bag's scores, of shape (cells, classes, bags)."""
         by_cell = self.scores.transpose(2, 0, 1, 3).reshape(self.cells, len(self.scores), -1)
         return by_cell[:, :, :bags].astype(np.float64)
 

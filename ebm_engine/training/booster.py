@@ -23,7 +23,10 @@ from ebm_engine.training.state import RowState
 
 
 class Booster:
-    """Grows trees on these terms. `noise` is the variance of a residual per unit of curvature."""
+    """A Booster grows trees on some terms.
+
+    `noise` is the variance of a residual per unit of curvature.
+    """
 
     def __init__(
         self, state: RowState, terms: Sequence[BoostedTerm], settings: TrainingSettings
@@ -81,7 +84,7 @@ class Booster:
 
 
 def _cell_order(term: BoostedTerm, gradient: Floats32, hessian: Floats32) -> Ints:
-    """The order in which each bag may cut the cells: levels by their mean residual."""
+    """Return the order in which each bag may cut the cells. Levels go by their mean residual."""
     if term.unordered:
         means = gradient[: term.cells] / (hessian[: term.cells] + RIDGE)
         return np.argsort(means, axis=0, kind="stable")

@@ -12,7 +12,10 @@ METHODS = ("quantile", "uniform", "quantile_humanized")
 def choose_cuts(
     method: str, distinct: Floats, counts: Ints, most: int, unit: float = 1.0
 ) -> Floats:
-    """Cuts for at most `most` bins. Round numbers are multiples of `unit` where they can be."""
+    """Choose cuts for at most `most` bins.
+
+    Round numbers are multiples of `unit` where they can be.
+    """
     if method == "uniform":
         shares = np.arange(1, most) / most
         return np.asarray(distinct[0] * (1 - shares) + distinct[-1] * shares)
@@ -29,7 +32,7 @@ def choose_cuts(
 
 
 def roundest(low: float, high: float) -> float:
-    """The number with the fewest digits above `low`, up to and including `high`."""
+    """Return the number with the fewest digits above `low`, up to and including `high`."""
     if low < 0 <= high:
         return 0.0
     if low < high:

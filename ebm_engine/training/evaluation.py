@@ -12,7 +12,7 @@ _BATCH_ROWS = 1 << 14  # temporary arrays stay in the processor's cache
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Mean losses. `validation_loss` is None if no bag leaves out a row."""
+    """An Evaluation holds the mean losses. `validation_loss` is None if no bag leaves out a row."""
 
     training_loss: float
     validation_loss: float | None
@@ -24,7 +24,7 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class Residuals:
-    """Weighted out-of-bag derivatives of shape (classes, rows).
+    """Residuals hold the weighted out-of-bag derivatives, of shape (classes, rows).
 
     `noise` is the variance of a residual per unit of curvature.
     """

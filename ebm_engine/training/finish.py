@@ -17,7 +17,10 @@ from ebm_engine.training.state import RowState
 
 
 class Finished(NamedTuple):
-    """`by_bag` has each bag's difference from the intercept, and then from each term."""
+    """Finished holds the model's final terms and intercept.
+
+    `by_bag` has each bag's difference from the intercept, and then from each term.
+    """
 
     terms: tuple[Term, ...]
     intercept: Floats
@@ -25,7 +28,7 @@ class Finished(NamedTuple):
 
 
 def marginal_effects(table: Floats, cell_weights: Floats) -> tuple[Floats, Floats]:
-    """The two one-feature effects whose sum best fits a pair's table over the training rows.
+    """Return the two one-feature effects whose sum best fits a pair over the training rows.
 
     `table` has shape (height, width, any). What is left of it averages zero along every row and
     column of cells.
@@ -60,7 +63,7 @@ def _purify(
 
 
 def _thin_data_error(term: BoostedTerm, information: Floats) -> Floats:
-    """The standard error that a bin's own rows imply, in units of the noise.
+    """Return the standard error that a bin's own rows imply, in units of the noise.
 
     Bags agree on a one-row level, so their spread alone would call it certain. An ordered bin
     leans on its neighbours, and rests on the rows between it and the nearer end of the range.
@@ -93,7 +96,7 @@ def _settle_edges(term: BoostedTerm, scores: Floats, errors: Floats) -> None:
 def finish_terms(
     terms: Sequence[BoostedTerm], state: RowState, fit: Residuals, original: Outcome, units: Units
 ) -> Finished:
-    """On the scale of the original target."""
+    """Turn the bags' tables into the model's terms, on the scale of the original target."""
     bags, classes, weights = state.bags, original.classes, state.outcome.weights
     tables = {term: term.bag_scores(bags.count).reshape(*term.shape, -1) for term in terms}
     weights_by_term = {

@@ -26,7 +26,10 @@ from ebm_engine.training.workers import Workers
 
 
 class Fit(NamedTuple):
-    """`by_bag` and `left_out` are as `BagModels.around` takes them."""
+    """A Fit is a trained model, with what is needed to rebuild its bags.
+
+    `by_bag` and `left_out` are as `BagModels.around` takes them.
+    """
 
     model: Model
     by_bag: list[Floats]

@@ -10,7 +10,10 @@ from ebm_engine.model import Loss
 
 @dataclass(frozen=True)
 class Outcome:
-    """`target` and `offset` have shape (rows, classes). Weights are above zero."""
+    """An Outcome is what training knows about each row besides its features.
+
+    `target` and `offset` have shape (rows, classes). Weights are above zero.
+    """
 
     loss: Loss
     target: Floats
@@ -35,7 +38,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Units:
-    """From training's scale back to the user's: `score * stretch + shift`; see `Loss.reported`."""
+    """Units lead from training's scale back to the user's, as `score * stretch + shift`.
+
+    See `Loss.reported` for `target_unit`.
+    """
 
     shift: float
     stretch: float
@@ -43,7 +49,7 @@ class Units:
 
 
 def standardise(outcome: Outcome) -> tuple[Outcome, Units]:
-    """The same problem in numbers that suit float32, with weights that average 1."""
+    """Restate the same problem in numbers that suit float32, with weights that average 1."""
     target, offset, weights = outcome.target, outcome.offset, outcome.weights
     if weights is not None:
         relative = weights / weights.max()

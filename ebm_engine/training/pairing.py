@@ -20,7 +20,10 @@ _LEAST_SHARE_OFFERED = 1 / 3
 
 
 def pair_axis(main: BoostedTerm, effect: Floats, most: int) -> Axis:
-    """At most `most` positions. Each groups whole main bins, which keeps purification exact."""
+    """Make a pair's axis for one feature, with at most `most` positions.
+
+    Each position groups whole main bins, which keeps purification exact.
+    """
     counts, positions = main.counts[1:], np.zeros(main.cells, np.int64)
     if not main.unordered:
         positions[1:2] = 1
@@ -47,7 +50,7 @@ def choose_pairs(
     most_bins: int,
     rng: np.random.Generator,
 ) -> list[BoostedTerm]:
-    """The listed pairs in their order, or FAST's choice with the strongest first."""
+    """Return the listed pairs in their order, or FAST's choice with the strongest first."""
     effects, variances = zip(*(_main_effect(main, state.bags.count) for main in mains), strict=True)
     coarse = [
         pair_axis(m, e, min(_COARSE_BINS, most_bins)) for m, e in zip(mains, effects, strict=True)
@@ -96,7 +99,7 @@ def _topped_up(proven: list[Pair], candidates: Ints, variances: Floats, most: in
 
 
 def _main_effect(main: BoostedTerm, bags: int) -> tuple[Floats, float]:
-    """The effect so far on the class that the feature moves most, and its variance."""
+    """Return the effect so far on the class that the feature moves most, and its variance."""
     effects = main.bag_scores(bags).mean(axis=-1)
     centred = effects - np.average(effects, axis=0, weights=main.counts)
     variances = np.average(centred**2, axis=0, weights=main.counts)
@@ -104,7 +107,10 @@ def _main_effect(main: BoostedTerm, bags: int) -> tuple[Floats, float]:
 
 
 def _candidates(axes: Sequence[Axis], variances: Floats, plan: Plan) -> Ints:
-    """Pairs of features that vary. FAST is quadratic, so a very wide table offers its strongest."""
+    """List the pairs of features that vary.
+
+    FAST is quadratic, so a very wide table offers only its strongest features.
+    """
     varied = np.array([axis.codes.min() < axis.codes.max() for axis in axes])
     by_strength = np.argsort(-variances, kind="stable")
     searched = np.sort(by_strength[varied[by_strength]][:_MOST_FEATURES_SEARCHED])

@@ -23,14 +23,18 @@ _TYPE_NAMES = {name: name for name in (*FEATURE_KINDS, *METHODS)} | {
 
 
 class DeclaredTypes(dict[str, Any]):
-    """The `feature_types` that a file's reading gave. A later fit need not have every column."""
+    """DeclaredTypes are the `feature_types` that a file's reading gave.
+
+    A later fit need not have every column.
+    """
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`listed_pairs` are fitted as given; otherwise FAST chooses `pair_count` of them.
+    """A Plan says which terms to fit, and how.
 
-    With `at_most`, that is a ceiling, and pairs that do not help are dropped.
+    `listed_pairs` are fitted as given; otherwise FAST chooses `pair_count` of them. With `at_most`,
+    that is a ceiling, and pairs that do not help are dropped.
     """
 
     types: list[Any]
@@ -59,7 +63,7 @@ def plan_terms(names: Sequence[str], settings: TrainingSettings, classifying: bo
 
 
 def _per_feature(names: Sequence[str], given: Any, parameter: str) -> list[Any]:
-    """One entry for each feature, from a list or from a dict that names some of them."""
+    """Return one entry for each feature, from a list or from a dict that names some of them."""
     if given is None:
         return [None] * len(names)
     if isinstance(given, DeclaredTypes):

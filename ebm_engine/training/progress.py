@@ -53,7 +53,10 @@ Observer = Callable[[Progress, Shapes], bool]
 
 
 class Reporter:
-    """Tells the observer of one fit, in the user's units, and remembers a request to stop."""
+    """A Reporter tells one fit's observer of its progress, in the user's units.
+
+    It also remembers a request to stop.
+    """
 
     def __init__(self, observer: Observer | None, loss: Loss, units: Units, bags: int) -> None:
         self._observer, self._loss, self._units, self._bags = observer, loss, units, bags

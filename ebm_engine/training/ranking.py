@@ -20,7 +20,10 @@ _FALSE_DISCOVERY_RATE = 0.5
 def rank_pairs(
     axes: Sequence[Axis], pairs: Ints, fit: Residuals, workers: Workers, rows: Ints | slice
 ) -> Floats:
-    """FAST strength, in units of the noise, of each row of `pairs`: two indexes into `axes`."""
+    """Return each pair's FAST strength, in units of the noise.
+
+    Each row of `pairs` has two indexes into `axes`.
+    """
     codes = np.stack([axis.codes[rows] for axis in axes])
     sizes = np.array([axis.size for axis in axes], dtype=np.int64)
     residuals, curvatures = (
@@ -66,7 +69,7 @@ def count_beyond_chance(
     workers: Workers,
     rng: np.random.Generator,
 ) -> int:
-    """How many of the `ranked` strengths, largest first, stand out among this many candidates.
+    """Count the `ranked` strengths, largest first, that stand out among this many candidates.
 
     Residuals with random signs hold no interaction, so they show what chance gives. A strength is a
     maximum over cuts, and so follows a Gumbel law. The count is Benjamini and Hochberg's.

@@ -23,7 +23,7 @@ _LEAST_STEP = 0.25
 
 @dataclass(eq=False)
 class Slot:
-    """One class of one term. `gain` is what the last visit left unfitted."""
+    """A Slot is one class of one term. `gain` is what the last visit left unfitted."""
 
     term: BoostedTerm
     klass: int
@@ -32,7 +32,7 @@ class Slot:
 
 
 def _for_size(booster: Booster, ends: tuple[float, float]) -> float:
-    """The first value for few rows, the second for many, and a geometric blend between."""
+    """Return the first value for few rows, the second for many, and a geometric blend between."""
     rows = min(max(booster.state.outcome.rows, _FEW_ROWS), _MANY_ROWS)
     share = math.log(rows / _FEW_ROWS, _MANY_ROWS / _FEW_ROWS)
     return float(ends[0] * (ends[1] / ends[0]) ** share)
@@ -46,7 +46,10 @@ def cyclic_sweeps(booster: Booster, slots: Sequence[Slot]) -> Iterator[int]:
 
 
 def fast_sweeps(booster: Booster, slots: Sequence[Slot], rng: np.random.Generator) -> Iterator[int]:
-    """Strong terms first and noise last: a term takes trees while they beat a falling threshold."""
+    """Fit strong terms first and noise last.
+
+    A term takes trees while they beat a falling threshold.
+    """
     for slot in slots:
         _, slot.gain = booster.visit(slot.term, slot.klass, 1e30, 1.0, 1)
     threshold, decay = math.inf, _for_size(booster, _THRESHOLD_DECAY)

@@ -30,7 +30,7 @@ _WHOLE_NUMBER_RANGES = {
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    """The estimators' parameters; their docstring explains each."""
+    """TrainingSettings hold the estimators' parameters, which their docstring explains."""
 
     feature_names: Any = None
     feature_types: Any = None

@@ -24,7 +24,7 @@ Report = Callable[[int, Evaluation, bool], bool]
 
 
 class _Best:
-    """The scores at the lowest loss so far. Only terms that have grown since are copied."""
+    """_Best keeps the scores at the lowest loss so far. It copies only terms that have grown."""
 
     def __init__(self, slots: Sequence[Slot], loss: float) -> None:
         self.loss, self._slots = loss, slots

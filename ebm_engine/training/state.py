@@ -19,7 +19,7 @@ _Pending = tuple[Floats32, Floats32, Codes, Codes, int]
 
 @dataclass
 class _Block:
-    """Sixteen bags. The last update waits in `pending` for the next pass over the rows."""
+    """A _Block holds sixteen bags. Its last update waits in `pending` for the next row pass."""
 
     in_bag: Codes
     state: Floats32
@@ -73,7 +73,7 @@ class RowState:
     def histogram(
         self, term: BoostedTerm, klass: int, block_index: int
     ) -> tuple[Floats32, Floats32]:
-        """The term's sums of residuals and of curvature, valid until the next call."""
+        """Return the term's sums of residuals and of curvature, valid until the next call."""
         block, sums = self._blocks[block_index], self._sums
         state = block.state[klass]
         pending, block.pending = block.pending or (state, *self._no_change), None
@@ -122,7 +122,7 @@ class RowState:
             self._refresh_total(block)
 
     def pooled_scores(self, rows: slice) -> tuple[Floats, Floats]:
-        """The rows' scores, averaged over all bags and over those that left each row out.
+        """Return the rows' scores, averaged over all bags and over those that left each row out.
 
         A row that no bag left out has its ordinary score in both.
         """

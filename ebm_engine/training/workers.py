@@ -17,7 +17,7 @@ _MOST_STRIPE_ROWS = 1 << 17
 
 
 def stripes(rows: int) -> list[slice]:
-    """Equal runs of rows, in a number that two or four threads can share evenly."""
+    """Split the rows into equal runs, in a number that two or four threads can share evenly."""
     count = 1 if rows < ROWS_WORTH_THREADS else 4 * -(-rows // (4 * _MOST_STRIPE_ROWS))
     edges = np.linspace(0, rows, count + 1).astype(int).tolist()
     return [slice(start, stop) for start, stop in pairwise(edges)]
@@ -35,7 +35,10 @@ class Workers:
         self._pool.shutdown()
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """Results in the order of the items. The calling thread takes the first share."""
+        """Run `work` on each item, and return the results in order.
+
+        The calling thread takes the first share.
+        """
         size = max(1, -(-len(items) // self.threads))
 
         def run_share(start: int) -> list[Result]:

@@ -9,7 +9,7 @@ from ebm_engine.data.reading.notes import Notes
 
 @dataclass
 class Form:
-    """How the file turned out to be written. `first_lines` are shown to the user."""
+    """A Form records how a file turned out to be written. `first_lines` are shown to the user."""
 
     format: str = "text"
     encoding: str | None = None
@@ -39,7 +39,10 @@ class Form:
 
 @dataclass
 class Cells:
-    """Columns hold text, or null for an empty cell; only Parquet and frames give other types."""
+    """Cells are a file's table before its columns are typed.
+
+    Columns hold text, or null for an empty cell; only Parquet and frames give other types.
+    """
 
     names: list[str]
     columns: list[pa.ChunkedArray]

@@ -27,7 +27,7 @@ _MOST_VOTING_COLUMNS = 200
 
 
 class Request(NamedTuple):
-    """`unit` is the one that the column had in training."""
+    """A Request asks for one column to be typed. `unit` is the one that it had in training."""
 
     name: str
     cells: pa.ChunkedArray
@@ -36,7 +36,10 @@ class Request(NamedTuple):
 
 
 class ColumnReader:
-    """Types the columns of one file, which share a decimal mark and a date order where unsure."""
+    """A ColumnReader types the columns of one file.
+
+    They share a decimal mark and a date order where their own cells leave a doubt.
+    """
 
     def __init__(self, cells: Cells, options: ReadOptions, habits: Habits | None = None) -> None:
         self._notes, self._merge_case = cells.notes, options.merge_levels
@@ -78,7 +81,7 @@ class ColumnReader:
 
     @staticmethod
     def _likely_mark(cells: Cells) -> str:
-        """Semicolons usually stand in for commas that the numbers need."""
+        """Guess the decimal mark. Semicolons usually stand in for commas that the numbers need."""
         has_commas = cells.form.separator == ";" and any(
             compute.any(compute.match_substring_regex(spread_sample(column), r"\d,\d")).as_py()
             for column in cells.columns[:_MOST_VOTING_COLUMNS]
@@ -86,7 +89,10 @@ class ColumnReader:
         return "," if has_commas else "."
 
     def read(self, requests: list[Request]) -> list[pd.Series]:
-        """The typed columns, with their notes in order. The list is emptied, to let the text go."""
+        """Type the columns, and add their notes in order.
+
+        `requests` is emptied, to free the text.
+        """
         names = [request.name for request in requests]
         with ThreadPoolExecutor(pa.cpu_count()) as threads:
             results = threads.map(self._read_one, requests)

@@ -26,7 +26,10 @@ _TEST = re.compile(r"\s*(==?|!=|<=?|>=?)\s*|\s+(contains)\s+|\s+(is missing|is n
 
 
 def parse_condition(condition: str, names: list[str]) -> tuple[str, str, str]:
-    """The column, test and value. Names and values may themselves hold signs such as `<`."""
+    """Split a condition into its column, test and value.
+
+    Names and values may themselves hold signs such as `<`.
+    """
     splits = [
         (
             condition[: found.start()].strip(),
@@ -47,7 +50,10 @@ def parse_condition(condition: str, names: list[str]) -> tuple[str, str, str]:
 
 
 def rows_meeting(frame: pd.DataFrame, condition: str) -> Flags:
-    """A missing value meets no test but `is missing`."""
+    """Mark the rows that meet the condition.
+
+    A missing value meets no test but `is missing`.
+    """
     name, test, value = parse_condition(condition, list(frame.columns))
     column = frame[name]
     present = column.notna().to_numpy()

@@ -78,7 +78,7 @@ def _read_text(data: Bytes, options: ReadOptions, limits: Limits, storage: Stora
 
 
 def _unpack(file: IO[bytes] | gzip.GzipFile, size: int, storage: Storage) -> tuple[Bytes, Storage]:
-    """A large text goes to disk: it may yet turn out to have too many rows."""
+    """Unpack a file. A large text goes to disk, as it may yet turn out to have too many rows."""
     if size > _MOST_UNPACKED_IN_MEMORY and not storage.is_on_disk:
         storage = DiskStorage()
     return storage.join(iter(partial(file.read, BLOCK_BYTES), b"")), storage
@@ -95,7 +95,7 @@ def _read_gzip(path: Path, options: ReadOptions, limits: Limits, storage: Storag
 
 
 def _read_zip(path: Path, options: ReadOptions, limits: Limits, storage: Storage) -> Cells:
-    """The archive's one table, or the one named as `sheet`, or else the largest."""
+    """Read the archive's one table, or the one named as `sheet`, or else the largest."""
     with zipfile.ZipFile(path) as archive:
         members = {
             member.filename: member

@@ -32,7 +32,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 
 
 def _parse(texts: pd.Series, *formats: str) -> pd.Series:
-    """Each text by the first format that fits it. Times with a zone become UTC."""
+    """Parse each text by the first format that fits it. Times with a zone become UTC."""
     moments = pd.Series(pd.NaT, index=texts.index, dtype="datetime64[us]")
     for pattern in formats:
         if len(left := texts[moments.isna()].dropna()):
@@ -42,7 +42,7 @@ def _parse(texts: pd.Series, *formats: str) -> pd.Series:
 
 
 def _numbers_of(dates: pd.Series, pattern: str) -> pd.Series:
-    """The dates of this form, as numbers with a space between them."""
+    """Return the dates that match the pattern, as numbers with a space between them."""
     return (
         dates.where(dates.str.fullmatch(pattern)).str.replace(r"\D+", " ", regex=True).str.strip()
     )
@@ -70,14 +70,15 @@ def looks_like_dates(column: pa.ChunkedArray) -> bool:
 
 
 def order_votes(column: pa.ChunkedArray) -> dict[bool, int]:
-    """How many texts make sense only with the day first (True), or only with the month first."""
+    """Count the texts that make sense only with the day first (True), or only with the month."""
     return _votes(*_both_orders(distinct_texts(column)[0].str.replace(_TIME, "", regex=True)))
 
 
 @dataclass(frozen=True)
 class DateReader:
-    """`given` is the user's choice of day first. Without one a column decides, or else `usual`.
+    """A DateReader reads columns of text as dates.
 
+    `given` is the user's choice of day first. Without one a column decides, or else `usual`.
     `is_sure` says that `usual` rests on evidence.
     """
 
@@ -86,7 +87,7 @@ class DateReader:
     is_sure: bool
 
     def read(self, column: pa.ChunkedArray, *, forced: bool = False) -> Parsed | None:
-        """None if the column is not one of dates."""
+        """Read the column as dates, or return None if it is not a column of dates."""
         texts, codes, counts = distinct_texts(column)
         parsed = Parsed(None)
         moments = _parse(texts.where(texts.str.fullmatch(_ISO)), "ISO8601")

@@ -30,7 +30,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
 class RaggedError(DataError):
-    """Lines of different widths, which another separator or header row may explain."""
+    """The lines differ in width, which another separator or header row may explain."""
 
     first_lines: Sequence[str] = ()
 
@@ -86,7 +86,7 @@ def read_delimited(data: Bytes, options: ReadOptions, limits: Limits, storage: S
 
 
 def _records(lines: Any, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record, and the line on which it starts."""
+    """Yield each record, and the line on which it starts."""
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " "), 1
     try:
         for record in reader:
@@ -99,7 +99,10 @@ def _records(lines: Any, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The one that gives most lines the same width. A comma loses ties: it also sits in numbers."""
+    """Find the separator that gives most lines the same width.
+
+    A comma loses ties, because it also sits in numbers.
+    """
 
     def agreeing_lines(separator: str) -> int:
         try:
@@ -115,7 +118,10 @@ def _find_separator(lines: list[str]) -> str:
 
 
 class _Body:
-    """The lines below the header. Only blank lines and notes at the foot may have another width."""
+    """A _Body reads the lines below the header.
+
+    Only blank lines and notes at the foot may have another width.
+    """
 
     def __init__(
         self,
@@ -153,7 +159,10 @@ class _Body:
         return list(table.columns)
 
     def _check_last_quote(self, last_cell: str) -> None:
-        """An open quote in the last column swallows the rest of the file without being ragged."""
+        """Refuse an open quote in the last column.
+
+        It would swallow the rest of the file without making any line ragged.
+        """
         after_quote = bytes(self._data[-4096:]).rpartition(b'"')[2]
         if "\n" in last_cell and after_quote.strip() and len(last_cell) > len(after_quote) - 3:
             raise DataError(f"A quote is never closed, before {last_cell[:30]!r}.")
@@ -163,7 +172,7 @@ class _Body:
         return self._storage.table(batches.schema, batches)
 
     def _read_at_once(self) -> pa.Table:
-        """On several threads; but only a single thread can say where an odd row is."""
+        """Read on several threads, or on one after a failure: only that can locate an odd row."""
         source, reading, _, converting = self._arguments()
         reading.use_threads, has_quotes = True, self._text.find(b'"') >= 0
         parsing = arrow_csv.ParseOptions(delimiter=self._separator, newlines_in_values=has_quotes)

@@ -14,7 +14,7 @@ _LEGACY_ENCODINGS = ["utf-16", "utf-16-le", "cp1252", "cp949", "cp932"]
 
 
 def as_utf8(data: Bytes, encoding: str | None, notes: Notes, storage: Storage) -> tuple[Bytes, str]:
-    """The text, which may start with a byte-order mark, and the encoding that it was in."""
+    """Return the text as UTF-8, perhaps with a byte-order mark, and the encoding that it was in."""
     # UTF-16 can be valid UTF-8 too, but has zero bytes.
     if encoding is None and b"\0" not in data[:8] and all(map(_is_utf8, storage.blocks(data))):
         return data, "utf-8"
@@ -40,7 +40,7 @@ def as_utf8(data: Bytes, encoding: str | None, notes: Notes, storage: Storage) -
 
 
 def _is_utf8(data: memoryview) -> bool:
-    """Arrow checks without making a copy."""
+    """Say whether the bytes are valid UTF-8. Arrow checks this without making a copy."""
     ends = pa.py_buffer(np.array([0, len(data)], np.int64))
     try:
         pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(data)).validate(full=True)

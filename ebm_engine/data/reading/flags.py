@@ -16,7 +16,10 @@ READING_FLAGS = (*_PLAIN, *_RULE_PARTS, "keep_case", "month_first")
 def options_from_flags(
     given: Mapping[str, Any], spelled: Callable[[str], str] = "{}=".format
 ) -> ReadOptions:
-    """A flag about columns is a dict by column, or lists that each start with a column."""
+    """Make the reading options from the flags' values.
+
+    A flag about columns is a dict by column, or lists that each start with a column.
+    """
     options = ReadOptions(**{name: given[name] for name in _PLAIN if given.get(name) is not None})
     rules = {name: asdict(rule) for name, rule in options.columns.items()}
     for flag, part in _RULE_PARTS.items():

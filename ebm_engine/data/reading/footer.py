@@ -26,7 +26,7 @@ _NOTE = re.compile(
 
 
 def is_remark(record: Sequence[str]) -> bool:
-    """Whether a line reads as prose or a total, and not as a row that was cut short."""
+    """Say whether a line reads as prose or a total, and not as a row that was cut short."""
     cells = [cell.strip() for cell in record if cell.strip()]
     if not cells or _NOTE.match(cells[0]) or _MENTIONS_TOTAL.search(cells[0]):
         return True
@@ -34,7 +34,7 @@ def is_remark(record: Sequence[str]) -> bool:
 
 
 def count_foot_rows(columns: list[pa.ChunkedArray], after_gap: int) -> int:
-    """How many of the last rows are not data. The last `after_gap` rows follow an empty one."""
+    """Count the last rows that are not data. The last `after_gap` rows follow an empty one."""
     rows = len(columns[0])
     most = min(_MOST_FOOT_ROWS, rows - 2)
     if most < 1:

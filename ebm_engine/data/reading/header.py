@@ -22,7 +22,10 @@ Row = Sequence[str]
 
 @dataclass(frozen=True)
 class Header:
-    """A name, perhaps empty, for every field of a row. `first_data_row` counts records from 0."""
+    """A Header has a name, perhaps empty, for every field of a row.
+
+    `first_data_row` counts records from 0.
+    """
 
     names: list[str]
     lines: tuple[int, ...]
@@ -38,7 +41,7 @@ def cell_kind(cell: str) -> str:
 
 
 class _Head:
-    """The first rows, and what each column is like further down, where it is surely data."""
+    """A _Head holds the first rows, and what each column is like below, where it is surely data."""
 
     def __init__(self, records: Sequence[Row]) -> None:
         stripped = [[cell.strip() for cell in record] for record in records]
@@ -59,11 +62,11 @@ class _Head:
         self.values = [Counter(record[j] for record in whole) for j in range(self.width)]
 
     def filled(self, index: int) -> list[int]:
-        """Which of the columns in use the row fills, counting from 0."""
+        """List which of the columns in use the row fills, counting from 0."""
         return [at for at, j in enumerate(self.used) if self.rows[index][j]]
 
     def words_over_values(self, index: int) -> tuple[int, int]:
-        """In the columns of numbers and dates: how many words the row has, and how many values."""
+        """Count the row's words, and its values, in the columns of numbers and dates."""
         cells = ((self.rows[index][j], self.values[j]) for j in self.typed)
         kinds = Counter(
             "level" if cell and seen[cell] > 2 else cell_kind(cell) for cell, seen in cells
@@ -88,7 +91,7 @@ class _Head:
         return index < len(self.rows) and any(self.rows[index])
 
     def is_header(self, index: int) -> bool:
-        """Whether a row clearly holds names: words above numbers, and nothing that recurs."""
+        """Say whether a row clearly holds names: words above numbers, and nothing that recurs."""
         if not self._has_text(index):
             return False
         words, values = self.words_over_values(index)
@@ -134,7 +137,10 @@ class _Head:
 def find_header(
     records: Sequence[Row], lines: Sequence[int], given: tuple[int, ...] | None, notes: Notes
 ) -> Header:
-    """`lines` has each record's line number, and `given` those of the header if the user knows."""
+    """Find the header among the first records.
+
+    `lines` has each record's line number, and `given` those of the header if the user knows.
+    """
     if given:
         chosen = [index for index, line in enumerate(lines) if line in given]
         if not chosen or not any(any(records[index]) for index in chosen):
@@ -178,7 +184,10 @@ def _without_blank_end(record: Row) -> Row:
 
 
 def _join(rows: Sequence[Row], width: int) -> list[str]:
-    """A merged cell's text is saved only in its first column, so it carries to the right."""
+    """Join the header's rows into one name for each column.
+
+    A merged cell's text is saved only in its first column, so it carries to the right.
+    """
     names, carried = [], [""] * len(rows)
     for j in range(width):
         cells = [row[j] for row in rows]

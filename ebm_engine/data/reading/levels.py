@@ -12,13 +12,13 @@ from ebm_engine.text import NO_BREAK_SPACE, level_key, listing, natural_order
 
 
 def level_keys(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """What spellings of one level have in common, for many at once."""
+    """Return the `level_key` of many texts at once: what spellings of one level have in common."""
     lower = compute.utf8_lower(compute.utf8_trim_whitespace(texts))
     return compute.replace_substring(lower, NO_BREAK_SPACE, " ")
 
 
 def _is_tidy(column: pa.ChunkedArray) -> bool:
-    """Whether the cells can stay as they are, with nothing to trim, merge or remark on."""
+    """Say whether the cells can stay as they are, with nothing to trim, merge or remark on."""
     spellings = column.unique().drop_null()
     keys = level_keys(spellings)
     is_ascii = compute.all(compute.string_is_ascii(spellings)).as_py()
@@ -31,7 +31,7 @@ def _is_tidy(column: pa.ChunkedArray) -> bool:
 
 
 def _are_mostly_distinct(spellings: int, rows: int) -> bool:
-    """Then they are identifiers, in which case matters."""
+    """Say whether so many spellings differ that they are identifiers, whose letter case matters."""
     return spellings > max(50, 0.9 * rows)
 
 
@@ -63,7 +63,10 @@ def read_levels(column: pa.ChunkedArray, *, merge_case: bool) -> Parsed:
 
 
 def in_order(values: pd.Series, order: Sequence[str], name: str) -> pd.Series:
-    """An ordered category. Without an order, the levels go in their natural one."""
+    """Make the values an ordered category.
+
+    Without an `order`, the levels take their natural one.
+    """
     present = values.dropna().unique().tolist()
     rank = {
         level_key(level): position for position, level in enumerate(order or natural_order(present))

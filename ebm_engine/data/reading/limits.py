@@ -15,7 +15,7 @@ class LimitError(DataError):
 
 
 class Limits(msgspec.Struct, frozen=True):
-    """No larger input is read. Bytes are counted after decompression."""
+    """Limits bound the size of an input. Bytes are counted after decompression."""
 
     bytes: _Count = 2 * 1024**3
     rows: _Count = 25_000_000

@@ -7,7 +7,7 @@ from ebm_engine.text import level_key, listing, near_match
 
 
 def matching_column(wanted: str, names: Iterable[str]) -> str | None:
-    """The exact name, or the only one that differs just in letter case or surrounding spaces."""
+    """Return the exact name, or the only one that differs just in case or surrounding spaces."""
     names, key = list(names), level_key(wanted)
     alike = [wanted] if wanted in names else [name for name in names if level_key(name) == key]
     return alike[0] if len(alike) == 1 else None

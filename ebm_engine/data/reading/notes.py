@@ -4,7 +4,10 @@ from ebm_engine.text import listing
 
 
 class Notes:
-    """The same remark about several columns becomes one note. A doubt asks the user to decide."""
+    """Notes collect the remarks made while reading a file.
+
+    The same remark about several columns becomes one note. A doubt asks the user to decide.
+    """
 
     def __init__(self) -> None:
         self._columns: dict[tuple[str, bool], list[str]] = {}

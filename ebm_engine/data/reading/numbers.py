@@ -49,7 +49,7 @@ def looks_like_number(cell: str) -> bool:
 
 
 def distinct_texts(column: pa.ChunkedArray) -> tuple[pd.Series, Ints, Ints]:
-    """The distinct texts, trimmed; each row's position among them; and how many rows each has."""
+    """Return the trimmed distinct texts, each row's position among them, and each one's count."""
     encoded = column.dictionary_encode(null_encoding="encode")
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
     texts = compute.utf8_trim_whitespace(encoded.chunk(encoded.num_chunks - 1).dictionary)
@@ -58,7 +58,7 @@ def distinct_texts(column: pa.ChunkedArray) -> tuple[pd.Series, Ints, Ints]:
 
 
 def spread_sample(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Some cells from the top, the middle and the end."""
+    """Take some cells from the top, the middle and the end."""
     if len(column) <= 3 * _SAMPLE:
         return column
     starts = (0, len(column) // 2, len(column) - _SAMPLE)
@@ -66,7 +66,7 @@ def spread_sample(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def decimal_votes(texts: pd.Series) -> dict[str, int]:
-    """For each decimal mark, how many of the texts make sense with it alone."""
+    """Count, for each decimal mark, the texts that make sense with it alone."""
     return _votes(_split(_normalise(texts))["digits"])
 
 
@@ -89,7 +89,7 @@ def _split(texts: pd.Series) -> pd.DataFrame:
 
 
 def few_strays(readable: Flags, stray: Flags, counts: Ints) -> bool:
-    """Whether unreadable cells are accidents, and not a sign that the column is text."""
+    """Say whether unreadable cells are accidents, and not a sign that the column is text."""
     good, bad = counts[readable].sum(), counts[stray].sum()
     if readable.sum() <= 10 and counts[stray].max(initial=0) >= 10:  # levels such as 1, 2 and 3+
         return False
@@ -110,7 +110,7 @@ def describe_strays(texts: pd.Series, stray: Flags, codes: Ints, what: str) -> s
 
 @dataclass
 class Parsed:
-    """A column's values, what was done to get them, and what the user should check."""
+    """Parsed holds a column's values, what was done to get them, and what the user should check."""
 
     values: Any
     remarks: list[str] = field(default_factory=list)
@@ -120,8 +120,9 @@ class Parsed:
 
 @dataclass(frozen=True)
 class NumberReader:
-    """`given` is the user's decimal mark. Without one a column decides, or else `usual` does.
+    """A NumberReader reads columns of text as numbers.
 
+    `given` is the user's decimal mark. Without one a column decides, or else `usual` does.
     `is_sure` says that `usual` rests on evidence.
     """
 
@@ -132,7 +133,10 @@ class NumberReader:
     def read(
         self, column: pa.ChunkedArray, *, forced: bool = False, unit: str | None = None
     ) -> Parsed | None:
-        """None if the column is not one of numbers. `unit` is the one that training saw."""
+        """Read the column as numbers, or return None if it is not a column of numbers.
+
+        `unit` is the one that training saw.
+        """
         if (plain := self.read_plain(column, forced)) is not None:
             return plain
         if not forced and _is_clearly_text(column):
@@ -140,7 +144,7 @@ class NumberReader:
         return self._read_nearly_plain(column) or self._read_written(column, forced, unit)
 
     def read_plain(self, column: pa.ChunkedArray, forced: bool) -> Parsed | None:
-        """The quick way, for numbers as programs write them."""
+        """Quickly read numbers that are written as programs write them, or else return None."""
         takes_points = (self.given or self.usual) == "." and self.is_sure
         for kind in (pa.int64(), pa.float64()) if takes_points else (pa.int64(),):
             try:
@@ -158,7 +162,7 @@ class NumberReader:
         return None
 
     def _read_nearly_plain(self, column: pa.ChunkedArray) -> Parsed | None:
-        """The quick way for decimal commas and missing marks. It agrees with `_read_written`."""
+        """Quickly read numbers with decimal commas and missing marks, as `_read_written` would."""
         mark = self.given or self.usual
         pattern = rf"^-?(?:0|[1-9]\d{{0,14}})(?:[{mark}]\d+)?(?:[eE][+-]?\d{{1,2}})?$"
         if not (self.given or self.is_sure):
@@ -258,7 +262,7 @@ def _whole_if_possible(values: Floats) -> Floats | Ints:
 
 
 def _is_clearly_text(column: pa.ChunkedArray) -> bool:
-    """Judged by a sample, to spare parsing the whole column."""
+    """Say from a sample whether the column is text, to spare parsing all of it."""
     sample = Counter(text.strip() for text in spread_sample(column).drop_null().to_pylist())
     present = [text for text in sample if text.casefold() not in MISSING_MARKS][:50]
     numbers = sum(map(looks_like_number, present))
@@ -268,12 +272,12 @@ def _is_clearly_text(column: pa.ChunkedArray) -> bool:
 
 
 def _hundredths(values: Floats) -> Floats:
-    """Moves the point in the text, so that 7% is exactly the number written 0.07."""
+    """Divide by 100 by way of text, so that 7% is exactly the number written 0.07."""
     return np.array([float(f"{value / 100:.15g}") for value in values.tolist()])
 
 
 def _signs(parts: pd.DataFrame, parsed: Parsed) -> Floats:
-    """1 or -1, or NaN where signs and brackets make no sense."""
+    """Return 1 or -1, or NaN where signs and brackets make no sense."""
     marks = parts["before"] + parts["sign"] + parts["after"] + parts["end"]
     if (marks == "()").any():
         parsed.remarks.append("numbers in brackets are negative.")
@@ -281,7 +285,10 @@ def _signs(parts: pd.DataFrame, parsed: Parsed) -> Floats:
 
 
 def _are_codes(texts: pd.Series, counts: Ints, missing: Flags) -> bool:
-    """Leading zeros, or more digits than a float holds, among whole numbers."""
+    """Say whether a column of whole numbers holds codes.
+
+    Codes have leading zeros, or more digits than a float holds.
+    """
     whole = texts.str.fullmatch(r"\d+").to_numpy()
     return bool(
         texts.str.fullmatch(_CODE).any() and counts[whole].sum() >= 0.9 * counts[~missing].sum()

@@ -20,7 +20,10 @@ _IDENTIFIER_NAME = re.compile(
 
 @dataclass(frozen=True)
 class ColumnProfile:
-    """`reason` says why the column is not used as a feature unless the user asks."""
+    """A ColumnProfile sums up one column of a table.
+
+    `reason` says why the column is not used as a feature unless the user asks.
+    """
 
     name: str
     type: str

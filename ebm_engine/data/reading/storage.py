@@ -14,7 +14,7 @@ BLOCK_BYTES = 1 << 22
 
 
 class Storage:
-    """In memory."""
+    """A Storage holds a file's text and cells in memory."""
 
     is_on_disk = False
 
@@ -36,7 +36,7 @@ class Storage:
         return pa.concat_tables(tables or [schema.empty_table()])
 
     def blocks(self, data: Bytes, start: int = 0) -> Iterator[memoryview]:
-        """The text in pieces, each of which ends with a line."""
+        """Yield the text in pieces, each of which ends with a line."""
         while start < len(data):
             end = data.find(b"\n", start + BLOCK_BYTES) + 1 or len(data)
             yield memoryview(data)[start:end]
@@ -45,7 +45,7 @@ class Storage:
 
 
 class DiskStorage(Storage):
-    """In temporary files that have no name, so that not even a crash leaves one behind.
+    """A DiskStorage uses temporary files without names, so that not even a crash leaves one.
 
     They are mapped, so what they hold is used as if it were in memory.
     """

@@ -26,7 +26,7 @@ from ebm_engine.text import count
 
 @dataclass(frozen=True)
 class Reading:
-    """How a file was read: what the user said, what was found, and the columns' units."""
+    """A Reading records what the user said about a file, what was found, and the columns' units."""
 
     options: ReadOptions
     form: Form
@@ -135,12 +135,12 @@ def read_with(source: Source, options: ReadOptions) -> Table:
 
 
 def column_rules(cells: Cells, options: ReadOptions) -> dict[str, ColumnRule]:
-    """By the names as the file spells them."""
+    """Return the columns' rules, under the names as the file spells them."""
     return {find_column(name, cells.names): rule for name, rule in options.columns.items()}
 
 
 def rows_to_keep(cells: Cells, options: ReadOptions) -> Flags:
-    """The rows that `read_with` would keep. Only the columns of the conditions are typed."""
+    """Mark the rows that `read_with` would keep. Only the columns of the conditions are typed."""
     if not options.leave_out:
         return np.ones(cells.rows, bool)
     rules, origins = column_rules(cells, options), {name: name for name in cells.names}

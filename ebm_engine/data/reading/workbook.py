@@ -25,7 +25,7 @@ _BYTES_PER_CELL = 32  # the reader holds a sheet's whole rectangle, empty cells 
 
 
 def is_workbook(path: Path, limits: Limits) -> bool:
-    """Whether a zip archive is a workbook. One that is too large is refused unread."""
+    """Say whether a zip archive is a workbook. One that is too large is refused unread."""
     with zipfile.ZipFile(path) as archive:
         names = archive.namelist()
         if not any(name.startswith("xl/") or name == "content.xml" for name in names):
@@ -89,14 +89,17 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None, notes: Notes
 
 
 def _decimal_mark(rows: list[list[Any]]) -> str:
-    """A point, unless numbers that were stored as text leave "1.234" to mean 1234."""
+    """Choose a point, unless numbers that were stored as text leave "1.234" to mean 1234."""
     texts = pd.Series([cell for row in rows for cell in row if isinstance(cell, str)], dtype="str")
     votes = decimal_votes(texts)
     return "," if votes[","] > votes["."] and texts.str.contains(_POINT_OR_THOUSANDS).any() else "."
 
 
 def _text(value: Any, mark: str) -> str:
-    """True numbers take the mark of those stored as text, so that one reading suits both."""
+    """Write a cell's value as text.
+
+    True numbers take the decimal mark of those stored as text, so that one reading suits both.
+    """
     if not isinstance(value, float):
         return level_name(value)
     is_huge = abs(value) >= 1e15  # and not to be taken for a long identifier

@@ -18,7 +18,10 @@ _IN_FORMULAS, _NEEDS_QUOTES = b"=+-@\t\r", b',"\r\n'
 
 
 def csv_text(frame: pd.DataFrame) -> str:
-    """With a byte-order mark, and an apostrophe before any text that would run as a formula."""
+    """Write the frame as CSV text with a byte-order mark.
+
+    An apostrophe goes before any text that would run as a formula.
+    """
 
     def as_text(cells: pd.Series) -> pd.Series:
         texts = _without_formulas(_flat(pa.array(cells.astype("str"))))
@@ -68,13 +71,16 @@ def _joined(*pieces: pa.Array | str, separator: str = "") -> pa.Array:
 
 
 def _content(texts: pa.Array) -> pa.Buffer:
-    """The texts end to end. The array must not be a slice."""
+    """Return the texts' bytes end to end. The array must not be a slice."""
     size = compute.sum(compute.binary_length(texts)).as_py() or 0
     return (texts.buffers()[2] or pa.py_buffer(b""))[:size]
 
 
 def _has_any(texts: pa.Array, letters: bytes) -> bool:
-    """Far quicker than matching each cell, which most columns are then spared."""
+    """Say whether any text holds one of the letters.
+
+    This is far quicker than matching each cell, which most columns are then spared.
+    """
     content = texts.buffers()[2].to_pybytes()
     return any(letter in content for letter in letters)
 

@@ -127,7 +127,7 @@ class DataCheck:
 
 
 def _plain(value: Any) -> Any:
-    """JSON has no NaN or infinity."""
+    """Make a value fit for JSON, which has no NaN or infinity."""
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
     return value

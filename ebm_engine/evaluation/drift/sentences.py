@@ -16,7 +16,7 @@ _MOST_LEVELS_NAMED = _MOST_TERMS_NAMED = 3
 
 
 def main_points(check: "DataCheck") -> list[str]:
-    """Absent columns; then each feature's faults, by the rows they touch; then the shift."""
+    """List the absent columns, then the features' faults by the rows they touch, then the shift."""
     faults = [*_unseen_levels(check), *_new_missing(check), *_out_of_range(check)]
     points = sorted([*faults, *_drift(check, faults)], key=lambda point: -point[0])
     sentences = [sentence for _, _, sentence in points]
@@ -81,7 +81,7 @@ def _drift(check: "DataCheck", faults: list[Point]) -> Iterator[Point]:
 
 
 def _shift(check: "DataCheck") -> list[str]:
-    """With three or more classes, that of the one whose score moved most."""
+    """Say how the mean score moved: with three or more classes, for the one that moved most."""
     means = max(_lines(check.mean_scores), key=lambda line: abs(line["shift"]), default=None)
     if means is None or not means["shift"]:
         return []

@@ -16,7 +16,7 @@ _LEAST_LEVEL_SHARE, _LEAST_LEVEL_ROWS = 0.01, 5
 
 
 class Groups(NamedTuple):
-    """Rows in each group that either side has any in."""
+    """Groups hold the training and new row counts of each group that has rows on either side."""
 
     names: list[str]
     training: Ints
@@ -26,7 +26,7 @@ class Groups(NamedTuple):
 def group_rows(
     feature: Feature, axis: Ints, training: Ints, new_by_bin: Ints, unseen: int
 ) -> Groups:
-    """Missing values, and then tenths of the training rows or the common levels."""
+    """Count the rows in groups: missing, then tenths of the training rows or the common levels."""
     group = np.append(0, 1 + (_level_groups if feature.has_levels else _tenths)(training[1:]))
     size = int(group.max()) + 1
     names = axis_labels(feature, group[axis])
@@ -60,19 +60,22 @@ def _level_groups(counts: Ints) -> Ints:
 
 
 def stability_index(groups: Groups) -> float:
-    """The PSI. Half a row is added to each count, so that an empty group stays finite."""
+    """Return the population stability index (PSI).
+
+    Half a row is added to each count, so that an empty group stays finite.
+    """
     before, after = ((rows + 0.5) / (rows + 0.5).sum() for rows in (groups.training, groups.new))
     return float((after - before) @ np.log(after / before))
 
 
 def share_moved(groups: Groups) -> float:
-    """The share of new rows that would have to change group to match training."""
+    """Return the share of new rows that would have to change group to match training."""
     before, after = (rows / rows.sum() for rows in (groups.training, groups.new))
     return float(np.abs(after - before).sum() / 2)
 
 
 def drift_label(groups: Groups, false_alarms: float) -> str:
-    """The usual PSI limits, applied only to what chance does not explain.
+    """Label the drift by the usual PSI limits, applied only to what chance does not explain.
 
     Two samples of one population have a PSI near `(groups - 1) * (1/rows + 1/other rows)`, which
     alone passes 0.1 in a file of 90 rows.

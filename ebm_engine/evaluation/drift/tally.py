@@ -36,7 +36,7 @@ _MOST_UNSEEN_LISTED = 20
 
 
 def check_frame(model: Model, frame: Any) -> DataCheck:
-    """How rows, given as to `predict`, differ from the training rows."""
+    """Check how rows, given as to `predict`, differ from the training rows."""
     table, named = as_frame(frame)
     if not len(table):
         raise DataError("There are no rows to check.")
@@ -101,7 +101,10 @@ class Tally:
         self._cells = [np.zeros(term.counts.size, np.int64) for term in model.terms]
 
     def add(self, frame: pd.DataFrame, known_bins: Bins | None = None) -> None:
-        """`frame` has features by name. Those that it lacks are passed over."""
+        """Count the rows of a frame that has features by name.
+
+        Those that it lacks are passed over.
+        """
         self._rows += len(frame)
         bins = dict(known_bins or {})
         for position in self._model.used_features:
@@ -123,7 +126,10 @@ class Tally:
         return len(self._features) == len(self._model.used_features)
 
     def finish(self, absent: Sequence[str] = (), spare: Sequence[str] = ()) -> DataCheck:
-        """`absent` are the columns that the rows lack, and `spare` those that they may mean."""
+        """Make the DataCheck of all the rows counted.
+
+        `absent` are the columns that the rows lack, and `spare` those that they may mean.
+        """
         tallies = list(self._features.values())
         false_alarms = _FALSE_ALARMS / max(len(tallies), 1)
         groups = {
@@ -156,7 +162,10 @@ class Tally:
         )
 
     def _shifts(self) -> tuple[list[Line], list[Line]]:
-        """Plain means on both sides: training's weights would show a shift in the same rows."""
+        """Return the lines of the `mean_scores` and `shifts` tables.
+
+        Both sides use plain means, because training's weights would show a shift in the same rows.
+        """
         model, shape = self._model, (len(self._model.terms), len(self._model.intercept))
         before: Floats = np.empty(shape)
         after: Floats = np.empty(shape)

@@ -63,7 +63,10 @@ def _identifiers(model: Model, rows: Rows) -> Iterator[Finding]:
 
 
 def _explained(cells: Ints, rows: Rows) -> float:
-    """The share of the loss that knowing the cell removes, each row judged by the others in it."""
+    """Return the share of the loss that knowing a row's cell removes.
+
+    Each row is judged by the others in its cell.
+    """
     sizes = np.bincount(cells)[cells] - 1.0
     if rows.classes is None:
         centred = rows.values - rows.values.mean()
@@ -109,7 +112,7 @@ def _entropy(cells: Ints) -> float:
 
 
 def _agreements(model: Model, bins: Bins) -> Floats:
-    """Between each two columns: their rank correlation or shared information if high, else 0."""
+    """Return each two columns' rank correlation or shared information if it is high, or else 0."""
     columns, features = list(bins.values()), [model.features[position] for position in bins]
     sizes = [np.bincount(column) for column in columns]
     rows, agreement = len(columns[0]), np.zeros((len(columns),) * 2)

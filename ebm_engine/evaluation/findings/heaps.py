@@ -17,7 +17,7 @@ _NINES = re.compile(r"-?(9{2,}[78]?0*|9+\.9+)")
 
 @dataclass(frozen=True)
 class Heap:
-    """`low` and `high` are the range of the other values."""
+    """A Heap is many rows on one value. `low` and `high` are the range of the other values."""
 
     kind: str
     value: float
@@ -44,7 +44,7 @@ def find_heaps(values: Floats) -> list[Heap]:
 
 
 def _codes_at_start(distinct: Floats, counts: Ints, sign: int) -> int:
-    """How many of the first values are codes, as in -9 and -8. `sign` undoes a reversal."""
+    """Count the first values that are codes, as -9 and -8 are. `sign` undoes a reversal."""
     least = max(_LEAST_ROWS, counts.sum() / 1000)
     for size in range(min(3, len(distinct) - 3), 0, -1):
         if counts[:size].min() >= least and all(
@@ -108,7 +108,10 @@ def _filled(distinct: Floats, counts: Ints) -> dict[int, str]:
 
 
 def _roundness(distinct: Floats) -> Ints:
-    """2 for a multiple of ten of the column's own unit, 1 of five, 0 of one, or else -1."""
+    """Grade how round each value is.
+
+    The grade is 2 for a multiple of ten of the column's own unit, 1 of five, 0 of one, or else -1.
+    """
     for digits in range(-3, 7):
         units = distinct * 10.0**digits
         whole = np.round(units)
@@ -119,7 +122,10 @@ def _roundness(distinct: Floats) -> Ints:
 
 
 def _is_lone_heap(distinct: Floats, counts: Ints, at: int) -> bool:
-    """Far above its neighbours, and not one of several heaps, as round numbers make."""
+    """Say whether a value's count is far above its neighbours'.
+
+    It must not be one of several heaps, such as round numbers make.
+    """
     roundness, others = _roundness(distinct), np.delete(np.arange(len(counts)), at)
     if roundness[at] < 0:
         return bool((counts[roundness < 0] >= counts[at] / 2).sum() == 1)

@@ -1,4 +1,4 @@
-"""Findings: what is wrong with the data, or worth knowing about the model."""
+"""Gathering all of a model's findings, and ranking them."""
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from ebm_engine.model import FINDING_KINDS, IDENTIFIER, LEAK, SUSPICIOUS_VALUE, 
 
 
 def find_all(model: Model, rows: Rows) -> list[Finding]:
-    """The most serious kinds first. Within a kind, the target and then the strongest features."""
+    """List the findings, with the most serious kinds first.
+
+    Within a kind, the target comes first, and then the strongest features.
+    """
     target, found = rows.name or "y", list(value_findings(model, rows))
     # A code that the target shares with other columns would make them all look like leaks.
     codes = [one.value for one in found if (one.feature, one.kind) == (target, SUSPICIOUS_VALUE)]

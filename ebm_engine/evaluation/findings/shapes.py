@@ -59,7 +59,10 @@ def _informative_missing(model: Model, term: Term, large: float) -> Iterator[Fin
 
 
 def _thin_data(model: Model, term: Term, large: float) -> Iterator[Finding]:
-    """A thin level stands against zero, and a thin end of a curve against the last solid bin."""
+    """Yield a finding if a large effect rests on few rows.
+
+    A thin level stands against zero, and a thin end of a curve against the last solid bin.
+    """
     feature, counts = model.features[term.features[0]], term.counts
     support, effects = counts.copy(), term.scores.copy()
     if feature.kind != "nominal":

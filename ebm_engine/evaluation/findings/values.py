@@ -41,7 +41,7 @@ def _finding(name: str, heap: Heap, total: int, remark: str) -> Finding:
 
 
 def _jump(model: Model, position: int, value: float) -> str:
-    """How the shape at the value differs from that over the nearest rows on each side."""
+    """Say how the shape at the value differs from that over the nearest rows on each side."""
     if (term := model.main_term(position)) is None:
         return ""
     at = int(model.features[position].bins(pd.Series([value]))[0])

@@ -9,7 +9,7 @@ def rows_and_share(rows: int, total: int) -> str:
 
 
 def effect_text(model: Model, effect: float, klass: int) -> str:
-    """The size of an effect, with its unit."""
+    """Format the size of an effect, with its unit."""
     unit = model.loss.link.after_effect
     subject = f" of {outcome_name(model, klass)}" if model.is_multiclass else ""
     return f"{number_text(abs(effect), 3)}{unit}{subject}"

@@ -13,7 +13,7 @@ from ebm_engine.evaluation.performance.intervals import (
 
 
 def curve_table(actual: Flags, probability: Floats, weights: Floats) -> pd.DataFrame:
-    """A line for each distinct probability, falling: the result of picking every row down to it."""
+    """Tabulate the result of picking every row down to each distinct probability, highest first."""
     order = np.argsort(-probability, kind="stable")
     last = np.flatnonzero(np.diff(probability[order], append=-1))
     found, picked = (weights * actual)[order].cumsum()[last], weights[order].cumsum()[last]
@@ -33,7 +33,7 @@ def curve_table(actual: Flags, probability: Floats, weights: Floats) -> pd.DataF
 
 
 def calibration_table(actual: Flags, probability: Floats, weights: Floats) -> pd.DataFrame:
-    """Up to ten bands of probability, with about equal rows."""
+    """Tabulate predicted and observed rates in up to ten probability bands of about equal rows."""
     bands = int(np.clip(len(actual) // 25, 1, 10))
     edges = np.unique(np.quantile(probability, np.arange(1, bands) / bands))
     band, lines = np.searchsorted(edges, probability, side="right"), []
@@ -49,7 +49,10 @@ def calibration_table(actual: Flags, probability: Floats, weights: Floats) -> pd
 def best_cutoff(
     actual: Flags, probability: Floats, weights: Floats, costs: tuple[float, float] | None = None
 ) -> float:
-    """For the best F1, or else the least cost, given those of a false positive and of a miss."""
+    """Find the cut-off with the best F1 or, with `costs`, the least cost.
+
+    `costs` are those of a false positive and of a miss.
+    """
     if actual.all() or not actual.any():
         raise DataError("A cut-off cannot be chosen, as the rows hold only one class.")
     table = curve_table(actual, probability, weights)

@@ -20,7 +20,7 @@ _LEAST_SLICE_ROWS = 20
 
 
 def slice_table(rows: Rows, outputs: Outputs, most: int) -> pd.DataFrame:
-    """Each feature's worst slice, ranked by the low end of its loss's interval."""
+    """Tabulate each feature's worst slice, ranked by the low end of its loss's interval."""
     model = outputs.model
     losses, weights, lines = rows.losses(model, outputs.scores), rows.weights_or_ones, []
     overall = mean_estimate(losses, weights).value
@@ -46,7 +46,7 @@ def slice_table(rows: Rows, outputs: Outputs, most: int) -> pd.DataFrame:
 def class_figures(
     actual: Flags, picked: Flags, probability: Floats, weights: Floats
 ) -> dict[str, Any]:
-    """One class against the rest. `note` says why a figure is undefined."""
+    """Measure one class against the rest. `note` says why a figure is undefined."""
     figures = {
         "actual_rate": share_estimate(actual, weights),
         "selection_rate": share_estimate(picked, weights),
@@ -80,7 +80,7 @@ def _number_figures(actual: Floats, predicted: Floats, weights: Floats) -> dict[
 
 
 def group_table(rows: Rows, outputs: Outputs, groups: Segments, klass: int) -> pd.DataFrame:
-    """`klass` is a position in the model's classes."""
+    """Tabulate each group's figures. `klass` is a position in the model's classes."""
     columns: tuple[Any, ...] = rows.values, outputs.values, rows.weights_or_ones
     figures: Any = _number_figures
     if rows.classes is not None:
@@ -102,7 +102,10 @@ def group_table(rows: Rows, outputs: Outputs, groups: Segments, klass: int) -> p
 def gap_table(
     rows: Rows, outputs: Outputs, first: Flags, second: Flags, klass: int
 ) -> pd.DataFrame:
-    """Each term's mean in two groups. The gaps sum to the gap in the class's mean score."""
+    """Tabulate each term's mean in two groups.
+
+    The gaps sum to the gap in the class's mean score.
+    """
     model, bins = outputs.model, outputs.bins
     shares = np.array(
         [

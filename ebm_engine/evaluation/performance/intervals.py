@@ -15,7 +15,7 @@ def _effective_rows(weights: Floats) -> float:
 
 
 def share_estimate(happened: Flags, weights: Floats) -> Estimate:
-    """Wilson's interval, which stays honest at 0% and 100%."""
+    """Estimate a weighted share with Wilson's interval, which stays honest at 0% and 100%."""
     if not weights.any():
         return UNDEFINED
     value, rows = float(np.average(happened, weights=weights)), _effective_rows(weights)
@@ -35,7 +35,7 @@ def mean_estimate(values: Floats, weights: Floats) -> Estimate:
 
 
 def estimate_columns(figures: dict[str, Estimate]) -> dict[str, float]:
-    """As a table's columns: `name`, `name_lower` and `name_upper`."""
+    """Spread each estimate over a table's columns `name`, `name_lower` and `name_upper`."""
     return {
         f"{name}{suffix}": number
         for name, one in figures.items()
@@ -44,5 +44,5 @@ def estimate_columns(figures: dict[str, Estimate]) -> dict[str, float]:
 
 
 def few_rows_remark(rows: int) -> str:
-    """To follow a sentence that gives intervals."""
+    """Return a caution if the rows are few, to follow a sentence that gives intervals."""
     return " With so few rows, the intervals are not to be trusted." * (rows < _LEAST_ROWS)

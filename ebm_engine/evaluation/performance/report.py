@@ -1,4 +1,4 @@
-"""Where a model is right and wrong."""
+"""`Performance`, the tables that `evaluate` gives of a model's results on some rows."""
 
 from dataclasses import asdict
 from typing import Any

@@ -17,7 +17,10 @@ _RANGES, _MOST_NUMBERS, _MOST_LEVELS = 5, 8, 20
 
 @dataclass(frozen=True)
 class Segments:
-    """`codes` holds each row's position in `labels`. Every label has rows."""
+    """Segments divide the rows into named groups.
+
+    `codes` holds each row's position in `labels`. Every label has rows.
+    """
 
     codes: Ints
     labels: list[str]
@@ -31,7 +34,7 @@ class Segments:
 
 
 def segments(column: pd.Series) -> Segments:
-    """Its levels, or ranges with about equal rows, and then the missing values."""
+    """Group the rows by level, or into ranges with about equal rows. Missing values come last."""
     is_date = types.is_datetime64_any_dtype(column)
     if is_date or (types.is_numeric_dtype(column) and not types.is_bool_dtype(column)):
         codes, labels = _ranges(column, is_date)

@@ -30,7 +30,7 @@ def write_calculator(
     searches: list[dict[str, Search]],
     terms: list[TermRanges],
 ) -> Constants:
-    """Inputs on the left; on the right the results, the terms and the working, from the top."""
+    """Write the inputs on the left, and the results, terms and working down the right."""
     model, scores = card.model, range(len(card.model.intercept))
     sheet.put(0, 0, "Calculator", "title")
     sheet.put(1, 0, "Change the shaded cells. Empty one for a missing value.", "remark")
@@ -98,7 +98,7 @@ def _write_inputs(
 
 
 def write_many_rows(sheet: Sheet, card: Scorecard, example: Example, constants: Constants) -> None:
-    """Headings as `ebm predict` has them, then the working, above one row to fill down."""
+    """Write the headings of `ebm predict` and then of the working, above one row to fill down."""
     names = input_names(card.column_names, card.output_names)
     classes = range(len(example.probabilities))
     outputs = [CellKey("prediction"), *(CellKey("probability", 0, k) for k in classes)]
@@ -124,7 +124,7 @@ def write_many_rows(sheet: Sheet, card: Scorecard, example: Example, constants: 
 
 
 def _entry(card: Scorecard, column: InputColumn, example: Example) -> tuple[Any, str]:
-    """An input cell's value and style."""
+    """Return an input cell's value and style."""
     value = example.values[column]
     if column.kind == DATE and value is not None:
         value = value / DAY + EPOCH_SERIAL

@@ -28,14 +28,14 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 
 class _Exact(float):
-    """XlsxWriter formats numbers to 16 digits, and a double needs up to 17."""
+    """An _Exact keeps all 17 digits that a double may need, where XlsxWriter would write 16."""
 
     def __format__(self, specification: str) -> str:
         return repr(float(self)).upper()
 
 
 class Sheet:
-    """Rows and columns count from 0."""
+    """A Sheet writes the cells of one worksheet. Rows and columns count from 0."""
 
     def __init__(self, workbook: Workbook, name: str, styles: dict[str, Any]) -> None:
         self.page, self._styles = workbook.add_worksheet(name), styles
@@ -60,7 +60,7 @@ class Sheet:
             self.put(row, column + offset, value, style)
 
     def formula(self, row: int, column: int, text: str, shown: Any, style: str = "plain") -> None:
-        """`shown` is its result, for programs that do not recalculate."""
+        """Write a formula. `shown` is its result, for programs that do not recalculate."""
         check_limit("Excel", "characters in a formula", len(text), _LONGEST_FORMULA)
         if isinstance(shown, str):  # XlsxWriter escapes these in cells, but not in results
             unsafe = rf"[\x00-\x08\x0b-\x1f\ufffe\uffff]|{_LIKE_AN_ESCAPE}"
@@ -86,6 +86,6 @@ class Book:
         self._styles = {name: workbook.add_format(style) for name, style in styles.items()}
 
     def sheet(self, title: str) -> Sheet:
-        """Only the title's letters, digits and a few signs go into the name, as far as they fit."""
+        """Add a sheet named by the title's letters, digits and a few signs, as far as they fit."""
         name = " ".join(re.sub(rf"[^\w&().-]|[^\x00-\uffff]|{_LIKE_AN_ESCAPE}", " ", title).split())
         return Sheet(self._workbook, name[:_LONGEST_SHEET_NAME].rstrip(), self._styles)

@@ -24,7 +24,10 @@ _PARTS = {
 
 
 class CellKey(NamedTuple):
-    """One cell of the calculation. `of` is a position among the columns, inputs or terms."""
+    """A CellKey names one cell of the calculation.
+
+    `of` is a position among the columns, inputs or terms.
+    """
 
     kind: str
     of: int = 0
@@ -36,7 +39,7 @@ Places = Mapping[CellKey, tuple[int, int]]
 
 @dataclass(frozen=True)
 class Constants:
-    """References to all that does not depend on the row."""
+    """Constants hold the references to all that does not depend on the row."""
 
     searches: list[dict[str, Search]]
     terms: list[TermRanges]
@@ -46,7 +49,7 @@ class Constants:
 
 
 def working_keys(card: Scorecard) -> dict[CellKey, str]:
-    """The cells between the inputs and the terms, each with a label."""
+    """List the cells between the inputs and the terms, each with a label."""
     keys = {}
     loose = {item.column for item in card.inputs if item.levels and item.levels.is_loose}
     for position, column in enumerate(card.columns):
@@ -60,7 +63,10 @@ def working_keys(card: Scorecard) -> dict[CellKey, str]:
 
 @dataclass(frozen=True)
 class Formulas:
-    """`places` must keep the scores side by side, and each class's terms in one line."""
+    """Formulas compute one row's prediction in the cells at `places`.
+
+    `places` must keep the scores side by side, and each class's terms in one line.
+    """
 
     card: Scorecard
     constants: Constants
@@ -68,7 +74,7 @@ class Formulas:
     places: Places
 
     def __iter__(self) -> Iterator[tuple[CellKey, str, Any]]:
-        """Each cell, its formula, and its result for the worked row."""
+        """Yield each cell, its formula, and its result for the worked row."""
         for position, column in enumerate(self.card.columns):
             shown = "" if (value := self.example.values[column]) is None else value
             if column.kind == CATEGORY:
@@ -92,7 +98,7 @@ class Formulas:
         return self._at(kind, self.card.columns.index(column))
 
     def _number(self, position: int) -> str:
-        """Empty text if it is missing."""
+        """Return the formula for a column's number, which gives empty text if it is missing."""
         column, given = self.card.columns[position], self._at("input", position)
         if column.kind == DATE:
             number = f"ROUND(({given}-{EPOCH_SERIAL})*{DAY},3)"
@@ -136,7 +142,10 @@ class Formulas:
         return f'IF({number}="",{MISSING},{found})'
 
     def _level_bin(self, column: InputColumn, levels: Levels, searches: dict[str, Search]) -> str:
-        """MATCH would ignore letter case, and take * and ? for wildcards."""
+        """Return the formula for a level's bin.
+
+        It avoids MATCH, which would ignore letter case and take * and ? for wildcards.
+        """
         given, text = self._of("input", column), self._of("text", column)
         spelled = "NA()"
         if levels.is_loose:

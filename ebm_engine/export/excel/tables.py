@@ -24,7 +24,7 @@ _SHADES = {
 
 @dataclass(frozen=True)
 class Search:
-    """The ranges that hold some keys, and their bins."""
+    """A Search names the ranges that hold some keys and their bins."""
 
     keys: str
     bins: str
@@ -32,7 +32,10 @@ class Search:
 
 @dataclass(frozen=True)
 class TermRanges:
-    """`scores` has a range for each class. A pair's `axes` turn bins into its rows and columns."""
+    """TermRanges locate a term's table in the workbook.
+
+    `scores` has a range for each class. A pair's `axes` turn bins into its rows and columns.
+    """
 
     scores: list[str]
     axes: list[str]
@@ -45,7 +48,10 @@ def score_headings(card: Scorecard) -> list[str]:
 
 
 def write_bins(book: Book, card: Scorecard) -> list[dict[str, Search]]:
-    """For each input, those of its "from", "text", "lower case" and "number" that have keys."""
+    """Write the sheet of bins, and return each input's searches by rule.
+
+    The rules are those of "from", "text", "lower case" and "number" that have keys.
+    """
     sheet, row, searches = book.sheet("Bins"), _TOP + 1, []
     _start(sheet, "Bins", "How the formulas find a value's bin. Dates are seconds since 1970.")
     sheet.put_row(_TOP, 0, ["Feature", "Rule", "Value", "Bin"], "heading")
@@ -124,7 +130,7 @@ def _write_pair(sheet: Sheet, lookup: Lookup, inputs: list[Input], heads: list[s
 
 
 def _labels(item: Input) -> list[str]:
-    """For each bin."""
+    """Label each of the input's bins."""
     if not item.feature.has_levels:
         return _range_labels(item, list(range(1, len(item.cuts) + 2)))
     names = [f"({MISSING_LABEL})", *item.feature.levels, "(not seen in training)"]
@@ -132,7 +138,7 @@ def _labels(item: Input) -> list[str]:
 
 
 def _group_labels(item: Input, axis: Any) -> list[str]:
-    """For each row or column of a pair."""
+    """Label each row or column of a pair."""
     groups = bins_by_position(axis)
     if not item.feature.has_levels:
         return _range_labels(item, [int(group[0]) for group in groups[1:]])

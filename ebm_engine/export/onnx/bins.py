@@ -36,7 +36,10 @@ def find_bins(graph: Graph, values: str, item: Input) -> str:
 
 
 def _cuts_reached(graph: Graph, values: str, cuts: Floats) -> str:
-    """A binary search, as comparing each row with every cut would take far more memory."""
+    """Add nodes that count the cuts at or below each value.
+
+    They search by halves, as comparing each row with every cut would take far more memory.
+    """
     bits = max(1, len(cuts).bit_length())
     padded = np.full(2**bits, np.nan)  # nothing is at or above NaN
     padded[1 : len(cuts) + 1] = cuts
@@ -71,7 +74,10 @@ def _date_part(graph: Graph, seconds: str, part: str) -> str:
 
 
 def _level_bins(graph: Graph, texts: str, levels: Levels) -> str:
-    """ONNX cannot trim text or portably change its case, so loose levels are patterns."""
+    """Add the nodes that find each text's bin.
+
+    ONNX cannot trim text or portably change its case, so loose levels are patterns.
+    """
     if levels.is_loose:
         searches = [
             {_literal(text): found for text, found in levels.exact.items()},
@@ -101,7 +107,7 @@ def _encoded(graph: Graph, texts: str, known: Mapping[str, int]) -> str:
 
 
 def _matching(graph: Graph, texts: str, bins: Mapping[str, int]) -> str:
-    """The bin of the pattern that matches. One test for each bit of it is enough to find it."""
+    """Add nodes that give the bin of the matching pattern, with one test for each of its bits."""
     total = graph.constant(_NOT_FOUND)
     for bit in range((max(bins.values()) + 1).bit_length()):
         patterns = [pattern for pattern, found in bins.items() if (found + 1) >> bit & 1]

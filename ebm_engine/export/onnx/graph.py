@@ -10,7 +10,10 @@ ML_DOMAIN = "ai.onnx.ml"
 
 
 class Graph:
-    """A tensor is known by its name. Any other argument of a node becomes a constant."""
+    """A Graph collects ONNX nodes and constants.
+
+    A tensor is known by its name. Any other argument of a node becomes a constant.
+    """
 
     def __init__(self, taken: Iterable[str]) -> None:
         self.nodes: list[NodeProto] = []

@@ -114,7 +114,7 @@ def _tuples(array: Any) -> tuple[Any, ...]:
 
 
 def _source(value: Any, depth: int = 0) -> str:
-    """Like repr, but over as many lines as a reader needs."""
+    """Write a value as repr does, but over as many lines as a reader needs."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and math.isinf(value):

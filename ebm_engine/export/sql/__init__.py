@@ -15,7 +15,7 @@ _ROW = "ebm_row"
 
 
 def sql_query(card: Scorecard, table: str, sql: Dialect) -> str:
-    """A dot in `table` follows a schema's name."""
+    """Write the query that scores `table`. A dot in `table` follows a schema's name."""
     if not (isinstance(table, str) and all(table.split("."))):
         raise ParameterError(f"table must be a name such as data or sales.orders, not {table!r}.")
     _check_names(sql, [column.name for column in card.columns], "columns")
@@ -54,7 +54,7 @@ def _check_names(sql: Dialect, names: Iterable[str], what: str) -> None:
 
 
 def _carrying_rows(card: Scorecard, sql: Dialect, steps: dict[str, Step], source: str) -> str:
-    """The table's columns are unknown, so each step hands on the whole row as one value."""
+    """Write a query whose steps hand on the whole row as one value, as its columns are unknown."""
     assert sql.whole_row is not None
     last, results = list(steps.items())[-1]
     given = _given_columns(card, sql, f"({_ROW})") or [sql.whole_row.format(_ROW)]
@@ -63,7 +63,10 @@ def _carrying_rows(card: Scorecard, sql: Dialect, steps: dict[str, Step], source
 
 
 def _row_by_row(card: Scorecard, sql: Dialect, steps: dict[str, Step], source: str) -> str:
-    """A subquery scores each row. It can give only one value, so several travel as JSON."""
+    """Write a query that scores each row in a subquery.
+
+    A subquery can give only one value, so several travel as JSON.
+    """
     last, results = list(steps.items())[-1]
     given = _given_columns(card, sql, SOURCE) or [f"{SOURCE}.*"]
 
@@ -91,7 +94,7 @@ def _chain(sql: Dialect, steps: dict[str, Step], source: str) -> str:
 
 
 def _given_columns(card: Scorecard, sql: Dialect, row: str) -> list[str]:
-    """The model's columns one by one if any must be renamed, which * cannot do; else nothing."""
+    """List the model's columns if any must be renamed, which * cannot do, or else list nothing."""
     names = [column.name for column in card.columns]
     renamed = input_names(card.column_names, card.output_names)
     if renamed == names:

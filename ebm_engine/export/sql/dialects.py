@@ -41,7 +41,7 @@ class Dialect(ABC):
         return name
 
     def name_key(self, name: str) -> bytes:
-        """Equal for two columns that one table cannot hold."""
+        """Return a key that is equal for two column names that one table cannot both hold."""
         return name.encode().lower()
 
     def text(self, text: str) -> str:
@@ -53,7 +53,7 @@ class Dialect(ABC):
         return " || ".join(pieces)
 
     def number(self, value: float) -> str:
-        """Read back as exactly this double."""
+        """Spell a number so that it is read back as exactly this double."""
         if math.isinf(value):
             return self.infinity if value > 0 else f"-{self.infinity}"
         return self.finite_number(value)
@@ -72,17 +72,17 @@ class Dialect(ABC):
         return f"trim({text}, {self.text(SPACES)})"
 
     def without_nan(self, column: str) -> str:
-        """The column as text, with NULL for NaN but not for the word."""
+        """Return SQL for the column as text, with NULL for NaN but not for the word."""
         text = self.as_text(column)
         is_number = f"NOT ({self.is_fraction(column)} AND lower({text}) LIKE '%nan')"
         return case([(is_number, text)])
 
     def fraction(self, column: str) -> str:
-        """The value of a column that `is_fraction`, in a form that any other type compiles in."""
+        """Return SQL for the value of a column that `is_fraction`. It compiles for any type."""
         return f"CAST({self.as_text(column)} AS FLOAT8)"
 
     def bin(self, value: str, cuts: Floats) -> str:
-        """1 plus the number of cuts at or below the value, or 0 for NULL."""
+        """Return SQL for 1 plus the number of cuts at or below the value, or 0 for NULL."""
         bins = [str(found) for found in range(1, len(cuts) + 2)]
         steps = _steps(value, [self.number(cut) for cut in cuts.tolist()], bins)
         return case([(f"{value} IS NULL", 0)], steps)
@@ -92,29 +92,29 @@ class Dialect(ABC):
 
     @abstractmethod
     def as_number(self, column: str) -> str:
-        """A double, or NULL for NaN and blank text."""
+        """Return SQL for the column as a double, or NULL for NaN and blank text."""
 
     @abstractmethod
     def parsed(self, text: str) -> str:
-        """The number that a text spells, or NULL."""
+        """Return SQL for the number that a text spells, or NULL."""
 
     @abstractmethod
     def as_seconds(self, column: str) -> str: ...
 
     @abstractmethod
     def date_part(self, seconds: str, part: str) -> str:
-        """In UTC. Monday is 0."""
+        """Return SQL for a part of a date, in UTC. Monday is 0."""
 
     @abstractmethod
     def is_boolean(self, column: str) -> str: ...
 
     @abstractmethod
     def is_fraction(self, column: str) -> str:
-        """Whether its type is one of numbers that need not be whole."""
+        """Return SQL that tests whether the column's type is for numbers that need not be whole."""
 
     @abstractmethod
     def entry(self, table: Floats | Ints, index: str) -> str:
-        """`table[index]`, counting from 0."""
+        """Return SQL for `table[index]`, counting from 0."""
 
 
 class SQLite(Dialect):
@@ -127,7 +127,10 @@ class SQLite(Dialect):
     _PARTS: ClassVar = {"year": "%Y", "month": "%m", "weekday": "%w", "hour": "%H"}
 
     def finite_number(self, value: float) -> str:
-        """SQLite can misread a decimal's last bit, but it divides whole numbers exactly."""
+        """Spell a finite number exactly.
+
+        SQLite can misread a decimal's last bit, but it divides whole numbers exactly.
+        """
         denominator = value.as_integer_ratio()[1]
         places = -int(Decimal(repr(value)).as_tuple().exponent)
         digits = int(Decimal(repr(value)).scaleb(places))
@@ -170,7 +173,10 @@ class SQLite(Dialect):
         return f"typeof({column}) = 'real'"
 
     def entry(self, table: Floats | Ints, index: str) -> str:
-        """SQLite has no arrays, but it goes straight to a field of fixed width in a blob."""
+        """Read the entry as a field of fixed width in a blob.
+
+        SQLite has no arrays, but it goes straight to such a field.
+        """
         fields = list(map(repr, table.tolist()))
         width = 1 + max(map(len, fields))
         text, per_line = "".join(field.rjust(width) for field in fields), WIDTH // width * width
@@ -271,14 +277,14 @@ class PostgreSQL(Dialect):
 
 
 def _array(table: Floats | Ints, brackets: str) -> str:
-    """Cast from text, which is read straight into doubles."""
+    """Spell an array as a cast from text, which is read straight into doubles."""
     kind = "FLOAT8" if table.dtype.kind == "f" else "INTEGER"
     entries = filled(map(repr, table.tolist()), ",")
     return enclosed(f"CAST('{brackets[0]}", entries, f"{brackets[1]}' AS {kind}[])")
 
 
 def _steps(value: str, edges: Sequence[str], results: Sequence[str]) -> str:
-    """The result that comes before the first edge above the value."""
+    """Return SQL for the result that comes before the first edge above the value."""
     if not edges:
         return results[0]
     size = math.ceil(len(results) / _BRANCHES)

@@ -8,7 +8,7 @@ _LONGEST_CHAIN = 200  # SQLite and DuckDB refuse expressions over 1,000 deep
 
 
 def indented(text: str) -> str:
-    """On a new line, one step in."""
+    """Put the text on a new line, one step in."""
     return (BREAK + text).replace(BREAK, BREAK + "  ")
 
 
@@ -19,7 +19,7 @@ def enclosed(start: str, inside: str, end: str) -> str:
 
 
 def filled(pieces: Iterable[str], separator: str = "") -> str:
-    """As many pieces on each line as fit."""
+    """Join the pieces, with as many on each line as fit."""
     lines: list[str] = []
     for piece in pieces:
         if lines and BREAK not in lines[-1] + piece and len(lines[-1] + piece) < WIDTH:
@@ -30,7 +30,7 @@ def filled(pieces: Iterable[str], separator: str = "") -> str:
 
 
 def chained(parts: Sequence[str], operator: str) -> str:
-    """A line for each part, in brackets where there are very many."""
+    """Join the parts with a line for each, in brackets where there are very many."""
     if len(parts) <= _LONGEST_CHAIN:
         return f" {operator}{BREAK}".join(parts)
     groups = [parts[at : at + _LONGEST_CHAIN] for at in range(0, len(parts), _LONGEST_CHAIN)]

@@ -14,7 +14,10 @@ _LARGEST_LOG = 709.782712893384  # of a double
 
 
 def scoring_steps(card: Scorecard, sql: Dialect) -> dict[str, Step]:
-    """The last step gives the prediction of a regression, or else `class` and `probability_k`."""
+    """Return the steps from a row's columns to its prediction.
+
+    The last step gives the prediction of a regression, or else `class` and `probability_k`.
+    """
     values: Step = {}
     bins: Step = {}
     for number, item in enumerate(card.inputs, 1):
@@ -110,7 +113,10 @@ def _score(card: Scorecard, sql: Dialect, klass: int) -> str:
 
 
 def _exp(sql: Dialect, power: str) -> str:
-    """PostgreSQL stops with an error where others give infinity or zero."""
+    """Return SQL for an exp that cannot overflow or underflow.
+
+    PostgreSQL stops with an error where others give infinity or zero.
+    """
     limits = [(f"{power} > {_LARGEST_LOG}", sql.infinity), (f"{power} < -{LARGEST_EXPONENT}", 0)]
     return case(limits, f"exp({power})")
 

@@ -16,7 +16,7 @@ def _logistic(odds: Lanes, target: Lanes, _: float) -> tuple[Lanes, Lanes]:
 
 
 class LogLoss(Loss):
-    """With two classes, the target has one column, which is 1 for the second."""
+    """LogLoss is for two classes. The target has one column, which is 1 for the second."""
 
     objective, name, link, metric = "log_loss", "log loss", LOGIT, Metric("log_loss", "Log loss")
     row_pass = RowPass(_logistic, exponential=True)
@@ -33,7 +33,7 @@ class LogLoss(Loss):
 
 
 class SoftmaxLoss(LogLoss):
-    """With three or more classes, the target has a column for each."""
+    """SoftmaxLoss is for three or more classes. The target has a column for each."""
 
     link = MULTINOMIAL_LOGIT
     row_pass = RowPass(_logistic, exponential=True, softmax=True)

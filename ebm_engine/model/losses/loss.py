@@ -24,7 +24,7 @@ class Scaling:
 
 @dataclass(frozen=True)
 class Metric:
-    """A figure of merit. `key` names it in files and tables, and `label` on pages."""
+    """A Metric names a figure of merit: by `key` in files and tables, and by `label` on pages."""
 
     key: str
     label: str
@@ -107,7 +107,7 @@ class Loss(ABC):
 
 @dataclass(frozen=True)
 class ObjectiveOption:
-    """A number that follows an objective's name, as in "tweedie:variance_power=1.2"."""
+    """An ObjectiveOption is a number after an objective's name: "tweedie:variance_power=1.2"."""
 
     name: str
     label: str
@@ -118,7 +118,7 @@ class ObjectiveOption:
 
 @dataclass(frozen=True)
 class Objective:
-    """A regression objective that users can name. `purpose` offers it on the Train page.
+    """An Objective is a regression loss that users can name. `purpose` offers it on the Train page.
 
     `make` gives the loss, and takes the option's value if there is one.
     """
