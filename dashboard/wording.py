@@ -76,7 +76,7 @@ def metric_text(name: str, value: float | None) -> str:
 
 
 def difference_text(name: str, value: float) -> str:
-    """With one more digit than the metric itself gets, as differences are small."""
+    """Format a difference with one more digit than its metric gets, as differences are small."""
     if math.isnan(value) or name not in ("accuracy", "f1", "auc", "r2", "log_loss"):
         return "undefined" if math.isnan(value) else signed(value, 3)
     return format(value, "+z.2%" if name == "accuracy" else "+z.4f").replace("-", "\u2212")
@@ -87,7 +87,7 @@ def signed(value: float, digits: int = 4) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounded to certainty."""
+    """Format a share as a percentage, without ever rounding it to certainty."""
     if 0 < share < 0.0005:
         return "under 0.1%"
     return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
@@ -111,7 +111,7 @@ def staleness(model: Model) -> list[str]:
 
 
 def split_sentence(model: Model) -> str:
-    """Which rows the test metrics rest on, and what the baseline is."""
+    """Say which rows the test metrics rest on, and what the baseline is."""
     recipe, split = model.recipe, ""
     if recipe and recipe.time:
         split = f" The test rows are the latest by {recipe.time}."
@@ -125,7 +125,7 @@ def split_sentence(model: Model) -> str:
 
 
 def weights_remark(model: Model) -> str:
-    """To follow a sentence on the model's figures."""
+    """Return a remark on any weights, to follow a sentence on the model's figures."""
     weight = model.schema.weight
     return f" Figures are weighted by {weight.name}, but counts of rows are not." if weight else ""
 
@@ -135,7 +135,7 @@ def moment_text(when: str) -> str:
 
 
 def subject_name(model: Model) -> str:
-    """What the model predicts."""
+    """Name what the model predicts."""
     return model.target_name or "a class" if model.is_multiclass else outcome_name(model)
 
 
@@ -145,20 +145,20 @@ def score_name(model: Model, klass: int = 0) -> str:
 
 
 def moved_thing(model: Model, klass: int = 0) -> str:
-    """What a term raises or lowers."""
+    """Name what a term raises or lowers."""
     outcome = outcome_name(model, klass)
     return outcome if model.classes is None else f"the odds of {outcome}"
 
 
 def prediction_text(model: Model, account: RowAccount) -> str:
-    """The row's prediction, or its probability of the account's class."""
+    """Format the row's prediction, or its probability of the account's class."""
     if math.isnan(expected := account.expected):
         return "none"
     return number_text(expected) if model.classes is None else percent(expected)
 
 
 def value_text(value: Any, most: int = 6) -> str:
-    """A setting's value. A term is a list of one or two names."""
+    """Format a setting's value. A term is a list of one or two names."""
     if isinstance(value, Mapping):
         value = [f"{key}: {entry}" for key, entry in value.items()]
     if isinstance(value, list | tuple):
@@ -171,7 +171,7 @@ def value_text(value: Any, most: int = 6) -> str:
 
 
 def model_settings(model: Model) -> dict[str, Any]:
-    """The recipe, the reading choices and the parameters, in one list."""
+    """Gather the recipe, the reading choices and the parameters into one dict."""
     recipe, file = asdict(model.recipe) if model.recipe else {}, model.schema.training_file
     reading = asdict(file.options) if file else {}
     for name in ("features", *["threshold_test"] * (recipe.get("threshold") is None)):

@@ -48,7 +48,10 @@ def _chance(x: list[float], y: list[float]) -> dict[str, Any]:
 def curve_figure(
     kind: str, table: pd.DataFrame, klass: int, outcome: str, cutoff: float | None
 ) -> Figure:
-    """`table` is `Performance.curves`."""
+    """Draw one of the curves in `table`, which comes from `Performance.curves`.
+
+    `table` is `Performance.curves`.
+    """
     title, (x, x_name), (y, y_name) = CURVES[kind]
     if table[[x, y]].isna().any(axis=None):
         rows = "None" if table["recall"].isna().any() else "All"
@@ -97,7 +100,10 @@ def curve_figure(
 def calibration_figure(
     tables: Mapping[str, pd.DataFrame], klass: int | None, outcome: str, title: str = "Calibration"
 ) -> Figure:
-    """A line for each named `Performance.calibration`. With a `klass`, points open their rows."""
+    """Draw a line for each named `Performance.calibration`.
+
+    With a `klass`, points open their rows.
+    """
     traces = [_chance([0, 1], [0, 1])]
     for (name, table), colour in zip(tables.items(), SERIES, strict=False):
         lines = table.to_dict("records")
@@ -165,7 +171,7 @@ def interval_bars(table: pd.DataFrame, name: str, colour: str) -> dict[str, Any]
 
 
 def confusion_figure(table: pd.DataFrame, cutoff: float) -> Figure:
-    """`table` is `Performance.confusion`. Colour is the share of the actual class."""
+    """Draw the table from `Performance.confusion`. Colour is the share of the actual class."""
     names, counts = [plain(name, 22) for name in table.index], table.to_numpy()
     shares, size = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), len(table)
     texts = [

@@ -13,7 +13,7 @@ from ebm_engine.text import cell_text
 
 
 def default_figure(model: Model, position: int | None, klass: int | None) -> Figure:
-    """A term's usual chart, or the importances."""
+    """Draw a term's usual chart or, without a `position`, the importances."""
     if position is None:
         return importance_figure(model, klass)
     term = model.terms[position]
@@ -29,12 +29,12 @@ def _as_object(figure: Figure) -> graph_objects.Figure:
 
 
 def term_figure(model: Model, position: int | None, klass: int | None) -> graph_objects.Figure:
-    """The plug-in behind `GlobalExplanation.visualize`."""
+    """Draw the chart for `GlobalExplanation.visualize`, as its plug-in."""
     return _as_object(default_figure(model, position, klass))
 
 
 def row_figure(model: Model, account: RowAccount, actual: object) -> graph_objects.Figure:
-    """The plug-in behind `LocalExplanation.visualize`."""
+    """Draw the chart for `LocalExplanation.visualize`, as its plug-in."""
     return _as_object(
         contributions_figure(model, account, None if actual is None else cell_text(actual))
     )

@@ -27,7 +27,10 @@ _TOP = 15
 def _difference_figure(
     model: Model, klass: int, table: pd.DataFrame, names: tuple[str, str], title: str
 ) -> Figure:
-    """`table` has `label` (safe markup), `first` and `second`. A bar is first less second."""
+    """Draw a bar for each term's first score less its second.
+
+    `table` has the columns `label` (safe markup), `first` and `second`.
+    """
     is_rounding = np.isclose(table["first"], table["second"], rtol=1e-9, atol=0)
     table = table.assign(first=table["first"].mask(is_rounding, table["second"]))
     table = table.assign(gap=table["first"] - table["second"])
@@ -81,7 +84,7 @@ def _difference_figure(
 def two_rows_figure(
     model: Model, start: RowAccount, end: RowAccount, names: tuple[str, str]
 ) -> Figure:
-    """How the score gets from one account to another of the same class."""
+    """Draw how the score gets from one account to another of the same class."""
     old, new = start.terms.sort_index(), end.terms.sort_index()
     table = pd.DataFrame(
         {"term": old["term"], "second_value": old["value"], "first_value": new["value"]}
@@ -105,7 +108,7 @@ def two_rows_figure(
 
 
 def gap_figure(model: Model, klass: int, table: pd.DataFrame, names: tuple[str, str]) -> Figure:
-    """`table` is `Performance.gap`."""
+    """Draw each term's part of the gap between two groups, from `Performance.gap`."""
     gap = float(table["gap"].sum())
     title = (
         f"Why {names[0]} scores {signed(gap, 3)[1:]} {'lower' if gap < 0 else 'higher'} than "

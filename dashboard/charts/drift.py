@@ -9,7 +9,7 @@ _SHOWN = 15
 
 
 def drift_figure(drift: pd.DataFrame) -> Figure:
-    """`drift` is as in a `DataCheck`."""
+    """Draw the highest PSI values in a `DataCheck`'s `drift` table."""
     shown = drift.head(_SHOWN)
     lines = list(shown[["feature", "psi", "moved", "label"]].itertuples(index=False))
     bars = {
@@ -43,7 +43,7 @@ def drift_figure(drift: pd.DataFrame) -> Figure:
 
 
 def groups_figure(feature: str, groups: pd.DataFrame) -> Figure:
-    """`groups` are one feature's, from a `DataCheck`."""
+    """Draw one feature's `groups` from a `DataCheck`: training's shares beside the new rows'."""
     traces = [
         {
             "type": "bar",

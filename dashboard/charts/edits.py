@@ -14,7 +14,7 @@ EDITED_COLOUR, EDITED_NAME, BEFORE_NAME = "#c2408f", "Edited by hand", "Before t
 
 @dataclass(frozen=True)
 class Preview:
-    """The model with its unsaved edits, and its `term`, or None if that is removed.
+    """A Preview holds the model with its unsaved edits, and its `term`, or None if removed.
 
     `chosen` has each feature's chosen bins, or None where there is no choice.
     """
@@ -25,12 +25,12 @@ class Preview:
 
 
 def runs(flags: Flags) -> Ints:
-    """The start of each run of True, and one past its end, in shape (runs, 2)."""
+    """Return the start of each run of True, and one past its end, in shape (runs, 2)."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def chosen_box(**sides: Any) -> dict[str, Any]:
-    """A direction that `sides` leave out spans the whole chart."""
+    """Return the box that marks a choice. It spans the chart in a direction that `sides` omit."""
     box: dict[str, Any] = {
         "type": "rect",
         "fillcolor": f"{LINE}1a",
@@ -43,10 +43,10 @@ def chosen_box(**sides: Any) -> dict[str, Any]:
 
 
 def pickable(*positions: Any) -> dict[str, Any]:
-    """For a trace: each point's position on each of the term's axes."""
+    """Return the trace fields that give each point's position on each of the term's axes."""
     return {"customdata": [{"cell": cell} for cell in np.column_stack(positions).tolist()]}
 
 
 def picking(direction: str) -> dict[str, Any]:
-    """The layout in which dragging or clicking picks the points that are `pickable`."""
+    """Return the layout in which dragging or clicking picks the points that are `pickable`."""
     return {"dragmode": "select", "selectdirection": direction, "clickmode": "event+select"}

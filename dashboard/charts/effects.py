@@ -21,9 +21,10 @@ _RATIO_STEPS = (1.01, 1.05, 1.1, 1.25, 1.5, 2, 4, 10, 100)
 
 @dataclass(frozen=True)
 class ShapeView:
-    """`ratio` draws exp(score). `shared` uses one range for all of the model's features.
+    """A ShapeView holds the choices of how a main effect is drawn.
 
-    While editing, `before` is the term as it was, and `chosen` marks the chosen bins, if any.
+    `ratio` draws exp(score). `shared` uses one range for all of the model's features. While
+    editing, `before` is the term as it was, and `chosen` marks the chosen bins, if any.
     """
 
     axis: str = AUTO
@@ -58,7 +59,7 @@ class EffectScale:
         return list(placed.tolist())
 
     def pointed_at(self, score: float) -> float:
-        """Annotations take the logarithm of their place on a log axis."""
+        """Return where an annotation of this score goes. On a log axis, that is a logarithm."""
         return float(score / np.log(10) if self.is_ratio else score)
 
     def error_bars(self, table: pd.DataFrame) -> dict[str, Any]:
@@ -69,7 +70,7 @@ class EffectScale:
         return {"type": "data", "symmetric": False, "width": 0, **sides}
 
     def axis(self, table: pd.DataFrame, **more: Any) -> dict[str, Any]:
-        """The range holds every score, and as much of the band as leaves the scores readable."""
+        """Return an axis with every score, and as much of the band as leaves them readable."""
         mains = [term for term in self.model.terms if not term.is_pair]
         scores = (
             np.concatenate([t.scores[:, self.klass] for t in mains])

@@ -79,7 +79,7 @@ def _in_notebook() -> bool:
 
 
 def _section(explanation: Explanation, key: Any) -> dict[str, Any]:
-    """Each choice has a label, and a figure for each class."""
+    """Build an explanation's drop-down. Each choice has a label, and a figure for each class."""
     from dashboard.charts.defaults import default_figure, without_csv
     from dashboard.charts.rows import contributions_figure
 

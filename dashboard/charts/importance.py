@@ -36,7 +36,10 @@ def importance_figure(
     search: str = "",
     by_feature: bool = False,
 ) -> Figure:
-    """A bar's `customdata` is the name and kind of the term that a click should open."""
+    """Draw the importances as bars.
+
+    A bar's `customdata` is the name and kind of the term that a click should open.
+    """
     if not model.terms:
         return message_figure("This model has no terms, so it predicts the same for every row.")
     noun = "feature" if by_feature else "term"
@@ -90,7 +93,7 @@ def importance_figure(
 
 
 def _warnings(model: Model, name: str) -> str:
-    """The feature's most serious finding."""
+    """Return the label of the feature's most serious finding, or empty text."""
     kinds = [one.kind for one in model.findings or () if name in (one.feature, *one.others)]
     return f"\u2003{warning(kinds[0])}" if kinds else ""
 

@@ -144,7 +144,10 @@ def levels_figure(
 def _arrange(
     feature: Feature, table: pd.DataFrame, scale: EffectScale, marked: list[int]
 ) -> pd.DataFrame:
-    """The levels to draw, in order, and missing last. Folding keeps those that matter most."""
+    """Return the levels to draw, in order, and missing last.
+
+    Folding keeps those that matter most.
+    """
     view = scale.view
     table = table[
         table["value"].str.casefold().str.contains(view.search.strip().casefold(), regex=False)
@@ -173,7 +176,7 @@ def _arrange(
 
 
 def _edits(shown: pd.DataFrame, scale: EffectScale) -> list[dict[str, Any]]:
-    """A ring round each edited dot and, while editing, a grey dot where it was."""
+    """Draw a ring round each edited dot and, while editing, a grey dot where it was."""
     if not len(places := np.flatnonzero(shown.get("edited", False))):
         return []
     common = {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "y": places.tolist()}

@@ -15,14 +15,14 @@ WARNING = "⚠"
 
 @dataclass(frozen=True)
 class RowMark:
-    """`bins` has the row's bin, by feature position."""
+    """A RowMark labels one row on a chart. `bins` has the row's bin, by feature position."""
 
     label: str
     bins: dict[int, int]
 
 
 def bin_marks(model: Model, position: int, row: RowMark | None) -> list[tuple[int, str]]:
-    """A bin and a label, for the row and for each finding that concerns one bin of the feature."""
+    """List a bin and a label for the row, and for each finding about one bin of the feature."""
     feature, marks = model.features[position], []
     for one in model.findings or ():
         if one.feature == feature.name and (
@@ -49,7 +49,7 @@ def warning(kind: str) -> str:
 def pointer(
     label: str, x: float, y: float, across: int = 0, up: int = 36, **more: Any
 ) -> dict[str, Any]:
-    """An annotation. `label` must already be safe."""
+    """Return an annotation that points at (x, y). `label` must already be safe markup."""
     colour = _FINDING_COLOUR if label.startswith(WARNING) else OBSERVED
     arrow = {"ax": across, "ay": -up, "arrowcolor": colour, "arrowhead": 2, "standoff": 5}
     box = {"bordercolor": colour, "borderpad": 3, "bgcolor": "#fff"}

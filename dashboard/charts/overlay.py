@@ -30,7 +30,10 @@ _Shapes = dict[str, tuple[Feature, pd.DataFrame]]
 
 
 def overlay_figure(models: Mapping[str, tuple[Model, int]], name: str) -> Figure:
-    """`models` holds the old and then the new, each with a position on its class axis."""
+    """Draw one feature's shape in two models.
+
+    `models` holds the old model and then the new, each with a position on its class axis.
+    """
     shapes: _Shapes = {}
     for label, (model, klass) in models.items():
         if name in model.term_names:

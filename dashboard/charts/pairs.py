@@ -50,7 +50,7 @@ _DIVERGING = [
 
 @dataclass(frozen=True)
 class _Side:
-    """One feature of the pair: the table's positions in drawing order, and their labels."""
+    """A _Side is one feature of a pair: its positions in drawing order, and their labels."""
 
     side: int
     name: str
@@ -85,7 +85,10 @@ class _Side:
 def _sides(
     model: Model, term: Term, klass: int, with_mains: bool, swap: bool
 ) -> tuple[_Side, _Side, Floats, Ints]:
-    """The horizontal side, the vertical one, and the scores and rows as [vertical, horizontal]."""
+    """Return the horizontal side, the vertical side, the scores and the row counts.
+
+    The scores and counts are indexed as [vertical, horizontal].
+    """
     sides = []
     for side, (position, positions) in enumerate(zip(term.features, term.axes, strict=True)):
         feature, rows = model.features[position], term.counts.sum(axis=1 - side)
@@ -135,7 +138,7 @@ def heatmap_figure(
     row: RowMark | None = None,
     chosen: tuple[Flags | None, ...] | None = None,
 ) -> Figure:
-    """`chosen` is given while editing, as in a `Preview`."""
+    """Draw a pair's table as a heatmap. `chosen` is given while editing, as in a `Preview`."""
     across, up, scores, rows = _sides(model, term, klass, with_mains, swap)
     values = [
         [float(scores[i, j]) if min(i, j) > _GAP and rows[i, j] else None for j in across.order]
@@ -213,7 +216,7 @@ def heatmap_figure(
 
 
 def _cells(across: _Side, up: _Side) -> tuple[Ints, Ints, tuple[Ints, Ints]]:
-    """Each drawn cell's place across and up, and its position on the term's two axes."""
+    """Return each drawn cell's place across and up, and its position on the term's two axes."""
     y, x = np.nonzero(np.outer(np.array(up.order) > _GAP, np.array(across.order) > _GAP))
     positions = np.array(across.order)[x], np.array(up.order)[y]
     return x, y, (positions[across.side], positions[up.side])
@@ -238,7 +241,7 @@ def _edited_cells(term: Term, klass: int, across: _Side, up: _Side) -> list[dict
 
 
 def _pickable_cells(across: _Side, up: _Side) -> dict[str, Any]:
-    """A heatmap's own cells cannot be picked, so an unseen point stands on each."""
+    """Put an invisible point on each cell, because a heatmap's own cells cannot be picked."""
     x, y, cells = _cells(across, up)
     unseen = {"marker": {"opacity": 0}, "hoverinfo": "skip", "showlegend": False}
     return {
@@ -294,7 +297,10 @@ def _row_pointer(model: Model, term: Term, across: _Side, up: _Side, row: RowMar
 def slices_figure(
     model: Model, term: Term, klass: int = 0, with_mains: bool = False, swap: bool = False
 ) -> Figure:
-    """A line for a few values of the vertical feature: spread over its rows, or its commonest."""
+    """Draw a line for each of a few values of the vertical feature.
+
+    The values are spread over its rows if it is ordered, and are otherwise its commonest.
+    """
     across, up, scores, rows = _sides(model, term, klass, with_mains, swap)
     present, sizes = [i for i in up.order if i > MISSING], rows.sum(axis=1)
     chosen = present

@@ -65,7 +65,7 @@ def _arithmetic(model: Model) -> str:
 
 
 def _charts(model: Model, positions: list[int]) -> list[list[Figure]]:
-    """The importances and then each term, for each class."""
+    """Draw the importances and then each term, for each class."""
     classes = range(len(model.intercept))
     charts = [[importance_figure(model, klass) for klass in classes]]
     charts += [[default_figure(model, at, klass) for klass in classes] for at in positions]

@@ -66,7 +66,10 @@ def _dots(
 
 
 def predicted_figure(model: Model, table: pd.DataFrame) -> Figure:
-    """`table` is `Performance.residuals`, indexed by each row's position in the data set."""
+    """Draw the predicted values against the actual ones.
+
+    `table` is `Performance.residuals`, indexed by each row's position in the data set.
+    """
     (shown, scope), target = _thinned(table), plain(outcome_name(model), 40)
     ends = [float(shown["predicted"].min()), float(shown["predicted"].max())]
     perfect = {"type": "line", "x0": ends[0], "y0": ends[0], "x1": ends[1], "y1": ends[1]}
@@ -89,7 +92,7 @@ def predicted_figure(model: Model, table: pd.DataFrame) -> Figure:
 
 
 def residual_figure(table: pd.DataFrame, against: pd.Series, name: str) -> Figure:
-    """With the mean residual of all test rows in each band or level."""
+    """Draw the residuals against a column, with the mean of all test rows in each band or level."""
     shown, scope = _thinned(table)
     layout: dict[str, Any] = {}
     if types.is_numeric_dtype(against) or types.is_datetime64_any_dtype(against):

@@ -31,7 +31,7 @@ _BAR_HEIGHT, _CURVE_HEIGHT = 24, 130
 
 
 def _lines(model: Model, account: RowAccount, show_all: bool) -> pd.DataFrame:
-    """Everything that is added up, as a label, a value and hover text."""
+    """List everything that is added up, as a label, a value and hover text."""
     everyone = int(model.terms[0].counts.sum()) if model.terms else 0
     start = (
         "The score before any feature is known. "
@@ -74,7 +74,7 @@ def _shown_terms(account: RowAccount, show_all: bool) -> pd.DataFrame:
 def _terms_to_open(
     model: Model, account: RowAccount, lines: pd.DataFrame, show_all: bool
 ) -> list[Any]:
-    """For each bar, the name and kind of its term, or None."""
+    """List the name and kind of each bar's term, or None for a bar that is not a term."""
     named = [
         [model.term_names[at], "pair" if model.terms[at].is_pair else "feature"]
         for at in _shown_terms(account, show_all).index
@@ -83,7 +83,7 @@ def _terms_to_open(
 
 
 def _expected(model: Model, account: RowAccount, scores: Floats) -> Floats:
-    """The probability or prediction if this class's score were each of these."""
+    """Return the probability or prediction if this class's score were each of these."""
     every = np.tile(account.scores, (len(scores), 1))
     every[:, account.klass] = scores
     return np.nan_to_num(Predictions(model, every).expected[:, account.klass])

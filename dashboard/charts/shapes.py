@@ -117,7 +117,10 @@ def shape_figure(model: Model, term: Term, klass: int = 0, view: ShapeView | Non
 
 
 def _pointer(found: int, label: str, score: float, along: ValueAxis, scale: EffectScale) -> Trace:
-    """The label leans towards the chart's middle. A row's goes further out than a finding's."""
+    """Return the annotation that points at a bin.
+
+    The label leans towards the chart's middle. A row's goes further out than a finding's.
+    """
     y, up = (
         scale.pointed_at(score),
         (26 if label.startswith(WARNING) else 56) * (-1 if score > 0 else 1),

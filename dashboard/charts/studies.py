@@ -93,7 +93,7 @@ def trials_figure(lines: Lines, loss_name: str) -> Figure:
 
 
 def sizes_figure(lines: Lines, loss_name: str, chosen: int | None) -> Figure:
-    """A point's `customdata` is its position in the lines."""
+    """Draw the loss against the number of terms. A point's `customdata` is its place in `lines`."""
     table = pd.DataFrame(lines)
     texts = [
         f"<b>{line['terms']} terms, on {line['features']} "

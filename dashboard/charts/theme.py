@@ -31,7 +31,7 @@ _ESCAPES = str.maketrans(
 
 
 def plain(text: str, most: int = 160) -> str:
-    """Users' text, shortened in the middle, and then made safe: plotly reads labels as markup."""
+    """Shorten users' text in the middle, and escape it, because plotly reads labels as markup."""
     if len(text) > most:
         text = f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
     return text.translate(_ESCAPES)
@@ -46,13 +46,16 @@ def rows_text(rows: int) -> str:
 
 
 def axis(title: str = "", **more: Any) -> dict[str, Any]:
-    """`title` must already be safe."""
+    """Return an axis in the shared style. `title` must already be safe markup."""
     base = {"gridcolor": GRID, "zeroline": False, "automargin": True, "exponentformat": "SI"}
     return {"title": {"text": title, "standoff": 10, "font": {"size": 12.5}}, **base, **more}
 
 
 def label_axis(labels: list[str], **more: Any) -> dict[str, Any]:
-    """Labels from the top down, at 0, 1, 2..., so that equal or numeric labels stay apart."""
+    """Return an axis with the labels from the top down.
+
+    They stand at 0, 1, 2..., so that equal or numeric labels stay apart.
+    """
     positions = list(range(len(labels)))
     ends = [len(labels) - 0.4, -0.6]
     return axis(
@@ -68,7 +71,7 @@ def label_axis(labels: list[str], **more: Any) -> dict[str, Any]:
 
 
 def zero_line(direction: str, at: float = 0.0, span: str = "paper", on: str = "") -> dict[str, Any]:
-    """A dashed line at `at` on the "x" or "y" axis."""
+    """Return a dashed line at `at` on the "x" or "y" axis."""
     other = "y" if direction == "x" else "x"
     return {
         "type": "line",
@@ -96,7 +99,10 @@ def figure(
     height: int,
     **layout: Any,
 ) -> Figure:
-    """`title` is text and `subtitle` is safe markup. `table` is offered as the chart's CSV."""
+    """Assemble a figure in the shared style.
+
+    `title` is text and `subtitle` is safe markup. `table` is offered as the chart's CSV.
+    """
     heading = {
         "text": plain(title, 100),
         "font": {"size": 16, "weight": 600},

@@ -94,7 +94,10 @@ def loss_figure(
 def replay_figure(
     model: Model, snapshots: Mapping[int, Sequence[Any]], frame: int | None, klass: int, when: str
 ) -> Figure:
-    """The strongest features at one snapshot, over their final shapes. No frame means the end."""
+    """Draw the strongest features at one snapshot, over their final shapes.
+
+    Without a `frame`, the end of training is drawn.
+    """
     traces, layout, notes, tables = [], dict[str, Any](), [], []
     lines = -(-len(snapshots) // _COLUMNS)
     for panel, (position, history) in enumerate(snapshots.items()):

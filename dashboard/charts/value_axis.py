@@ -19,7 +19,10 @@ _DRAWABLE = 1e150
 
 @dataclass(frozen=True)
 class ValueAxis:
-    """`edges` are the places of the value bins' sides, and `centres` of their values."""
+    """A ValueAxis places a numeric feature's bins along a chart.
+
+    `edges` are the places of the value bins' sides, and `centres` of their values.
+    """
 
     kind: str
     edges: Floats
@@ -27,7 +30,10 @@ class ValueAxis:
     layout: dict[str, Any]
 
     def bar_starts(self) -> Ints:
-        """The first bin of each histogram bar. Bars are whole bins, so their counts are exact."""
+        """Return the first bin of each histogram bar.
+
+        Bars are whole bins, so their counts are exact.
+        """
         least = (self.edges[-1] - self.edges[0]) / _HISTOGRAM_BARS
         starts = [0]
         for position in range(1, len(self.edges) - 1):
@@ -43,7 +49,10 @@ class ValueAxis:
 
 
 def value_axis(feature: Feature, rows: Ints, wanted: str = AUTO) -> ValueAxis:
-    """`rows` counts the training rows of each value bin."""
+    """Return the `wanted` kind of axis or, for AUTO, one that spreads the rows out well.
+
+    `rows` counts the training rows of each value bin.
+    """
     if wanted != AUTO:
         return _AXES[LINEAR if wanted == LOG and feature.kind == "date" else wanted](feature)
     shares = rows.cumsum() / max(rows.sum(), 1)
@@ -59,7 +68,10 @@ def value_axis(feature: Feature, rows: Ints, wanted: str = AUTO) -> ValueAxis:
 
 
 def _placed(feature: Feature, place: Any) -> tuple[Floats, Floats]:
-    """An end bin with a single value gets as much room outside that value as inside."""
+    """Return the places of the bins' edges and of their centres.
+
+    An end bin with a single value gets as much room outside that value as inside.
+    """
     lowest, cuts, highest = place(feature.lowest), place(feature.cuts), place(feature.highest)
     if not len(cuts):
         room = max(abs(float(lowest[0])) / 10, 0.5) * (lowest[0] == highest[0])
@@ -85,7 +97,7 @@ def _linear(feature: Feature) -> ValueAxis:
 
 
 def _log(feature: Feature) -> ValueAxis:
-    """A log scale that turns linear around zero, if the values reach that far."""
+    """Return a log scale that turns linear around zero, if the values reach that far."""
     ends = np.concatenate([feature.lowest, feature.highest])
     sizes = np.abs(ends[ends != 0])
     smallest = float(np.floor(np.log10(sizes.min()))) if len(sizes) else 0.0
