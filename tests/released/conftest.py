@@ -22,11 +22,7 @@ def serve():
 
     def client(workspace, **variables):
         given = {f"EBM_{name}": value for name, value in variables.items()}
-        mask = os.umask(0o077)  # the server sets it for the whole process
-        try:
-            with patch.dict(os.environ, given, EBM_WORKSPACE=str(workspace)):
-                return dashboard.create_server().test_client()
-        finally:
-            os.umask(mask)
+        with patch.dict(os.environ, given, EBM_WORKSPACE=str(workspace)):
+            return dashboard.create_server().test_client()
 
     return client

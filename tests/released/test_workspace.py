@@ -7,6 +7,7 @@ import zipfile
 import pytest
 from released import observing
 from released.observing import FROZEN, changes, recorded
+from visitor import Visitor, strings
 
 STORED, ARCHIVE = recorded("workspace"), FROZEN / "workspace.zip"
 MODEL_PAGES = [
@@ -36,37 +37,11 @@ def stored_bytes(name):
         return archive.read(name)
 
 
-def strings(value):
-    if isinstance(value, dict | list):
-        parts = value.values() if isinstance(value, dict) else value
-        return [text for part in parts for text in strings(part)]
-    return [value] if isinstance(value, str) else []
-
-
-class Browser:
-    """Asks for pages as the browser does when the `route` store changes."""
-
-    def __init__(self, client):
-        self.client = client
-        callbacks = client.get("/_dash-dependencies").json
-        (self._output,) = (
-            one["output"]
-            for one in callbacks
-            if "page.children" in one["output"].strip(".").split("...")
-        )
-
+class Browser(Visitor):
     def open(self, address):
         """The text of the page, and that of the whole answer, which has the header too."""
-        outputs = [one.split(".") for one in self._output.strip(".").split("...")]
-        request = {
-            "output": self._output,
-            "outputs": [{"id": name, "property": prop} for name, prop in outputs],
-            "inputs": [{"id": "route", "property": "data", "value": {"url": address, "at": 0}}],
-            "changedPropIds": ["route.data"],
-        }
-        answer = self.client.post("/_dash-update-component", json=request)
-        assert answer.status_code == 200, address
-        return "\n".join(strings(answer.json["response"]["page"])), "\n".join(strings(answer.json))
+        answer = self.answer("page.children", {"route": {"url": address, "at": 0}})
+        return "\n".join(strings(answer["response"]["page"])), "\n".join(strings(answer))
 
     def shows(self, address, *, anywhere=(), on_the_page=()):
         page, whole = self.open(address)

@@ -1,79 +1,23 @@
 """The workbook, filled in and then recalculated by LibreOffice."""
 
-import math
-import shutil
-import subprocess
-from unittest import mock
-
 import numpy as np
 import openpyxl
-import pandas as pd
 import pytest
-from engine.export.cases import AWKWARD, BUILDERS, case, records, staircases
-from openpyxl.formula.translate import Translator
-from openpyxl.utils.escape import unescape
+from engine.export.cases import AWKWARD, BUILDERS, case, staircases
+from engine.export.running import CALCULATOR_ROW, recalculated, values
 
 from ebm_engine import EBMError
 from ebm_engine.export import export_model
 
-FIRST_INPUT_ROW = 5
-CALCULATOR_ROW = 5  # of each case's rows, the one that is typed into the calculator
-
-
-def enter(cell, value):
-    if isinstance(value, float) and not math.isfinite(value):
-        value = None if math.isnan(value) else str(value)
-    cell.value = value.to_pydatetime() if isinstance(value, pd.Timestamp) else value
-    if isinstance(value, str):
-        cell.value, cell.data_type = value.replace("\r", "_x000D_"), "s"
-
-
-def fill_in(workbook, rows):
-    """Paste the rows under the worked one and fill the formulas down, as a user would."""
-    sheet, calculator = workbook["Many rows"], workbook["Calculator"]
-    for heading, first in zip(sheet[1], sheet[2], strict=True):
-        formula = first.data_type == "f" and Translator(first.value, first.coordinate)
-        for number, row in enumerate(rows, 3):
-            cell = sheet.cell(number, first.column)
-            if formula:
-                cell.value = formula.translate_formula(cell.coordinate)
-            else:
-                enter(cell, row[heading.value])
-    for name, cell in calculator.iter_rows(min_row=FIRST_INPUT_ROW, max_col=2):
-        if name.value:
-            enter(cell, rows[CALCULATOR_ROW][name.value])
-
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Each case as exported, and as recalculated. LibreOffice is slow to start, so it runs once."""
-    assert shutil.which("soffice"), "These tests need sudo apt-get install libreoffice-calc"
+    """Each case as exported, and as recalculated."""
     folder = tmp_path_factory.mktemp("workbooks")
-    (folder / "filled").mkdir()
     for name in BUILDERS:
         export_model(case(name).model, "excel", folder / f"{name}.xlsx")
-        workbook = openpyxl.load_workbook(folder / f"{name}.xlsx")
-        fill_in(workbook, records(case(name).rows))
-        with mock.patch("openpyxl.cell._writer.safe_string", in_full):  # it would keep 16 digits
-            workbook.save(folder / "filled" / f"{name}.xlsx")
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "recalculated"]
-    subprocess.run([*command, *(folder / "filled").iterdir()], cwd=folder, check=True, timeout=300)
+    recalculated({name: (folder / f"{name}.xlsx", case(name).rows) for name in BUILDERS}, folder)
     return folder
-
-
-def in_full(value):
-    return str(int(value) if isinstance(value, bool) else value)
-
-
-def values(path, sheet):
-    workbook = openpyxl.load_workbook(path, data_only=True, read_only=True)
-    rows = [
-        [unescape(value) if isinstance(value, str) else value for value in row]
-        for row in workbook[sheet].values
-    ]
-    workbook.close()
-    return rows
 
 
 def calculator_lines(path):

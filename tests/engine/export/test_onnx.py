@@ -4,37 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 import onnx
-import onnxruntime
 import pandas as pd
 import pytest
 from engine.export.cases import BUILDERS, case, scored, staircases
+from engine.export.running import onnx_results
 
 from ebm_engine.model import Feature, Schema, TrainingFile
-
-
-def tensor(column, kind):
-    if kind == "tensor(string)":
-        return np.array(["" if pd.isna(value) else str(value) for value in column], object)
-    if column.dtype.kind == "M":
-        column = (column - pd.Timestamp(0, unit="s")).dt.total_seconds()
-    return column.to_numpy(np.float64)
-
-
-def run(path, rows):
-    session = onnxruntime.InferenceSession(path)
-    inputs = {given.name: tensor(rows[given.name], given.type) for given in session.get_inputs()}
-    predictions, *probabilities = session.run(None, inputs)
-    return predictions.tolist(), *probabilities
 
 
 @pytest.mark.parametrize("name", BUILDERS)
 def test_the_graph_predicts_as_the_model_does(exported, name):
     path = exported(case(name).model, "onnx")
     onnx.checker.check_model(path, full_check=True)
-    results = run(path, case(name).rows)
+    results = onnx_results(path, case(name).rows)
     case(name).check(*results)
     assert type(results[0][0]) is type(case(name).predictions[0])
-    case(name).check(*run(path, case(name).rows[:1]), rows=slice(1))
+    case(name).check(*onnx_results(path, case(name).rows[:1]), rows=slice(1))
 
 
 def test_inputs_may_be_named_like_other_tensors(exported):
@@ -42,7 +27,7 @@ def test_inputs_may_be_named_like_other_tensors(exported):
     rows = pd.DataFrame(np.eye(len(names)), columns=names)
     given = scored(staircases(dict.fromkeys(names, np.array([0.5]))), rows)
     renamed = rows.rename(columns={"prediction": "input_prediction"})
-    given.check(*run(exported(given.model, "onnx"), renamed))
+    given.check(*onnx_results(exported(given.model, "onnx"), renamed))
 
 
 def test_thousands_of_levels_match_in_any_case(exported):
@@ -53,4 +38,4 @@ def test_thousands_of_levels_match_in_any_case(exported):
     model = replace(model, features=features, schema=schema)
     rows = pd.DataFrame({"shop": [*levels[::7], "Shop"]})
     shouted = rows.assign(shop=rows["shop"].str.upper() + " ")
-    scored(model, rows).check(*run(exported(model, "onnx"), shouted))
+    scored(model, rows).check(*onnx_results(exported(model, "onnx"), shouted))
