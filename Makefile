@@ -35,6 +35,7 @@ programs:
 	    command -v soffice >/dev/null || echo libreoffice-calc; \
 	    command -v redis-server >/dev/null || echo redis-server; \
 	    command -v npm >/dev/null || echo npm; \
+	    command -v nginx >/dev/null || [ -x /usr/sbin/nginx ] || echo nginx-light; \
 	    command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || echo postgresql); \
 	[ -z "$$absent" ] \
 	|| { [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
