@@ -90,7 +90,7 @@ class Datasets(RecordStore[DatasetRecord]):
                 reading = _store_reading(folder, options or ReadOptions())
                 record = structs.replace(record, reading=reading)
             except RaggedError as error:
-                lines = list(error.first_lines)
+                lines = error.form.first_lines
                 record = structs.replace(record, fault=str(error), first_lines=lines)
             self._write_new(folder, record)
         return dataset_id

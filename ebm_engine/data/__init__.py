@@ -43,6 +43,7 @@ from ebm_engine.data.reading.table import (
     read_with,
     rows_to_keep,
 )
+from ebm_engine.data.reading.unread import UnreadError
 from ebm_engine.data.reading.writing import csv_text, writing_csv
 from ebm_engine.data.rows import Rows
 from ebm_engine.data.spelling import in_known_spelling
@@ -72,6 +73,7 @@ __all__ = [
     "Source",
     "Storage",
     "Table",
+    "UnreadError",
     "as_trained",
     "by_column",
     "checked_offset",

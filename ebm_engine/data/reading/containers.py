@@ -17,6 +17,7 @@ from ebm_engine.data.reading.layout import distinct_names, trim
 from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.storage import BLOCK_BYTES, IN_MEMORY, Bytes, DiskStorage, Storage
+from ebm_engine.data.reading.unread import knowing, raw_lines
 from ebm_engine.data.reading.workbook import is_workbook, read_workbook
 from ebm_engine.errors import DataError
 from ebm_engine.model import ReadOptions
@@ -41,9 +42,10 @@ def read_cells(
         else _read_frame(source)
     )
     if not cells.rows:
-        raise DataError(
-            f"The {'file has a header but' if is_file else 'table has'} no rows of data."
-        )
+        with knowing(**vars(cells.form)):
+            raise DataError(
+                f"The {'file has a header but' if is_file else 'table has'} no rows of data."
+            )
     cells.names = distinct_names(cells.names, cells.notes)
     return cells
 
@@ -74,7 +76,8 @@ def _read_file(path: Path, options: ReadOptions, limits: Limits, storage: Storag
 
 
 def _read_text(data: Bytes, options: ReadOptions, limits: Limits, storage: Storage) -> Cells:
-    return trim(read_delimited(data, options, limits, storage), options, storage)
+    with knowing(first_lines=raw_lines(data, options.encoding)):
+        return trim(read_delimited(data, options, limits, storage), options, storage)
 
 
 def _unpack(file: IO[bytes] | gzip.GzipFile, size: int, storage: Storage) -> tuple[Bytes, Storage]:
@@ -116,7 +119,8 @@ def _read_zip(path: Path, options: ReadOptions, limits: Limits, storage: Storage
                 data, storage = _unpack(member, members[name].file_size, storage)
         except RuntimeError as error:  # a password, or an unknown method of compression
             raise DataError(f"The archive cannot be unpacked: {error}.") from None
-    cells = _read_text(data, options, limits, storage)
+    with knowing(sheet=name, sheets=list(members)):
+        cells = _read_text(data, options, limits, storage)
     cells.form.sheet, cells.form.sheets = name, list(members)
     if len(members) > 1 and options.sheet is None:
         remark = f"Read {name!r}, the largest of {listing(members)}. Name another as the sheet."

@@ -19,6 +19,7 @@ from ebm_engine.data.reading.header import HEAD_ROWS, find_header
 from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.storage import BLOCK_BYTES, Bytes, Storage
+from ebm_engine.data.reading.unread import UnreadError, knowing
 from ebm_engine.errors import DataError
 from ebm_engine.model import SEPARATORS, ReadOptions
 from ebm_engine.text import count
@@ -29,10 +30,8 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-class RaggedError(DataError):
+class RaggedError(UnreadError):
     """The lines differ in width, which another separator or header row may explain."""
-
-    first_lines: Sequence[str] = ()
 
 
 def read_delimited(data: Bytes, options: ReadOptions, limits: Limits, storage: Storage) -> Cells:
@@ -76,12 +75,9 @@ def read_delimited(data: Bytes, options: ReadOptions, limits: Limits, storage: S
         blocks = storage.blocks(data, start)
         data, start = storage.join(spaced.sub(rb'\1"', block) for block in blocks), 0
     body = _Body(data, start, separator, len(header.names), first_line, notes, storage)
-    try:
-        columns = body.read(limits)
-    except RaggedError as error:
-        error.first_lines = first_lines
-        raise
     form = Form("text", encoding, separator, header_row=header.lines, first_lines=first_lines)
+    with knowing(**vars(form)):
+        columns = body.read(limits)
     return Cells(header.names, columns, form, notes)
 
 

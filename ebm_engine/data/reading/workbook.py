@@ -15,6 +15,7 @@ from ebm_engine.data.reading.header import HEAD_ROWS, find_header
 from ebm_engine.data.reading.limits import Limits
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.numbers import decimal_votes
+from ebm_engine.data.reading.unread import knowing
 from ebm_engine.errors import DataError
 from ebm_engine.model import ReadOptions
 from ebm_engine.text import level_name, listing
@@ -53,19 +54,20 @@ def read_workbook(path: Path, options: ReadOptions, limits: Limits) -> Cells:
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     mark = options.decimal or _decimal_mark(rows[:HEAD_ROWS])
     rows = [[_text(value, mark) for value in row] for row in rows]
-    if not rows:
-        raise DataError(f"The sheet {name!r} is empty.")
     head = rows[: HEAD_ROWS + max(options.header_row or [0])]
-    header = find_header(head, range(1, len(head) + 1), options.header_row, notes)
+    form = Form("workbook", decimal=mark, sheet=name, sheets=list(book.sheet_names))
+    form.first_lines = preview([" | ".join(row) for row in head])
+    with knowing(**vars(form)):
+        if not rows:
+            raise DataError(f"The sheet {name!r} is empty.")
+        header = find_header(head, range(1, len(head) + 1), options.header_row, notes)
     columns = [
         pa.chunked_array(
             [[cell or None for cell in column[header.first_data_row :]]], pa.large_string()
         )
         for column in zip(*rows, strict=True)
     ]
-    form = Form("workbook", header_row=header.lines, sheet=name, sheets=list(book.sheet_names))
-    form.decimal = mark
-    form.first_lines = preview([" | ".join(row) for row in head])
+    form.header_row = header.lines
     return Cells(header.names, columns, form, notes)
 
 
