@@ -1,9 +1,7 @@
 """Checking the page that is open with axe-core."""
 
-import sys
-from pathlib import Path
+from programs import require_axe
 
-AXE = Path(sys.prefix) / "axe/node_modules/axe-core/axe.min.js"
 RUN = """const done = arguments[0];
     document.getAnimations().forEach((one) => one instanceof CSSTransition && one.finish());
     axe.run({ resultTypes: ["violations"] }).then(({ violations }) => done(violations
@@ -13,9 +11,8 @@ RUN = """const done = arguments[0];
 
 def serious_violations(driver):
     """In light and in dark."""
-    assert AXE.exists(), "This test needs axe-core, which `make test` installs."
     if driver.execute_script("return !window.axe"):
-        driver.execute_script(AXE.read_text("utf-8"))
+        driver.execute_script(require_axe().read_text("utf-8"))
     found = []
     for scheme in ("dark", "light"):
         media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}

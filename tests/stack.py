@@ -11,6 +11,7 @@ from pathlib import Path
 import redis
 import requests
 from analyst import eventually
+from programs import require
 
 from dashboard.storage.site import Site
 
@@ -43,7 +44,7 @@ class Stack:
     def _command(self, name):
         if name == "redis":
             place = ["--bind", "127.0.0.1", "--port", str(self._redis_port), "--dir", self._folder]
-            return ["redis-server", *place, "--save", ""]
+            return [require("Redis"), *place, "--save", ""]
         if name == "web":
             flags = ["--workers", "2", "--threads", "4", "--bind", f"127.0.0.1:{self._port}"]
             return [

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from analyst import Analyst
 from dash.testing.browser import Browser
+from programs import require
 from selenium.webdriver import ChromeOptions
 from serving import serving
 
@@ -37,7 +38,7 @@ def chromium(tmp_path_factory):
     for service in ("quic", "background-networking", "component-update", "sync"):
         options.add_argument(f"--disable-{service}")  # it must not reach for the internet
     os.environ.update(SE_OFFLINE="true", SE_AVOID_STATS="true")
-    os.environ.setdefault("SE_CHROMEDRIVER", shutil.which("chromedriver"))
+    os.environ.setdefault("SE_CHROMEDRIVER", require("Chromium"))
     downloads = str(tmp_path_factory.mktemp("downloads"))
     with Browser(
         "chrome", headless=True, options=options, download_path=downloads, percy_run=False

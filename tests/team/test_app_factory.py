@@ -5,6 +5,7 @@ import stat
 import warnings
 
 import pytest
+from programs import require_linux
 from stocked import CSV, add_data, add_run, run_here
 
 from dashboard.services.scored_rows import ScoredRows
@@ -17,6 +18,7 @@ from ebm_engine.export import FORMATS, export_model
 
 @pytest.fixture
 def open_umask():
+    require_linux()
     before = os.umask(0o022)
     yield
     os.umask(before)

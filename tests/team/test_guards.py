@@ -4,6 +4,7 @@ import logging
 import stat
 
 import pytest
+from programs import require_linux
 from stocked import CSV
 
 from dashboard.cli import main
@@ -65,6 +66,7 @@ def test_pages_allow_only_their_own_scripts(client_for):
 
 
 def test_only_its_owner_can_read_the_workspace(client_for, tmp_path):
+    require_linux()
     root = tmp_path / "workspace"
     client_for().post("/_upload", **UPLOAD)
     stored = [root, root / "secret.json", *root.glob("datasets/**/*")]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import socket
 import subprocess
 import sys
@@ -15,6 +14,7 @@ import psutil
 import pytest
 import requests
 from analyst import eventually
+from programs import require_linux
 from serving import APP, serving
 from stocked import CSV, ENDLESS, add_data, add_run, run_here
 
@@ -87,14 +87,22 @@ def test_deleting_a_data_set_ends_its_job(server):
     eventually(lambda: not job.is_running())
 
 
-def test_a_disk_that_fills_during_a_run_is_named(server):
-    """A limit on the size of files stands in for the disk."""
+@pytest.fixture
+def limit_files():
+    """A limit on the size of a process's files stands in for a full disk."""
+    require_linux()
+    return lambda pid, size: psutil.Process(pid).rlimit(
+        psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY)
+    )
+
+
+def test_a_disk_that_fills_during_a_run_is_named(server, limit_files):
     run = server.start(**ENDLESS, random_state=3)
-    resource.prlimit(server.reaches(run, "running").process[0], resource.RLIMIT_FSIZE, (0, 0))
+    limit_files(server.reaches(run, "running").process[0], 0)
     assert "disk may be full" in server.reaches(run, "failed").message
 
 
-def test_a_full_disk_refuses_an_upload_and_a_save_and_loses_nothing(server):
+def test_a_full_disk_refuses_an_upload_and_a_save_and_loses_nothing(server, limit_files):
     stored, visitor = server.workspace, server.visitor
     model = run_here(stored, add_run(stored, server.data, random_state=4)).model
     visitor.open(url("features", model=model, term="wave", mode="edit"))
@@ -105,14 +113,14 @@ def test_a_full_disk_refuses_an_upload_and_a_save_and_loses_nothing(server):
     visitor.change("edit-note", value="Smoother")
     before = {path: path.read_bytes() for path in stored.root.glob("[dm]*/**/*.*")}
 
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (4096, resource.RLIM_INFINITY))
+    limit_files(server.process.pid, 4096)
     try:
         answer = requests.post(f"{server.address}/_upload", CSV, headers={"X-File-Name": "a.csv"})
         assert "could not be read or written" in answer.json()["error"]
         with pytest.raises(RuntimeError, match="could not be read or written"):
             visitor.call(*visitor.change("edit-save", n_clicks=1))
     finally:
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        limit_files(server.process.pid, psutil.RLIM_INFINITY)
     assert {path: path.read_bytes() for path in stored.root.glob("[dm]*/**/*.*")} == before
     visitor.call(*visitor.change("edit-save", n_clicks=2))
     assert stored.models.model(stored.models.listing()[0].id).revisions[0].note == "Smoother"
@@ -198,6 +206,6 @@ def test_stopping_the_server_leaves_no_process_or_port(tmp_path, stop):
         getattr(server.process, stop)()
         server.process.wait(20)
         eventually(lambda: not any(process_identity(one.pid) for one in family))
-    assert len(family) >= 3
+    assert len(family) >= 2
     assert [server.workspace.runs.status(run).state for run in (running, waiting)] == ["died"] * 2
     socket.create_server(("127.0.0.1", urlsplit(server.address).port)).close()

@@ -12,6 +12,7 @@ import duckdb
 import pandas as pd
 import psycopg
 from engine.export.cases import records
+from programs import require
 
 TYPES = {"f": "DOUBLE PRECISION", "i": "BIGINT", "b": "BOOLEAN", "M": "TIMESTAMP", "O": "TEXT"}
 
@@ -65,10 +66,7 @@ def connected(dialect):
 @contextmanager
 def postgres_server():
     """A server of its own, which listens only on a socket in the folder that this gives."""
-    initdb = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=""
-    )
-    assert initdb, "These tests need PostgreSQL: sudo apt-get install postgresql"
+    initdb = require("PostgreSQL")
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
     with tempfile.TemporaryDirectory(prefix="ebm-") as folder:
         if user:

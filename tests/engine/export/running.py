@@ -1,7 +1,6 @@
 """Running an exported graph in onnxruntime, and a workbook in LibreOffice."""
 
 import math
-import shutil
 import subprocess
 from unittest import mock
 
@@ -12,6 +11,7 @@ import pandas as pd
 from engine.export.cases import records
 from openpyxl.formula.translate import Translator
 from openpyxl.utils.escape import unescape
+from programs import require
 
 FIRST_INPUT_ROW = 5
 CALCULATOR_ROW = 5  # of each case's rows, the one that is typed into the calculator
@@ -58,7 +58,7 @@ def fill_in(workbook, rows):
 
 def recalculated(workbooks, folder):
     """Each name has a workbook and rows for it. LibreOffice is slow to start, so it runs once."""
-    assert shutil.which("soffice"), "These tests need sudo apt-get install libreoffice-calc"
+    soffice = require("LibreOffice")
     (folder / "filled").mkdir()
     for name, (path, rows) in workbooks.items():
         workbook = openpyxl.load_workbook(path)
@@ -66,7 +66,7 @@ def recalculated(workbooks, folder):
         with mock.patch("openpyxl.cell._writer.safe_string", in_full):  # it would keep 16 digits
             workbook.save(folder / "filled" / f"{name}.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "recalculated"]
+    command = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", "recalculated"]
     subprocess.run([*command, *(folder / "filled").iterdir()], cwd=folder, check=True, timeout=300)
     return {name: folder / "recalculated" / f"{name}.xlsx" for name in workbooks}
 
