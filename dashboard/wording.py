@@ -25,6 +25,8 @@ from ebm_engine.model import (
 from ebm_engine.text import count, number_text
 from ebm_engine.training import BINNING, COMPILING, FINISHING, MAINS, PAIRS, RANKING
 
+_LARGE = 100  # R² has no lower limit, and decimals say nothing this far out
+
 STAGE_NAMES = {
     COMPILING: "Compiling the engine (first run only)",
     BINNING: "Binning",
@@ -68,17 +70,19 @@ def metric_text(name: str, value: float | None) -> str:
         return "undefined"
     if name == "accuracy":
         return f"{value:.1%}"
-    if name == "log_loss":
+    if name == "log_loss" and not 0 < value < 0.001:
         return f"{value:.4f}"
-    if name in ("f1", "auc", "r2"):
+    if name in ("f1", "auc", "r2") and abs(value) < _LARGE:
         return f"{value:z.3f}"
     return number_text(value, 5 if name == "loss" else 4)
 
 
 def difference_text(name: str, value: float) -> str:
     """Format a difference with one more digit than its metric gets, as differences are small."""
-    if math.isnan(value) or name not in ("accuracy", "f1", "auc", "r2", "log_loss"):
-        return "undefined" if math.isnan(value) else signed(value, 3)
+    if math.isnan(value):
+        return "undefined"
+    if name not in ("accuracy", "f1", "auc", "r2", "log_loss") or abs(value) >= _LARGE:
+        return signed(value, 3)
     return format(value, "+z.2%" if name == "accuracy" else "+z.4f").replace("-", "\u2212")
 
 
@@ -95,6 +99,11 @@ def percent(share: float) -> str:
 
 def rows_sentence(measured: HoldoutMetrics) -> str:
     used = f"Trained on {measured.training_rows:,} rows and tested on {measured.test_rows:,}."
+    if measured.before_refit:
+        used = (
+            f"Trained on all {measured.training_rows + measured.test_rows:,} rows. The earlier "
+            f"model was tested on {measured.test_rows:,} of them."
+        )
     left_out = [f"{count(rows, 'row')} {fault}" for fault, rows in measured.left_out.items()]
     return f"{used} Left out: {', '.join(left_out)}." if left_out else used
 
@@ -122,6 +131,11 @@ def split_sentence(model: Model) -> str:
         guess = f"the overall rate, times {model.schema.exposure.name}"
     rows = rows_sentence(model.test_metrics or HoldoutMetrics())
     return f"{rows}{split}{weights_remark(model)} “No model” always predicts {guess}."
+
+
+def time_column(model: Model) -> str | None:
+    """Name the column by which the model's rows were split in time, if they were."""
+    return model.recipe.time if model.recipe else None
 
 
 def weights_remark(model: Model) -> str:

@@ -19,26 +19,29 @@ from dashboard.charts.theme import (
     message_figure,
     plain,
     rows_text,
+    shortened,
     zero_line,
 )
 from dashboard.charts.value_axis import LINEAR, value_axis
-from dashboard.wording import score_name, signed
+from dashboard.wording import score_name, signed, subject_name
 from ebm_engine.explain import shape_table
 from ebm_engine.model import MISSING, Feature, Model
+from ebm_engine.studies import matching_score
 
 _Shapes = dict[str, tuple[Feature, pd.DataFrame]]
 
 
-def overlay_figure(models: Mapping[str, tuple[Model, int]], name: str) -> Figure:
-    """Draw one feature's shape in two models.
-
-    `models` holds the old model and then the new, each with a position on its class axis.
-    """
+def overlay_figure(models: Mapping[str, Model], name: str, klass: int = 0) -> Figure:
+    """Draw one feature's shape in two models, as effects on the second's score for `klass`."""
+    (old_label, old), (_, new) = models.items()
+    if (match := matching_score(old, new, klass)) is None:
+        return message_figure(_why_apart(old, new))
     shapes: _Shapes = {}
-    for label, (model, klass) in models.items():
+    for (label, model), (own, sign) in zip(models.items(), (match, (klass, 1)), strict=True):
         if name in model.term_names:
             term = model.terms[model.term_names.index(name)]
-            shapes[label] = model.features[term.features[0]], shape_table(model, term, klass)
+            table = shape_table(model, term, own)
+            shapes[label] = model.features[term.features[0]], table if sign > 0 else _flipped(table)
     kinds = {feature.has_levels or feature.kind for feature, _ in shapes.values()}
     if len(kinds) > 1:
         return message_figure(
@@ -46,15 +49,41 @@ def overlay_figure(models: Mapping[str, tuple[Model, int]], name: str) -> Figure
         )
     colours, effect = (
         dict(zip(models, (QUIET, LINE), strict=True)),
-        f"Effect on {plain(score_name(model, klass), 44)}",
+        f"Effect on {plain(score_name(new, klass), 44)}",
     )
     traces, layout = (_levels if kinds == {True} else _curves)(shapes, colours, effect)
     absent = [label for label in models if label not in shapes]
     subtitle = f"It is not in {plain(absent[0], 60)}" if absent else "Its effect in each model"
+    if match[1] < 0 and old_label in shapes:
+        subtitle += f". {plain(old_label, 40)} predicts the opposite class, so it is flipped"
     table = pd.concat(
         {label: own for label, (_, own) in shapes.items()}, names=["model"]
     ).reset_index(0)
     return figure(traces, table, name, subtitle, layout.pop("height"), showlegend=True, **layout)
+
+
+def _why_apart(old: Model, new: Model) -> str:
+    first, second = (
+        f"{subject_name(model)} in {len(model.intercept)} classes"
+        if model.is_multiclass
+        else score_name(model)
+        for model in (old, new)
+    )
+    if first == second:
+        return "The two models have different classes, so their shapes do not overlay."
+    return (
+        f"The shapes do not overlay: one model's are effects on {shortened(first, 60)}, and the "
+        f"other's on {shortened(second, 60)}."
+    )
+
+
+def _flipped(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(
+        score=-table["score"],
+        lower=-table["upper"],
+        upper=-table["lower"],
+        observed=1 - table["observed"],
+    )
 
 
 def _hover(label: str, table: pd.DataFrame) -> dict[str, Any]:

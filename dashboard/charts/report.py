@@ -3,6 +3,7 @@
 import base64
 import gzip
 from datetime import UTC, datetime
+from importlib import metadata
 from os import PathLike
 from typing import Any
 
@@ -30,7 +31,8 @@ _KINDS = {
 }
 
 
-def write_report(model: Model, path: str | PathLike[str]) -> None:
+def write_report(model: Model, path: str | PathLike[str], name: str | None = None) -> None:
+    """Write the report. A model that has no `name` goes by what it predicts."""
     ranked, measured = importance_table(model), model.test_metrics
     charts = _charts(model, ranked.index.tolist())
     packed = gzip.compress(
@@ -39,6 +41,9 @@ def write_report(model: Model, path: str | PathLike[str]) -> None:
     page = Template((ASSETS / "report.html").read_text("utf-8"), autoescape=True).render(
         model=model,
         words=wording,
+        name=name,
+        version=model.version,
+        release=metadata.version("ebm-workbench"),
         subject=wording.subject_name(model),
         written=f"{datetime.now(UTC):%Y-%m-%d}",
         classes=class_names(model),

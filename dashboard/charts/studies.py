@@ -129,7 +129,7 @@ def sizes_figure(lines: Lines, loss_name: str, chosen: int | None) -> Figure:
             }
         ],
         table.drop(columns=["params", "term_names"]),
-        f"Out-of-bag {loss_name} against the number of terms",
+        f"{loss_name} against the number of terms",
         "Click a point to choose it. Hollow points are measurably worse than the whole model",
         360,
         xaxis=axis("Terms (log scale)", type="log", tickvals=ticks),

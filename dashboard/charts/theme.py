@@ -30,11 +30,14 @@ _ESCAPES = str.maketrans(
 )
 
 
+def shortened(text: str, most: int) -> str:
+    """Shorten users' text in the middle, since names tend to differ at their ends."""
+    return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
+
+
 def plain(text: str, most: int = 160) -> str:
-    """Shorten users' text in the middle, and escape it, because plotly reads labels as markup."""
-    if len(text) > most:
-        text = f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
-    return text.translate(_ESCAPES)
+    """Shorten users' text, and escape it, because plotly reads labels as markup."""
+    return shortened(text, most).translate(_ESCAPES)
 
 
 def sign_colour(value: float) -> str:
@@ -47,7 +50,10 @@ def rows_text(rows: int) -> str:
 
 def axis(title: str = "", **more: Any) -> dict[str, Any]:
     """Return an axis in the shared style. `title` must already be safe markup."""
-    base = {"gridcolor": GRID, "zeroline": False, "automargin": True, "exponentformat": "SI"}
+    base = {"gridcolor": GRID, "zeroline": False, "automargin": True, "exponentformat": "B"}
+    if not {"tickformat", "tickvals", "type"} & more.keys():
+        # Plotly would write small steps as 5µ or 5n, which no other number here is.
+        base["tickformatstops"] = [{"dtickrange": [None, 1e-4], "value": ".12~g"}]
     return {"title": {"text": title, "standoff": 10, "font": {"size": 12.5}}, **base, **more}
 
 
@@ -152,5 +158,5 @@ def message_figure(message: str) -> Figure:
     hidden = {"visible": False}
     bare = {"xaxis": hidden, "yaxis": hidden, "margin": dict.fromkeys(MARGIN, 0)}
     found = figure([], pd.DataFrame({"message": [message]}), message, "", 44, **bare)
-    found["layout"]["title"] |= {"text": plain(message, 140), "font": {"size": 14}}
+    found["layout"]["title"] |= {"text": plain(message, 240), "font": {"size": 14}}
     return found

@@ -32,7 +32,7 @@ def run(given: argparse.Namespace) -> None:
     if given.format == "html":
         from dashboard.charts.report import write_report  # the other formats need no charts
 
-        write_report(model, given.out)
+        write_report(model, given.out, given.model.stem)
     else:
         export_model(model, given.format, given.out, **options)
     print(f"Wrote {printable(str(given.out))}.")

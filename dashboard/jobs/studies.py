@@ -3,8 +3,10 @@
 from typing import Any, cast
 
 import pandas as pd
+from msgspec import structs
 
 from dashboard.services.scored_rows import ScoredRows
+from dashboard.services.studies import comparison_folds, fold_count, folds_sentence
 from dashboard.storage import Workspace
 from dashboard.storage.records import (
     CompareRun,
@@ -14,7 +16,13 @@ from dashboard.storage.records import (
 from dashboard.storage.results import StudyResult
 from dashboard.storage.status import Signal, Status
 from ebm_engine.data import draw_folds
-from ebm_engine.studies import TEST, TRAINING, compare_learners, search_settings, simplify_by_steps
+from ebm_engine.studies import (
+    TRAINING,
+    USUAL_FOLDS,
+    compare_learners,
+    search_settings,
+    simplify_by_steps,
+)
 from ebm_engine.training import TrainingSettings
 
 
@@ -30,7 +38,7 @@ class StudyTask:
         return Status(stage=self._stage, result=self._result)
 
     def _tell(self, lines: list[dict[str, Any]]) -> bool:
-        self._result = StudyResult(lines[:])
+        self._result = structs.replace(self._result, lines=lines[:])
         return self._workspace.runs.has_signal(self._run.id, Signal.STOP)
 
     def _enter(self, stage: str) -> None:
@@ -43,26 +51,21 @@ class StudyTask:
             TrainingSettings(**run.parameters),
         )
         if isinstance(run, CompareRun):
-            self._result = self._compare(run, scored, settings)
-        elif isinstance(run, TuneRun):
-            rows = scored.known(TRAINING)
-            trials = search_settings(rows, settings, run.seconds, None, self._tell).trials
-            self._result = StudyResult(_lines(trials))
+            rows, folds, scope = comparison_folds(scored, run.folds)
+            found = compare_learners(rows, settings, folds, self._enter)
+            self._result = StudyResult(_lines(found.table), found.verdict, scope)
+            return
+        rows = scored.known(TRAINING)
+        count = fold_count(rows, USUAL_FOLDS)
+        if rows.spans_time:
+            self._result = StudyResult(
+                [], scope=folds_sentence(scored, rows, draw_folds(rows, count))
+            )
+        if isinstance(run, TuneRun):
+            tuning = search_settings(rows, settings, run.seconds, None, self._tell, count)
+            self._tell(_lines(tuning.trials))
         else:
-            simplify_by_steps(scored.known(TRAINING), settings, self._tell)
-
-    def _compare(
-        self, run: CompareRun, scored: ScoredRows, settings: TrainingSettings
-    ) -> StudyResult:
-        rows, is_test = scored.known(TRAINING, TEST), scored.having(TEST)
-        folds = (
-            draw_folds(rows, run.folds) if run.folds else [is_test[scored.having(TRAINING, TEST)]]
-        )
-        found = compare_learners(rows, settings, folds, self._enter)
-        scope = f"Measured on {sum(fold.sum() for fold in folds):,} " + (
-            f"rows, in {len(folds)} folds." if run.folds else "test rows."
-        )
-        return StudyResult(_lines(found.table), found.verdict, scope)
+            simplify_by_steps(rows, settings, self._tell)
 
 
 def _lines(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -99,7 +99,7 @@ class StoredDraft:
             rows, roles = scored.every(), scored.predictions["role"]
             result = measured(Experiment(model, rows, roles.to_numpy(), self.bags()[1]))
         family = re.sub(r" v\d+( \(\d+\))?$", "", item.name)
-        name, change = f"{family} v{len(model.revisions) + 1}", f"Edited: {note}"
+        name, change = f"{family} v{model.version}", f"Edited: {note}"
         record = structs.replace(item, name=name, run=None, before=item.id, change=change)
         new = models.add(record, result or model)
         self._store((), ())

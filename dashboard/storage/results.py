@@ -17,7 +17,11 @@ class Result:
 
 
 class StudyResult(Struct, Result, frozen=True, omit_defaults=True):
-    """`lines` are the rows of the study's table so far. A comparison ends with two sentences."""
+    """`lines` are the rows of the study's table so far.
+
+    A comparison ends with a `verdict`. `scope` says which rows it, or any study whose folds move
+    forward in time, was measured on.
+    """
 
     lines: list[dict[str, Any]]
     verdict: str = ""

@@ -68,6 +68,10 @@ class Status(Struct, frozen=True):
     def study_lines(self) -> list[dict[str, Any]]:
         return self.result.lines if isinstance(self.result, StudyResult) else []
 
+    @property
+    def study_scope(self) -> str:
+        return self.result.scope if isinstance(self.result, StudyResult) else ""
+
 
 def _stored(path: Path) -> Status:
     try:

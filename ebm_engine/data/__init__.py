@@ -12,6 +12,7 @@ from ebm_engine.data.arguments import (
 from ebm_engine.data.by_schema import as_trained, exposure_offset, model_columns
 from ebm_engine.data.frames import (
     goes_by_name,
+    named_column,
     named_features,
     role_column,
     scoring_frame,
@@ -47,7 +48,7 @@ from ebm_engine.data.reading.unread import UnreadError
 from ebm_engine.data.reading.writing import csv_text, writing_csv
 from ebm_engine.data.rows import Rows
 from ebm_engine.data.spelling import in_known_spelling
-from ebm_engine.data.splits import choose_test_rows, draw_folds
+from ebm_engine.data.splits import Fold, choose_test_rows, draw_folds, time_ranks
 from ebm_engine.data.table_rows import NO_TARGET, LeftOut, rows_by_recipe
 from ebm_engine.data.targets import infer_task, levels_in_order, make_target, target_values
 
@@ -61,6 +62,7 @@ __all__ = [
     "ColumnProfile",
     "ColumnReader",
     "DiskStorage",
+    "Fold",
     "Form",
     "LeftOut",
     "LimitError",
@@ -98,6 +100,7 @@ __all__ = [
     "make_target",
     "matching_column",
     "model_columns",
+    "named_column",
     "named_features",
     "one_or_more",
     "one_per_row",
@@ -113,6 +116,7 @@ __all__ = [
     "rows_to_keep",
     "scoring_frame",
     "target_values",
+    "time_ranks",
     "training_frame",
     "why_numbers_identify",
     "why_text_identifies",

@@ -89,12 +89,16 @@ def _as_trained(model: Model, features: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
+def named_column(table: Any, name: str) -> pd.Series | None:
+    frame, is_named = as_frame(table)
+    names = [str(one) for one in frame.columns]
+    if not is_named or (found := matching_column(name, names)) is None:
+        return None
+    return frame.iloc[:, names.index(found)]
+
+
 def role_column(model: Model, table: Any, column: Column | None) -> pd.Series | None:
     """Find the weight or the exposure in X, if the model has one and X holds it."""
-    if column is None:
+    if column is None or (cells := named_column(table, column.name)) is None:
         return None
-    frame, is_named = as_frame(table)
-    names = [str(name) for name in frame.columns]
-    if not is_named or (found := matching_column(column.name, names)) is None:
-        return None
-    return as_trained(model, column, frame.iloc[:, names.index(found)])
+    return as_trained(model, column, cells)

@@ -14,7 +14,8 @@ from ebm_engine.model import Model, Schema, class_columns
 class Rows:
     """Rows hold the features and the known outcomes of some rows.
 
-    `values` are numbers, or positions in `classes`. `offset` has shape (rows, classes).
+    `values` are numbers, or positions in `classes`. `offset` has shape (rows, classes). `times`
+    put the rows in order of time, with -1 for a row that has none.
     """
 
     features: pd.DataFrame
@@ -24,6 +25,7 @@ class Rows:
     weights: Floats | None = None
     offset: Floats | None = None
     groups: Ints | None = None
+    times: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -32,8 +34,14 @@ class Rows:
     def name(self) -> str | None:
         return self.schema.target.name
 
+    @property
+    def spans_time(self) -> bool:
+        """Say whether some rows are known to be later than others."""
+        return self.times is not None and len(np.unique(self.times[self.times >= 0])) > 1
+
     def take(self, chosen: Flags | Ints) -> "Rows":
-        arrays = {name: getattr(self, name) for name in ("values", "weights", "offset", "groups")}
+        names = ("values", "weights", "offset", "groups", "times")
+        arrays = {name: getattr(self, name) for name in names}
         taken = {name: array[chosen] for name, array in arrays.items() if array is not None}
         return replace(self, features=self.features.iloc[chosen], **taken)
 

@@ -10,6 +10,7 @@ from ebm_engine.arrays import Flags
 from ebm_engine.data.arguments import group_codes
 from ebm_engine.data.by_schema import exposure_offset
 from ebm_engine.data.rows import Rows
+from ebm_engine.data.splits import time_ranks
 from ebm_engine.data.targets import levels_in_order, make_target
 from ebm_engine.model import (
     Column,
@@ -38,6 +39,7 @@ def rows_by_recipe(frame: pd.DataFrame, recipe: Recipe, file: TrainingFile) -> R
         as_numbers(frame[recipe.weight], recipe.weight) if recipe.weight else None,
         exposure_offset(frame[recipe.exposure]) if recipe.exposure else None,
         group_codes(frame[recipe.group]) if recipe.group else None,
+        time_ranks(frame[recipe.time], recipe.time) if recipe.time else None,
     )
 
 

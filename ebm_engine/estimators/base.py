@@ -357,6 +357,7 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         table: str = "data",
         dialect: str = "sqlite",
         purpose: str | None = None,
+        name: str | None = None,
     ) -> None:
         """Write the model in a form that predicts without this package, or as a report.
 
@@ -372,6 +373,8 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
             The database that SQL is for.
         purpose : str, optional
             The text that opens the HTML report.
+        name : str, optional
+            The model's name in the HTML report.
         """
         model = self._fitted
         if format not in (formats := [*FORMATS, "html"]):
@@ -379,7 +382,8 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         if model.schema.needs_init_score:
             warn(WITHOUT_INIT_SCORE)
         if format == "html":
-            plug_in("report")(model if purpose is None else replace(model, purpose=purpose), path)
+            described = model if purpose is None else replace(model, purpose=purpose)
+            plug_in("report")(described, path, name)
         else:
             export_model(model, format, path, table=table, dialect=dialect)
 

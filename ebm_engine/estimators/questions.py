@@ -7,13 +7,14 @@ from typing import Any
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ebm_engine.arrays import InitScore, Label, TableLike
-from ebm_engine.data import Rows, draw_folds, find_column
+from ebm_engine.arrays import Flags, InitScore, Label, TableLike
+from ebm_engine.data import Rows, draw_folds, find_column, one_per_row, time_ranks
 from ebm_engine.editing import revised, same_pairs
 from ebm_engine.errors import DataError, ParameterError
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.labelled_rows import labelled_rows
 from ebm_engine.estimators.loading import fitted_model
+from ebm_engine.estimators.splitting import own_groups, own_times
 from ebm_engine.evaluation import DataCheck, Performance, best_cutoff, check_frame, find_all
 from ebm_engine.explain import Counterfactual, find_counterfactuals
 from ebm_engine.model import Finding, Target, checked_cutoff
@@ -28,10 +29,25 @@ from ebm_engine.studies import (
 from ebm_engine.training import TrainingSettings, train
 
 
-def _refitting(ebm: BaseEBM, *arrays: Any) -> tuple[Rows, TrainingSettings]:
-    """Give the rows that have weight, and the settings that fit the estimator again on them."""
-    rows, _ = labelled_rows(ebm, *arrays)
-    return rows.take(rows.weights_or_ones > 0), ebm._settings()
+def _refitting(
+    ebm: BaseEBM, X: Any, y: Any, weights: Any, init_score: Any, groups: Any
+) -> tuple[Rows, TrainingSettings, Flags]:
+    """Give the rows that have weight, the settings that fit the estimator again, and their mask."""
+    groups = own_groups(fitted_model(ebm), X) if groups is None else groups
+    rows, usable = labelled_rows(ebm, X, y, weights, init_score, groups)
+    has_weight = rows.weights_or_ones > 0
+    usable[usable] = has_weight
+    return rows.take(has_weight), ebm._settings(), usable
+
+
+def _studied(ebm: BaseEBM, times: Any, X: Any, *arrays: Any) -> tuple[Rows, TrainingSettings]:
+    """Give the rows and settings for a refit, with the times that its folds must follow."""
+    rows, settings, usable = _refitting(ebm, X, *arrays)
+    if (times := own_times(fitted_model(ebm), X) if times is None else times) is not None:
+        rows = replace(
+            rows, times=time_ranks(one_per_row(times, "times", len(usable)), "times")[usable]
+        )
+    return rows, settings
 
 
 def diagnose(ebm: BaseEBM, X: TableLike, y: ArrayLike) -> list[Finding]:
@@ -179,7 +195,7 @@ def suggest_cutoff(
     True
     """
     checked_cutoff(own := fitted_model(ebm), 0.5)
-    rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
+    rows, settings, _ = _refitting(ebm, X, y, sample_weight, init_score, groups)
     fit = train(rows, replace(settings, **same_pairs(own)))
     scores = fit.bags().changed(lambda bag: revised(bag, own.revisions)).out_of_bag(rows)
     if scores is None:
@@ -253,6 +269,7 @@ def compare(
     sample_weight: ArrayLike | None = None,
     init_score: InitScore | None = None,
     groups: ArrayLike | None = None,
+    times: ArrayLike | None = None,
 ) -> Comparison:
     """Cross-validate the estimator's settings, with and without pairs, beside other learners.
 
@@ -267,7 +284,10 @@ def compare(
     folds : int, default=5
         The number of folds.
     sample_weight, init_score, groups : array-like, optional
-        As in `fit`. A model of a table finds its own weight and exposure in `X`.
+        As in `fit`. A model of a table finds its own weight, exposure and group in `X`.
+    times : array-like of shape (rows,), optional
+        Dates or numbers, with which folds move forward in time. A model of a table that was split
+        by time finds its own in `X`.
 
     Returns
     -------
@@ -283,7 +303,7 @@ def compare(
     >>> compare(ebm, X, y, folds=2).table["learner"][:3].tolist()
     ['EBM', 'EBM without pairs', 'Linear regression']
     """
-    rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
+    rows, settings = _studied(ebm, times, X, y, sample_weight, init_score, groups)
     return compare_learners(rows, settings, draw_folds(rows, folds), lambda _: None)
 
 
@@ -298,6 +318,7 @@ def tune(
     sample_weight: ArrayLike | None = None,
     init_score: InitScore | None = None,
     groups: ArrayLike | None = None,
+    times: ArrayLike | None = None,
 ) -> Tuning:
     """Search with Optuna for settings with a lower cross-validated loss.
 
@@ -316,7 +337,10 @@ def tune(
     folds : int, default=3
         The number of folds.
     sample_weight, init_score, groups : array-like, optional
-        As in `fit`. A model of a table finds its own weight and exposure in `X`.
+        As in `fit`. A model of a table finds its own weight, exposure and group in `X`.
+    times : array-like of shape (rows,), optional
+        Dates or numbers, with which folds move forward in time. A model of a table that was split
+        by time finds its own in `X`.
 
     Returns
     -------
@@ -332,7 +356,7 @@ def tune(
     >>> len(tune(ebm, X, y, trials=3).trials)
     3
     """
-    rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
+    rows, settings = _studied(ebm, times, X, y, sample_weight, init_score, groups)
     return search_settings(rows, settings, seconds, trials, lambda _: False, folds)
 
 
@@ -344,8 +368,9 @@ def simplify(
     sample_weight: ArrayLike | None = None,
     init_score: InitScore | None = None,
     groups: ArrayLike | None = None,
+    times: ArrayLike | None = None,
 ) -> pd.DataFrame:
-    """Fit ever smaller models, and measure each out of bag.
+    """Fit ever smaller models, and measure each out of bag or, with times, on later rows.
 
     Parameters
     ----------
@@ -356,7 +381,10 @@ def simplify(
     y : array-like of shape (rows,)
         The target.
     sample_weight, init_score, groups : array-like, optional
-        As in `fit`. A model of a table finds its own weight and exposure in `X`.
+        As in `fit`. A model of a table finds its own weight, exposure and group in `X`.
+    times : array-like of shape (rows,), optional
+        Dates or numbers, with which folds move forward in time. A model of a table that was split
+        by time finds its own in `X`.
 
     Returns
     -------
@@ -372,5 +400,5 @@ def simplify(
     >>> simplify(ebm, X, y)["terms"].tolist()
     [10, 8, 6, 4, 3, 2, 1]
     """
-    rows, settings = _refitting(ebm, X, y, sample_weight, init_score, groups)
+    rows, settings = _studied(ebm, times, X, y, sample_weight, init_score, groups)
     return simplify_by_steps(rows, settings, lambda _: False)

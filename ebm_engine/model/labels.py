@@ -1,5 +1,6 @@
 """Words for values, bins and classes."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,15 @@ from ebm_engine.model.model import Model
 from ebm_engine.text import MISSING_LABEL, date_text, either, level_name, number_text
 
 
-def value_texts(feature: Feature, values: Floats) -> list[str]:
+def value_texts(
+    feature: Feature, values: Floats, text: Callable[[float, int], str] = number_text
+) -> list[str]:
     """Format the values in as few digits as tell them apart."""
     if feature.kind == "date":
         return [date_text(value) for value in values.tolist()]
     distinct = len(np.unique(values))
     for digits in (5, 7, 10, 17):
-        texts = [number_text(value, digits) for value in values.tolist()]
+        texts = [text(value, digits) for value in values.tolist()]
         if len(set(texts)) == distinct:
             break
     return texts

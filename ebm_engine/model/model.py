@@ -49,6 +49,11 @@ class Model:
         return self.schema.target.name
 
     @property
+    def version(self) -> int:
+        """A model as it was trained is version 1, and each saved set of edits adds one."""
+        return len(self.revisions) + 1
+
+    @property
     def is_multiclass(self) -> bool:
         return len(self.intercept) > 1
 

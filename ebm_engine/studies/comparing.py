@@ -12,8 +12,8 @@ from joblib import effective_n_jobs
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from ebm_engine.arrays import Flags, Floats
-from ebm_engine.data import Rows
+from ebm_engine.arrays import Floats
+from ebm_engine.data import Fold, Rows
 from ebm_engine.errors import DataError, DataWarning, ParameterError
 from ebm_engine.evaluation import (
     METRIC_NAMES,
@@ -23,7 +23,13 @@ from ebm_engine.evaluation import (
 )
 from ebm_engine.scoring import Predictions, score_rows
 from ebm_engine.studies.rivals import rivals
-from ebm_engine.training import ROWS_WORTH_THREADS, TrainingSettings, train, training_weights
+from ebm_engine.training import (
+    ROWS_WORTH_THREADS,
+    TrainingSettings,
+    plan_terms,
+    train,
+    training_weights,
+)
 
 EBM, WITHOUT_PAIRS = "EBM", "EBM without pairs"
 
@@ -46,7 +52,7 @@ class Comparison:
 
 
 def compare_learners(
-    rows: Rows, settings: TrainingSettings, folds: Sequence[Flags], tell: Callable[[str], None]
+    rows: Rows, settings: TrainingSettings, folds: Sequence[Fold], tell: Callable[[str], None]
 ) -> Comparison:
     """Compare the learners, holding each fold out from all of them alike.
 
@@ -54,11 +60,12 @@ def compare_learners(
     """
     if rows.offset is not None and rows.classes is not None:
         raise ParameterError("The other classifiers cannot take an init_score.")
-    if not (folds := [fold for fold in folds if fold.any()]):
+    if not (folds := [fold for fold in folds if fold.held_out.any()]):
         raise DataError("No row can be held out, so there is nothing to compare on.")
     scores: dict[str, list[Floats]] = {}
     seconds: dict[str, float] = {}
     without_pairs = replace(settings, interactions=0)
+    allowed = _allowed_features(rows, settings)
     # As the EBM does. On a busy machine, threads that wait for each other can take minutes.
     threads = effective_n_jobs(settings.n_jobs) if len(rows) >= ROWS_WORTH_THREADS else 1
 
@@ -73,7 +80,7 @@ def compare_learners(
         return fitted
 
     for number, fold in enumerate(folds, 1):  # noqa: B007 (`timed` reads it)
-        training, test = rows.take(~fold), rows.take(fold)
+        training, test = rows.take(fold.training), rows.take(fold.held_out)
         for name, own_settings in ((EBM, settings), (WITHOUT_PAIRS, without_pairs)):
             model = timed(name, train, training, own_settings).model
             scores.setdefault(name, []).append(score_rows(model, test).scores)
@@ -81,10 +88,10 @@ def compare_learners(
         for rival in rivals(model):
             if rival.is_installed:
                 scores.setdefault(rival.name, []).append(
-                    timed(rival.name, rival.fit, model, weighted, threads)(test)
+                    timed(rival.name, rival.fit, model, weighted, allowed, threads)(test)
                 )
 
-    held_out = rows.take(np.concatenate([np.flatnonzero(fold) for fold in folds]))
+    held_out = rows.take(np.concatenate([np.flatnonzero(fold.held_out) for fold in folds]))
     found = differences(
         held_out, [Predictions(model, np.concatenate(parts)) for parts in scores.values()]
     )
@@ -98,6 +105,13 @@ def compare_learners(
     remark = f" Not installed: {absent}. They come with the `compare` extra." * bool(absent)
     verdict = _verdict(table, model.loss.metric.key) + few_rows_remark(len(held_out))
     return Comparison(table, verdict + remark)
+
+
+def _allowed_features(rows: Rows, settings: TrainingSettings) -> list[int]:
+    """List the features that the EBM may use, so that no rival gets one that was dropped."""
+    plan = plan_terms(list(rows.features.columns), settings, rows.classes is not None)
+    named = {*plan.mains, *(feature for pair in plan.listed_pairs for feature in pair)}
+    return sorted(named) if named and not plan.pair_count else list(range(rows.features.shape[1]))
 
 
 def _verdict(table: pd.DataFrame, metric: str) -> str:

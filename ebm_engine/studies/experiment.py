@@ -25,6 +25,7 @@ from ebm_engine.training import (
     BagModels,
     Observer,
     TrainingSettings,
+    check_training,
     ignored_classes,
     loss_for,
     plan_terms,
@@ -62,15 +63,18 @@ def check_request(recipe: Recipe, settings: TrainingSettings) -> None:
     plan_terms(recipe.features, settings, recipe.task != REGRESSION)
 
 
-def run_experiment(
-    frame: pd.DataFrame,
-    recipe: Recipe,
-    settings: TrainingSettings,
-    file: TrainingFile,
-    observer: Observer | None = None,
-    cutoff: float = 0.5,
-) -> Experiment:
-    """Train on a table that was read as `file` says, and measure on a fifth of its rows."""
+def check_experiment(
+    frame: pd.DataFrame, recipe: Recipe, settings: TrainingSettings, file: TrainingFile
+) -> None:
+    """Refuse what `run_experiment` would, without training."""
+    every, usable, test, _ = _split(frame, recipe, settings, file)
+    check_training(every.take(usable & ~test), settings, loss_for(settings, every.classes))
+
+
+def _split(
+    frame: pd.DataFrame, recipe: Recipe, settings: TrainingSettings, file: TrainingFile
+) -> tuple[Rows, Flags, Flags, dict[str, int]]:
+    """Give every row, mark the usable ones and the test rows, and count those left out."""
     check_request(recipe, settings)
     every = rows_by_recipe(frame, recipe, file)
     usable, left_out = _usable_rows(every, recipe)
@@ -81,6 +85,19 @@ def run_experiment(
         raise ParameterError(f"class_weight is 0 for {listing(ignored)}. Leave those rows out.")
     splitters = frame[list({recipe.target, recipe.group, recipe.time} - {None})]
     test[usable] = choose_test_rows(splitters[usable], rows, recipe)
+    return every, usable, test, left_out
+
+
+def run_experiment(
+    frame: pd.DataFrame,
+    recipe: Recipe,
+    settings: TrainingSettings,
+    file: TrainingFile,
+    observer: Observer | None = None,
+    cutoff: float = 0.5,
+) -> Experiment:
+    """Train on a table that was read as `file` says, and measure on a fifth of its rows."""
+    every, usable, test, left_out = _split(frame, recipe, settings, file)
     fit = train(every.take(usable & ~test), settings, observer)
     model = replace(
         _with_declared_types(fit.model),

@@ -1,7 +1,7 @@
 """Other learners, each given the table in the form that suits it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
@@ -40,11 +40,11 @@ class _Task:
         return self.X[chosen], self.y[chosen], self.weights[chosen]
 
 
-def _table(model: Model, rows: Rows) -> pd.DataFrame:
+def _table(model: Model, rows: Rows, features: list[int]) -> pd.DataFrame:
     """Encode numbers, dates and ordered levels as floats, and other levels as categories."""
     columns: list[Any] = []
-    for position, feature in enumerate(model.features):
-        column = rows.features.iloc[:, position]
+    for position in features:
+        feature, column = model.features[position], rows.features.iloc[:, position]
         if not feature.has_levels:
             columns.append(np.clip(feature.numbers(column), -_LARGEST_NUMBER, _LARGEST_NUMBER))
             continue
@@ -176,8 +176,10 @@ class Rival:
         except (ImportError, OSError, ValueError):  # the last two if OpenMP's library is absent
             return False
 
-    def fit(self, model: Model, rows: Rows, threads: int) -> Callable[[Rows], Floats]:
-        """Learn the model's task from these rows. The result gives scores on its scale."""
+    def fit(
+        self, model: Model, rows: Rows, features: list[int], threads: int
+    ) -> Callable[[Rows], Floats]:
+        """Learn the model's task from these features. The result gives scores on its scale."""
         loss, link = model.loss, model.loss.link
         y, weights = rows.values if rows.classes is None else rows.codes, rows.weights_or_ones
         if (
@@ -187,11 +189,11 @@ class Rival:
             y, weights = y / exposure, weights * exposure ** (2 - loss.variance_power)
         elif rows.offset is not None:
             y = y - rows.offset[:, 0]
-        watched = draw_folds(
-            rows, min(7, len(set(rows.groups if rows.groups is not None else range(7))))
-        )[0]
+        parts = 7 if rows.groups is None else min(7, len(set(rows.groups)))
+        # Shuffled, as the EBM's bags are, so that no rival is denied the latest rows.
+        watched = draw_folds(replace(rows, times=None), parts)[0].held_out
         task = _Task(
-            _table(model, rows),
+            _table(model, rows, features),
             y,
             weights / weights.mean(),
             watched,
@@ -201,15 +203,13 @@ class Rival:
         learner = self._fit(task)
 
         def scores(other: Rows) -> Floats:
-            if (
-                task.loss.classifies
-            ):  # a forest's votes can be unanimous, which log loss cannot forgive
-                shares = learner.predict_proba(_table(model, other)).astype(np.float64) + 0.1 / len(
-                    rows
-                )
+            table = _table(model, other, features)
+            if task.loss.classifies:
+                # A forest's votes can be unanimous, which log loss cannot forgive.
+                shares = learner.predict_proba(table).astype(np.float64) + 0.1 / len(rows)
                 shares /= shares.sum(axis=1, keepdims=True)
                 return link.apply(shares if model.is_multiclass else shares[:, 1:])
-            expected = learner.predict(_table(model, other)).astype(np.float64)[:, None]
+            expected = learner.predict(table).astype(np.float64)[:, None]
             found = (
                 expected if link.is_additive else link.apply(np.maximum(expected, y.mean() / 1000))
             )

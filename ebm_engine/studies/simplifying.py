@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ebm_engine.arrays import Floats
 from ebm_engine.data import Rows
 from ebm_engine.errors import DataError, DataWarning
 from ebm_engine.evaluation import mean_estimate
 from ebm_engine.model import Model
-from ebm_engine.training import TrainingSettings, train, training_weights
+from ebm_engine.studies.folding import CrossValidation
+from ebm_engine.training import Fit, TrainingSettings, train, training_weights
 
 _SHARE_KEPT = 0.8
 Step = dict[str, Any]
@@ -28,15 +30,24 @@ def _keeping(model: Model, most: int) -> dict[str, Any]:
     }
 
 
+def _out_of_bag_losses(fit: Fit, rows: Rows) -> Floats | None:
+    scores = fit.bags().out_of_bag(rows)
+    return None if scores is None else rows.losses(fit.model, scores)
+
+
 def simplify_by_steps(
     rows: Rows, settings: TrainingSettings, tell: Callable[[list[Step]], bool]
 ) -> pd.DataFrame:
     """Drop the weakest fifth of the terms, refit, and repeat. `tell` returns True to stop.
 
-    Refitting lets a term take over the credit of a dropped twin before it is judged itself.
+    Refitting lets a term take over the credit of a dropped twin before it is judged itself. Sizes
+    are judged out of bag. Bags mix earlier and later rows, though, so rows that span time are
+    judged on folds that move forward.
     """
     weights = training_weights(rows, settings)
     weights = rows.weights_or_ones if weights is None else weights
+    if forward := CrossValidation(rows, settings) if rows.spans_time else None:
+        weights = forward.weights
     validating = replace(
         settings, validation_size=settings.validation_size or TrainingSettings.validation_size
     )
@@ -45,11 +56,12 @@ def simplify_by_steps(
     while True:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DataWarning)
-            fit = train(rows, replace(validating, **changes))
-        model, scores = fit.model, fit.bags().out_of_bag(rows)
-        if scores is None:
+            sized = replace(validating, **changes)
+            fit = train(rows, sized)
+            losses = forward.losses(sized) if forward else _out_of_bag_losses(fit, rows)
+        if losses is None:
             raise DataError("There are too few rows to leave any out, so sizes cannot be compared.")
-        losses = rows.losses(model, scores)
+        model = fit.model
         if not steps:
             full = losses
         steps.append(

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ebm_engine.data import Rows, draw_folds
+from ebm_engine.data import Rows
 from ebm_engine.errors import DataWarning, ParameterError
 from ebm_engine.evaluation import mean_estimate
-from ebm_engine.scoring import score_rows
-from ebm_engine.training import TrainingSettings, train, training_weights
+from ebm_engine.studies.folding import USUAL_FOLDS, CrossValidation
+from ebm_engine.training import TrainingSettings, loss_for
 
 Trial = dict[str, Any]
 _CHOICES: dict[str, list[Any]] = {
@@ -42,9 +42,17 @@ class Tuning:
     trials: pd.DataFrame = field(repr=False)
 
 
+def has_chosen_terms(settings: TrainingSettings) -> bool:
+    """Say whether the settings name their terms, as those of a simplified model do.
+
+    They list the pairs, or else they have none and list what to exclude.
+    """
+    if isinstance(settings.interactions, str | Real | None):
+        return not settings.interactions and settings.exclude is not None
+    return True
+
+
 def _suggest(trial: Any, settings: TrainingSettings) -> dict[str, Any]:
-    """Suggest one trial's parameters. Pairs that the user listed stay as they are."""
-    is_listed = not isinstance(settings.interactions, str | Real | None)
     return {
         "learning_rate": float(f"{trial.suggest_float('learning_rate', 0.05, 0.8, log=True):.2g}"),
         "max_leaves": trial.suggest_int("max_leaves", 2, 6),
@@ -52,7 +60,7 @@ def _suggest(trial: Any, settings: TrainingSettings) -> dict[str, Any]:
         **{
             name: trial.suggest_categorical(name, choices)
             for name, choices in _CHOICES.items()
-            if not (name == "interactions" and is_listed)
+            if not (name == "interactions" and has_chosen_terms(settings))
         },
     }
 
@@ -63,7 +71,7 @@ def search_settings(
     seconds: float,
     most_trials: int | None,
     tell: Callable[[list[Trial]], bool],
-    folds: int = 3,
+    folds: int = USUAL_FOLDS,
 ) -> Tuning:
     """Search for settings with a lower cross-validated loss, within the time budget.
 
@@ -74,29 +82,21 @@ def search_settings(
 
     if not (isinstance(seconds, Real) and 0 < seconds < np.inf):
         raise ParameterError(f"The time budget must be above 0 seconds, not {seconds!r}.")
-    deadline, held_out = time.monotonic() + seconds, [f for f in draw_folds(rows, folds) if f.any()]
-    splits = [(rows.take(~fold), rows.take(fold)) for fold in held_out]
-    weights = training_weights(rows, settings)
-    weights = np.concatenate(
-        [(rows.weights_or_ones if weights is None else weights)[f] for f in held_out]
-    )
+    deadline, validation = time.monotonic() + seconds, CrossValidation(rows, settings, folds)
+    weights, reported = validation.weights, loss_for(settings, rows.classes).reported
     trials: list[Trial] = []
     own_losses = None
 
-    def is_over(*_: Any) -> bool:
+    def is_over() -> bool:
         return bool(trials) and (tell(trials) or time.monotonic() > deadline)
 
     def run(changes: dict[str, Any]) -> float | None:
         nonlocal own_losses
-        start, parts = time.monotonic(), []
-        for training, test in splits:
-            model = train(training, replace(settings, **changes), is_over).model
-            if is_over():
-                return None
-            parts.append(test.losses(model, score_rows(model, test).scores))
-        losses = np.concatenate(parts)
+        start = time.monotonic()
+        if (losses := validation.losses(replace(settings, **changes), is_over)) is None:
+            return None
         own_losses = losses if own_losses is None else own_losses
-        loss = model.loss.reported(mean_estimate(losses, weights).value)
+        loss = reported(mean_estimate(losses, weights).value)
         is_better = mean_estimate(losses - own_losses, weights).upper < 0
         took = time.monotonic() - start
         trials.append(

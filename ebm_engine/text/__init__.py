@@ -1,6 +1,6 @@
 """Words for numbers, dates, levels and lists, as users read them."""
 
-from ebm_engine.text.numbers import date_text, number_text
+from ebm_engine.text.numbers import date_text, number_text, unabridged_text
 from ebm_engine.text.values import (
     MISSING_LABEL,
     NO_BREAK_SPACE,
@@ -27,4 +27,5 @@ __all__ = [
     "near_match",
     "nearest",
     "number_text",
+    "unabridged_text",
 ]

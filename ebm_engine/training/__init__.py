@@ -1,9 +1,11 @@
 """Training, which makes a model of rows and settings."""
 
 from ebm_engine.training.bag_models import BagModels
+from ebm_engine.training.checks import check_training
 from ebm_engine.training.class_weights import ignored_classes, training_weights
 from ebm_engine.training.compiling import warm_up
 from ebm_engine.training.cuts import METHODS, quantile_starts
+from ebm_engine.training.fit import Fit
 from ebm_engine.training.plan import DeclaredTypes, plan_terms
 from ebm_engine.training.progress import (
     BINNING,
@@ -35,10 +37,12 @@ __all__ = [
     "STAGES",
     "BagModels",
     "DeclaredTypes",
+    "Fit",
     "Observer",
     "Progress",
     "Shapes",
     "TrainingSettings",
+    "check_training",
     "ignored_classes",
     "loss_for",
     "plan_terms",

@@ -32,6 +32,13 @@ class Bags:
         return np.uint16((1 << min(WIDTH, self.count - block * WIDTH)) - 1)
 
 
+def validation_share(validation_size: float, rows: int) -> float:
+    share = validation_size / rows if validation_size >= 1 else float(validation_size)
+    if share >= 1:
+        raise ParameterError(f"validation_size leaves none of the {rows:,} rows to train on.")
+    return share
+
+
 def draw_bags(
     outcome: Outcome, count: int, validation_size: float, rng: np.random.Generator
 ) -> Bags:
@@ -40,9 +47,7 @@ def draw_bags(
     Folds keep each group together or, without groups, the shares of the classes.
     """
     rows, groups = outcome.rows, outcome.groups
-    share = validation_size / rows if validation_size >= 1 else float(validation_size)
-    if share >= 1:
-        raise ParameterError(f"validation_size leaves none of the {rows:,} rows to train on.")
+    share = validation_share(validation_size, rows)
     out_of_bag = np.zeros((-(-count // WIDTH), rows), np.uint16)
     if share:
         units, strata = (

@@ -64,12 +64,16 @@ def _numbers(name: str, kind: str, distinct: Floats, cuts: Floats) -> Feature:
     return Feature(name, kind, cuts, lowest, highest)
 
 
-def _category(name: str, kind: str, levels: Sequence[str]) -> Feature:
-    if len(levels) >= MAX_BINS:
+def check_level_count(name: str, levels: int) -> None:
+    if levels >= MAX_BINS:
         raise DataError(
-            f"Column {name!r} has {len(levels):,} levels, and the limit is {MAX_BINS - 1:,}. "
+            f"Column {name!r} has {levels:,} levels, and the limit is {MAX_BINS - 1:,}. "
             "If it identifies rows, leave it out."
         )
+
+
+def _category(name: str, kind: str, levels: Sequence[str]) -> Feature:
+    check_level_count(name, len(levels))
     return Feature(name, kind, levels=tuple(levels))
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from ebm_engine.arrays import Flags, Floats
 from ebm_engine.data import Rows
-from ebm_engine.errors import ParameterError
 from ebm_engine.model import Feature, Loss, Model
 from ebm_engine.training import progress
 from ebm_engine.training.bag_models import BagModels
 from ebm_engine.training.bags import draw_bags
 from ebm_engine.training.binning import fit_feature
 from ebm_engine.training.boosted_terms import BoostedTerm, allocate_scores, make_axis
+from ebm_engine.training.checks import check_monotone_target, not_ordered
 from ebm_engine.training.evaluation import Evaluator
 from ebm_engine.training.finish import finish_terms
 from ebm_engine.training.outcome import Outcome, standardise
@@ -47,8 +47,7 @@ def fit_model(
 ) -> Fit:
     original = Outcome(loss, rows.target, rows.weights, rows.offset, rows.groups)
     plan = plan_terms(list(rows.features.columns), settings, loss.classifies)
-    if original.classes > 1 and any(plan.directions):
-        raise ParameterError("monotone_constraints need a regression or a two-class target.")
+    check_monotone_target(rows, plan)
     outcome, units = standardise(original)
     reporter = progress.Reporter(observer, outcome.loss, units, settings.outer_bags)
     rng = settings.generator()
@@ -101,10 +100,7 @@ def _bin_columns(
         feature, bins = fit_feature(name, column, declared, settings.max_bins, settings.binning)
         unordered = feature.kind == "nominal"
         if unordered and direction:
-            raise ParameterError(
-                f"{feature.name!r} cannot be monotone, as its levels have no order. "
-                "Give it one first."
-            )
+            raise not_ordered(feature.name)
         axis = make_axis(position, np.arange(feature.n_bins), bins, direction)
         return feature, BoostedTerm((axis,), unordered)
 

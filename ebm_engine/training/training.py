@@ -7,9 +7,10 @@ import pandas as pd
 
 from ebm_engine.arrays import Labels
 from ebm_engine.data import Rows, group_codes
-from ebm_engine.errors import DataError, warn
+from ebm_engine.errors import warn
 from ebm_engine.model import Loss, find_loss
 from ebm_engine.text import listing
+from ebm_engine.training.checks import check_classes_present
 from ebm_engine.training.class_weights import training_weights
 from ebm_engine.training.compiling import compile_for, is_compiled
 from ebm_engine.training.fit import Fit, fit_model
@@ -42,11 +43,7 @@ def loss_for(settings: TrainingSettings, classes: Labels | None) -> Loss:
 
 
 def _check_classes(rows: Rows, classes: Labels) -> None:
+    check_classes_present(rows)
     sizes = np.bincount(rows.codes, minlength=len(classes))
-    if absent := classes[sizes == 0].tolist():
-        raise DataError(
-            f"No training row has {rows.name or 'y'} = {listing(absent)}. Choose another test "
-            "split, group that level with others, or leave its rows out."
-        )
     if rare := classes[sizes < _FEW_ROWS].tolist():
         warn(f"Fewer than {_FEW_ROWS} rows have the class {listing(rare)}: too few to learn from.")

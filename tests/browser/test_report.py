@@ -51,6 +51,8 @@ def test_the_report_of_a_refit_holds_every_chart_and_no_rows(analyst, saved, new
     assert driver.execute_script("return performance.getEntriesByType('resource')") == []
     for words in (NOTE, PURPOSE, "색깔 is <i>r</i>", "trained without the test rows", "600 rows"):
         analyst.sees(words, "body > :is(p, table)")
+    analyst.sees("Model <s>등급 v2, all rows, version 2, refitted on all rows", "#identity")
+    assert "480" not in analyst.texts("#metrics ~ p.muted")[0]
     analyst.sees("100%{y}", "figure[aria-label=색깔]")
     assert not analyst.texts("body :is(b, i, u, s, em, img)")
 

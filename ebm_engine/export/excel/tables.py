@@ -9,7 +9,7 @@ from ebm_engine.export.excel.cells import Book, Sheet
 from ebm_engine.export.inputs import Input
 from ebm_engine.export.scorecard import Lookup, Scorecard
 from ebm_engine.model import bins_by_position, class_names, value_texts
-from ebm_engine.text import MISSING_LABEL, either
+from ebm_engine.text import MISSING_LABEL, either, unabridged_text
 
 _TOP = 3  # the row of each sheet's headings
 _SHADES = {
@@ -147,7 +147,9 @@ def _group_labels(item: Input, axis: Any) -> list[str]:
 
 
 def _range_labels(item: Input, first_bins: list[int]) -> list[str]:
-    edges = value_texts(item.feature, item.cuts[[first - 2 for first in first_bins[1:]]])
+    edges = value_texts(
+        item.feature, item.cuts[[first - 2 for first in first_bins[1:]]], unabridged_text
+    )
     if not edges:
         return [f"({MISSING_LABEL})", "any value"]
     between = [f"{low} to below {high}" for low, high in pairwise(edges)]

@@ -10,7 +10,7 @@ from dashboard.ui.components.controls import field, menu, options, ticks
 from dashboard.ui.components.typed import typed_value
 from ebm_engine.editing import span_of
 from ebm_engine.model import MISSING, ONLY_MISSING, Feature, Span
-from ebm_engine.text import date_text, natural_order, number_text
+from ebm_engine.text import date_text, natural_order, unabridged_text
 
 PARTS = ("low", "high", "levels", "missing")
 Typed = Mapping[str, Any]
@@ -69,7 +69,7 @@ def _end_text(feature: Feature, ends: Any, found: int) -> str:
     """Write the bin's end in as few digits as stay in that bin."""
     if feature.kind == "date":
         return date_text(ends[found - 1])
-    texts = (number_text(ends[found - 1], digits) for digits in range(4, 18))
+    texts = (unabridged_text(ends[found - 1], digits) for digits in range(4, 18))
     return next(
         text
         for text in texts

@@ -13,13 +13,24 @@ from dashboard.storage.records import (
 )
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.table import small_table, with_interval
-from dashboard.wording import difference_text, metric_text, model_settings, staleness, value_text
+from dashboard.wording import (
+    difference_text,
+    metric_text,
+    model_settings,
+    staleness,
+    time_column,
+    value_text,
+)
 from ebm_engine.evaluation import METRIC_NAMES, differences, estimate_columns
 from ebm_engine.model import LEAK, HoldoutMetrics, Model, class_names
 from ebm_engine.scoring import score_rows
 from ebm_engine.studies import TEST
 
 _ADVICE = "Choose by the out-of-bag loss, so that the test rows stay a fair check."
+_ADVICE_BY_TIME = (
+    "The out-of-bag loss mixes earlier and later rows, so it understates the error on later ones. "
+    "The test rows are the latest."
+)
 _OTHER_ROWS = (
     "These models were not tested on the same rows and target, so their figures do not compare "
     "directly."
@@ -90,7 +101,8 @@ def metrics_table(
     if not gaps:
         kept = {data.id for data in workspace.datasets.listing()}
         said.append(_OTHER_ROWS if all(item.data in kept for item in items) else _NO_ROWS)
-    advice = None if said else html.P(_ADVICE, className="muted")
+    is_by_time = any(map(time_column, models))
+    advice = None if said else html.P(_ADVICE_BY_TIME if is_by_time else _ADVICE, className="muted")
     return html.Div([table, *(notice(one, "doubt") for one in said), advice], className="stack")
 
 

@@ -14,7 +14,7 @@ from dashboard.ui.components.chart import chart
 from dashboard.ui.components.controls import field, switch, toolbar
 from dashboard.ui.components.table import small_table, with_interval
 from dashboard.ui.pages.compare.watching import start_study
-from dashboard.wording import difference_text, metric_text
+from dashboard.wording import difference_text, metric_text, time_column
 from ebm_engine.evaluation import METRIC_NAMES
 from ebm_engine.model import Model
 
@@ -25,8 +25,9 @@ _ABOUT = (
 )
 
 
-def controls() -> list[Any]:
-    rows = switch("compare-folds", {0: "The test rows", 5: "Five folds of all rows"})
+def controls(model: Model) -> list[Any]:
+    folds = "Five folds, forward in time" if time_column(model) else "Five folds of all rows"
+    rows = switch("compare-folds", {0: "The test rows", 5: folds})
     start = html.Button("Compare", id="compare-start", className="primary")
     return [toolbar(field("Measure on", rows), start), html.P(_ABOUT, className="muted")]
 

@@ -15,7 +15,6 @@ from dashboard.ui.components.messages import empty_state, go
 from dashboard.ui.components.terms import term_choices
 from dashboard.ui.components.watcher import watcher
 from dashboard.ui.pages.compare.differences import metrics_table, settings_table
-from ebm_engine.model import class_names
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:
@@ -105,15 +104,6 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def draw(name: str, klass: int, named: list[list[str]]) -> Any:
         models = {label: workspace.models.model(model_id) for label, model_id in named}
-        old, new = models.values()
-        wanted = class_names(new)[klass] if new.is_multiclass else None
-        own = (
-            class_names(old).index(wanted)
-            if old.is_multiclass and wanted in class_names(old)
-            else 0
-        )
-        return drawn(
-            overlay_figure(dict(zip(models, ((old, own), (new, klass)), strict=True)), name)
-        )
+        return drawn(overlay_figure(models, name, klass))
 
     keep_in_url(app, "term", "overlay-feature")

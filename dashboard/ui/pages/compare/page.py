@@ -7,8 +7,6 @@ from dash import Dash
 from dashboard.services.place import Place
 from dashboard.storage import Workspace
 from dashboard.storage.records import RunKind
-from dashboard.storage.records import ScoreRun as ScoreRun
-from dashboard.storage.records import TrainRun as TrainRun
 from dashboard.ui.components.controls import tabs
 from dashboard.ui.components.messages import notice, rows_are_gone
 from dashboard.ui.components.refitted import no_test_rows

@@ -14,14 +14,16 @@ from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.jobs import launch
 from dashboard.ui.pages.compare.watching import start_study, study_lines
+from dashboard.wording import time_column
 from ebm_engine.model import Model
 from ebm_engine.text import count
 
 
-def controls() -> list[Any]:
+def controls(model: Model) -> list[Any]:
+    judge = "loss on later training rows" if time_column(model) else "out-of-bag loss"
     about = (
         "Drops the weakest terms and refits, again and again. Each size is judged by its "
-        "out-of-bag loss, so the test rows play no part."
+        f"{judge}, so the test rows play no part."
     )
     return [
         toolbar(html.Button("Find smaller models", id="simplify-start", className="primary")),
@@ -29,10 +31,14 @@ def controls() -> list[Any]:
     ]
 
 
+def _loss_name(model: Model, status: Status) -> str:
+    return f"{'Cross-validated' if status.study_scope else 'Out-of-bag'} {model.loss.name}"
+
+
 def result(model: Model, status: Status) -> list[Any]:
     lines = status.study_lines
     if status.is_active:
-        return [chart("sizes-so-far", sizes_figure(lines, model.loss.name, None))]
+        return [chart("sizes-so-far", sizes_figure(lines, _loss_name(model, status), None))]
     whole = lines[0]["loss"] or 1
     choices = {
         at: f"{count(line['terms'], 'term')}: loss {line['loss'] / whole - 1:+.2%}"
@@ -46,6 +52,7 @@ def result(model: Model, status: Status) -> list[Any]:
         chart("sizes"),
         toolbar(field("Size", menu("size", choices, smallest, searchable=False), wide=True), use),
         html.P(id="size-terms", className="muted"),
+        html.P(status.study_scope or None, className="muted"),
     ]
 
 
@@ -68,10 +75,10 @@ def register(app: Dash, workspace: Workspace) -> None:
         context,
     )
     def draw(chosen: int, run_id: str, ids: dict[str, str]) -> Any:
-        lines, loss = study_lines(workspace, run_id), workspace.models.model(ids["model"]).loss
-        return *drawn(
-            sizes_figure(lines, loss.name, chosen)
-        ), f"It keeps {', '.join(lines[chosen]['term_names'])}."
+        status = workspace.runs.status(run_id)
+        lines, name = status.study_lines, _loss_name(workspace.models.model(ids["model"]), status)
+        kept = f"It keeps {', '.join(lines[chosen]['term_names'])}."
+        return *drawn(sizes_figure(lines, name, chosen)), kept
 
     @app.callback(
         Input("simplify-use", "n_clicks"),

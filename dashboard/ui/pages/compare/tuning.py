@@ -16,19 +16,24 @@ from dashboard.ui.components.jobs import launch
 from dashboard.ui.components.table import small_table
 from dashboard.ui.components.typed import typed_number
 from dashboard.ui.pages.compare.watching import start_study, study_lines
-from dashboard.wording import settings_text
+from dashboard.wording import settings_text, time_column
 from ebm_engine import ParameterError
 from ebm_engine.model import Model
+from ebm_engine.studies import has_chosen_terms
 from ebm_engine.text import count, number_text
+from ebm_engine.training import TrainingSettings
 
 _LISTED, _MOST_SECONDS = 5, 86_400
 
 
-def controls() -> list[Any]:
+def controls(model: Model) -> list[Any]:
     budget = field("Seconds to search", dcc.Input("30", id="tune-seconds", autoComplete="off"))
+    pairs, excluded = (model.settings.get(name) for name in ("interactions", "exclude"))
+    stays = has_chosen_terms(TrainingSettings(interactions=pairs, exclude=excluded))
     about = (
-        "Optuna tries other bins, pairs, leaves and learning rates, with three folds of the "
-        "training rows. The test rows play no part."
+        f"Optuna tries other bins, {'' if stays else 'pairs, '}leaves and learning rates, with "
+        f"three folds of the training rows{', forward in time' if time_column(model) else ''}. "
+        f"{'The terms stay as they are. ' * stays}The test rows play no part."
     )
     return [
         toolbar(budget, html.Button("Tune", id="tune-start", className="primary")),
@@ -59,6 +64,7 @@ def result(model: Model, status: Status) -> list[Any]:
     parts = [
         chart("trials", trials_figure(lines, model.loss.name)),
         small_table("trials-table", ["Trial", "Loss", "Settings"], cells),
+        html.P(status.study_scope or None, className="muted"),
     ]
     if status.is_active:
         return parts

@@ -1,6 +1,6 @@
 """A run on the Compare page: its progress while it lasts, and then its result.
 
-A study's module has `controls()`, and `result(model, status)` for its lines so far.
+A study's module has `controls(model)`, and `result(model, status)` for its lines so far.
 """
 
 from collections.abc import Mapping
@@ -9,6 +9,8 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from dashboard.services.place import Place, url
+from dashboard.services.scored_rows import ScoredRows
+from dashboard.services.studies import check_study
 from dashboard.storage import Workspace
 from dashboard.storage.records import RunKind, StudyRun, TrainRun
 from dashboard.storage.status import RunState
@@ -26,21 +28,23 @@ def study_panel(workspace: Workspace, place: Place, kind: RunKind, study: Any) -
     ]
     run = next((one for one in runs if one.id == place.query.get("run")), runs[0] if runs else None)
     status = run and workspace.runs.status(run.id)
+    model = workspace.models.model(place.model.id)
     parts: list[Any] = [
-        html.Div(study.controls(), className="stack", hidden=bool(status and status.is_active))
+        html.Div(study.controls(model), className="stack", hidden=bool(status and status.is_active))
     ]
     if run and status:
         parts.append(dcc.Store(id="study-run", data=run.id))
         if status.is_active:
             parts.append(watcher(run, status, place.link("compare", view=kind, run=run.id)))
         elif status.state == RunState.DONE:
-            parts += study.result(workspace.models.model(place.model.id), status)
+            parts += study.result(model, status)
         else:
             parts.append(ending(run, status))
     return html.Section(parts, className="card")
 
 
 def start_study(workspace: Workspace, ids: dict[str, str], kind: RunKind, **options: Any) -> None:
+    check_study(ScoredRows.of(workspace, ids["model"]), kind, options.get("folds", 0))
     run_id = workspace.runs.add_study(workspace.models.get(ids["model"]), kind, **options)
     launch(run_id, url("compare", **ids, view=kind, run=run_id), replace=True)
 

@@ -7,20 +7,8 @@ from dash import Dash, Input, Output, State, html, no_update
 
 from dashboard.services.place import Place, url
 from dashboard.storage import Workspace
-from dashboard.storage import WorkspaceError as WorkspaceError
 from dashboard.storage.datasets import StoredTable
-from dashboard.storage.records import CompareRun as CompareRun
-from dashboard.storage.records import DamagedItem as DamagedItem
-from dashboard.storage.records import DatasetRecord as DatasetRecord
-from dashboard.storage.records import ModelRecord as ModelRecord
-from dashboard.storage.records import Record as Record
-from dashboard.storage.records import RunKind as RunKind
-from dashboard.storage.records import RunRecord as RunRecord
-from dashboard.storage.records import ScoreRun as ScoreRun
-from dashboard.storage.records import SimplifyRun as SimplifyRun
-from dashboard.storage.records import StudyRun as StudyRun
 from dashboard.storage.records import TrainRun
-from dashboard.storage.records import TuneRun as TuneRun
 from dashboard.storage.status import Status
 from dashboard.ui.components.jobs import launch
 from dashboard.ui.components.messages import empty_state, notice
@@ -29,7 +17,7 @@ from dashboard.ui.pages.train import columns, progress, settings, target
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.data import make_target
 from ebm_engine.model import Recipe, outcome_words
-from ebm_engine.studies import check_request
+from ebm_engine.studies import check_experiment
 from ebm_engine.training import TrainingSettings
 
 
@@ -85,8 +73,13 @@ def _request(
     recipe = Recipe(
         **target.recipe_part(table, form["target"]), **columns.recipe_part(form["columns"])
     )
-    parameters = target.parameters(form["target"]) | settings.parameters(form["settings"])
-    check_request(recipe, TrainingSettings(**parameters))
+    parameters = target.parameters(form["target"]) | settings.parameters(form["settings"], recipe)
+    try:
+        check_experiment(
+            table.frame, recipe, TrainingSettings(**parameters), table.reading.for_model()
+        )
+    except ParameterError as error:
+        raise settings.in_form_words(error) from None
     classes = make_target(table.frame[recipe.target], recipe).classes
     if classes is None or len(classes) > 2:
         return recipe.target, recipe, parameters

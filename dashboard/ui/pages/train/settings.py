@@ -11,6 +11,8 @@ from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components.controls import field, menu, options
 from dashboard.ui.components.typed import typed_number
 from ebm_engine import ParameterError
+from ebm_engine.model import Recipe
+from ebm_engine.text import listing
 from ebm_engine.training import MULTIPLE, TrainingSettings
 
 _NUMBERS = {
@@ -65,6 +67,7 @@ _MENUS = {
         {"fast": "Fast", "cyclic": "Cyclic"},
     ),
 }
+_LISTS = {"monotone_constraints": "“May only raise” and “May only lower”"}
 CONTROLS = (*_NUMBERS, *_MENUS, "rising", "falling", "pairs", "exclude")
 
 
@@ -161,7 +164,14 @@ def fields(table: StoredTable, given: Mapping[str, Any]) -> html.Details:
     )
 
 
-def parameters(form: Mapping[str, Any]) -> dict[str, Any]:
+def in_form_words(error: ParameterError) -> ParameterError:
+    """Name a parameter at the start of the message as the form does."""
+    name, space, rest = str(error).partition(" ")
+    label = _NUMBERS[name][0] if name in _NUMBERS else _LISTS.get(name, name)
+    return ParameterError(label + space + rest)
+
+
+def parameters(form: Mapping[str, Any], recipe: Recipe) -> dict[str, Any]:
     found: dict[str, Any] = {
         name: form[name] for name in _MENUS if form[name] != getattr(TrainingSettings, name)
     }
@@ -175,16 +185,22 @@ def parameters(form: Mapping[str, Any]) -> dict[str, Any]:
             try:
                 TrainingSettings(**{name: found[name]})
             except ParameterError as error:
-                raise ParameterError(str(error).replace(name, label, 1)) from None
+                raise in_form_words(error) from None
     if both := set(form["rising"]) & set(form["falling"]):
         raise ParameterError(f"{min(both)!r} cannot both only raise and only lower the prediction.")
     if form["pairs"] and "interactions" in found:
         raise ParameterError("Give a number of pairs or a list of them, not both.")
+    pairs, excluded = ([json.loads(term) for term in form[name]] for name in ("pairs", "exclude"))
+    named = {*form["rising"], *form["falling"], *(name for pair in pairs for name in pair)}
+    if unticked := sorted(named.difference(recipe.features)):
+        raise ParameterError(
+            f"The advanced settings name {listing(unticked)}, which is not a ticked feature."
+        )
     chosen = {
         "monotone_constraints": dict.fromkeys(form["rising"], 1)
         | dict.fromkeys(form["falling"], -1),
-        "interactions": [json.loads(term) for term in form["pairs"]],
-        "exclude": [json.loads(term) for term in form["exclude"]],
+        "interactions": pairs,
+        "exclude": [term for term in excluded if set(term) <= set(recipe.features)],
     }
     return found | {name: value for name, value in chosen.items() if value}
 

@@ -155,7 +155,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             path = folder / "export"
             try:
                 if kind == "html":
-                    write_report(model, path)
+                    write_report(model, path, workspace.models.get(ids["model"]).name)
                 else:
                     export_model(model, kind, path, table=table, dialect=dialect)
             except EBMError as error:

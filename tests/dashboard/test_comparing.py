@@ -1,0 +1,187 @@
+"""The Train form, the Compare page and the report, driven without a browser."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import simulated
+from stocked import run_here
+from visitor import Visitor, components, strings
+
+from dashboard.charts.overlay import overlay_figure
+from dashboard.cli import main
+from dashboard.services.place import url
+from dashboard.services.remedies import refit, retrain_with
+from dashboard.services.scored_rows import ScoredRows
+from dashboard.services.studies import check_study
+from dashboard.settings import ServerSettings
+from dashboard.storage.records import RunKind
+from dashboard.ui.app import create_app
+from dashboard.wording import difference_text, metric_text
+from ebm_engine import DataError, train_table
+from ebm_engine.model import Recipe
+
+FEATURES = ("wave", "step", "slope", "colour")
+
+
+@pytest.fixture(scope="module")
+def table():
+    X, amount = simulated.regression(400, pair=1)
+    return X.assign(
+        amount=amount,
+        size=np.exp(amount / 3),
+        grade=pd.cut(amount, 3, labels=list("abc")).astype(str),
+        bought=np.where(amount > 0, "yes", "no"),
+        era=np.where(X.index < 390, np.where(X.index % 2, "old", "older"), "new"),
+        none=0.0,
+        week=X.index // 10,
+        shop=X.index % 3,
+    )
+
+
+@pytest.fixture(scope="module")
+def site(table, tmp_path_factory):
+    server = create_app(ServerSettings(tmp_path_factory.mktemp("site"))).server
+    workspace = server.config["EBM_SITE"].common
+    data = workspace.datasets.add("a.csv", lambda path: table.to_csv(path, index=False))
+    return workspace, data, Visitor(server.test_client())
+
+
+def trained(site, parameters=(), **roles):
+    workspace, data, _ = site
+    recipe, reading = (
+        Recipe("amount", "regression", FEATURES, **roles),
+        workspace.datasets.get(data).reading,
+    )
+    run = workspace.runs.add(
+        data, reading, "amount", recipe, {"interactions": 0, **dict(parameters)}
+    )
+    return workspace.models.get(run_here(workspace, run).model)
+
+
+def studied(site, model, kind, **options):
+    """The run's status, and the text of its page."""
+    workspace, _, visitor = site
+    status = run_here(workspace, workspace.runs.add_study(model, kind, **options))
+    return status, " ".join(strings(visitor.page(url("compare", model=model.id, view=kind))))
+
+
+CLASSES = {"task": "classification", "classes": "each", "positive": None}
+
+
+@pytest.mark.parametrize(
+    ("choices", "words"),
+    [
+        ({"target": "grade", **CLASSES, "rising": ["wave"]}, "only lower” need .* has 3 classes"),
+        ({"objective": "gamma_deviance"}, "needs a target that is above 0"),
+        ({"target": "none", "objective": "poisson_deviance"}, "not 0 in every row"),
+        ({"weight": "slope"}, "'slope' is negative"),
+        ({"validation_size": "5000"}, "Validation share leaves none of the 320 rows"),
+        ({"falling": ["noise"]}, "'noise', which is not a ticked feature"),
+        ({"rising": ["colour"]}, "levels have no order"),
+        ({"split": "group", "group": "bought"}, "only two groups"),
+        ({"split": "time", "time": "none"}, "fewer than two different values"),
+        ({"target": "era", **CLASSES, "split": "time", "time": "week"}, "No training row has era"),
+        ({"exclude": ['["noise"]']}, None),
+    ],
+)
+def test_the_form_refuses_what_cannot_be_trained_before_any_run(site, choices, words):
+    workspace, data, visitor = site
+    page = components(visitor.page(url("train", data=data)))
+    form = {one["id"]: one.get("value") for one in page if isinstance(one.get("id"), str)}
+    usual = {"target": "amount", "task": "regression", "features": FEATURES}
+    form |= {f"train-{name}": value for name, value in (usual | choices).items()}
+    runs = len(workspace.runs.items())
+    fault = visitor.call("train-fault.children", form | {"context": {"data": data}})
+    assert re.search(words, " ".join(strings(fault))) if words else fault is None
+    assert len(workspace.runs.items()) == runs + (words is None)
+
+
+def test_the_studies_of_a_model_split_by_time_move_forward_and_say_so(site):
+    model = trained(site, time="week")
+    for kind, options, scope in (
+        (RunKind.COMPARE, {"folds": 5}, "340 rows, in 5 folds"),
+        (RunKind.TUNE, {"seconds": 1e-9}, "240 rows, in 3 folds"),
+        (RunKind.SIMPLIFY, {}, "240 rows, in 3 folds"),
+    ):
+        page = studied(site, model, kind, **options)[1]
+        assert f"{scope}. Each is predicted from the rows before it by week." in page
+
+
+def test_too_few_groups_give_fewer_folds_or_a_refusal_before_the_run(site):
+    model = trained(site, group="shop")
+    assert "400 rows, in 3 folds" in studied(site, model, RunKind.COMPARE, folds=5)[1]
+    with pytest.raises(DataError, match="too few groups"):
+        check_study(ScoredRows.of(site[0], model.id), RunKind.TUNE, 0)
+
+
+def test_a_simplified_model_keeps_its_terms_in_tuning_and_in_a_refit(site):
+    workspace, whole = site[0], trained(site)
+    step = studied(site, whole, RunKind.SIMPLIFY)[0].study_lines[2]
+    small = workspace.models.get(
+        run_here(workspace, retrain_with(workspace, whole, "Small", step["params"])).model
+    )
+    assert "The terms stay as they are" in studied(site, small, RunKind.TUNE, seconds=1e-9)[1]
+    refitted = run_here(workspace, refit(workspace, small)).model
+    assert list(workspace.models.model(refitted).term_names) == step["term_names"]
+
+
+def test_the_report_of_a_refit_has_a_name_a_version_and_one_count_of_rows(site, tmp_path):
+    workspace = site[0]
+    refitted = run_here(workspace, refit(workspace, trained(site))).model
+    (path := tmp_path / "R&D prices.json").write_bytes(workspace.models.file(refitted).read_bytes())
+    main(["export", str(path), "--format", "html", "--out", str(tmp_path / "report.html")])
+    text = (tmp_path / "report.html").read_text("utf-8").partition("<script")[0]
+    assert "Model <strong>R&amp;D prices</strong>, version 1, refitted on all rows" in text
+    assert re.findall(r"(?:learned from|Trained on)\D*(\d+) rows", text) == ["400", "400"]
+
+
+def overlaid(table, old, new, klass=0):
+    models = {
+        label: train_table(table[["slope", target]], target, interactions=0, **more)._fitted
+        for label, (target, more) in (("Old", old), ("New", new))
+    }
+    return overlay_figure(models, "slope", klass)
+
+
+@pytest.mark.filterwarnings("ignore::ebm_engine.DataWarning")
+@pytest.mark.parametrize(
+    ("target", "old", "new", "is_flipped"),
+    [
+        ("bought", {"positive": "no"}, {"positive": "yes"}, True),
+        ("bought", {}, {"positive": "yes"}, False),
+        ("amount", {"threshold": "<0"}, {"threshold": ">=0"}, True),
+        ("quartile", {"positive": ["0", "1"]}, {"positive": ["2", "3"]}, True),
+    ],
+)
+def test_a_model_of_the_opposite_class_is_flipped(table, target, old, new, is_flipped):
+    table = table.assign(quartile=pd.qcut(table["amount"], 4, labels=False))
+    figure = overlaid(table, (target, old), (target, new))
+    for curve in figure["data"]:  # the amount falls as slope grows
+        assert np.corrcoef(curve["x"], curve["y"])[0, 1] < -0.7
+    assert len(figure["data"]) == 2
+    assert ("flipped" in figure["layout"]["title"]["subtitle"]["text"]) == is_flipped
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (("amount", {}), ("size", {})),
+        (("size", {}), ("size", {"objective": "gamma"})),
+        (("amount", {"threshold": ">=0"}), ("amount", {"threshold": ">=1"})),
+        (("grade", {"positive": "c"}), ("grade", {"positive": ["b", "c"]})),
+        (("grade", {"positive": "c"}), ("grade", {})),
+    ],
+)
+def test_shapes_that_measure_different_things_are_not_overlaid(table, old, new):
+    figure = overlaid(table, old, new)
+    assert figure["data"] == []
+    assert "do not overlay" in figure["layout"]["title"]["text"]
+
+
+def test_metrics_of_any_size_stay_short_and_never_round_to_zero():
+    assert metric_text("rmse", 1_414_990_627_374) == "1.41T"
+    assert metric_text("r2", -3.2e12) == "-3.2T"
+    assert metric_text("log_loss", 2.5e-6) == "2.5e-06"
+    assert difference_text("r2", 3.2e12) == "+3.2T"
