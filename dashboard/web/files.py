@@ -1,5 +1,6 @@
 """Plain HTTP routes: the health check, uploads and downloads."""
 
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +18,7 @@ from ebm_engine import EBMError
 from ebm_engine.data import Limits
 
 Writer = Callable[[Path], object]
+_UNFIT_FOR_NAMES = re.compile(r'[\x00-\x1f\x7f-\x9f\u2028\u2029<>:"/\\|?*]+')
 
 
 def _received(keep: Callable[[str, Writer], dict[str, str]]) -> Any:
@@ -35,6 +37,11 @@ def _received(keep: Callable[[str, Writer], dict[str, str]]) -> Any:
     except Exception as error:
         # Not an HTTP error: the request was fine, and browsers log those to the console.
         return {"error": f"{name}: {explain(error)}"}
+
+
+def _attachment(path: Path, name: str) -> Any:
+    """Send a file under a user's name for it, less what a header or a folder cannot hold."""
+    return send_file(path, as_attachment=True, download_name=_UNFIT_FOR_NAMES.sub("_", name))
 
 
 def register(server: Flask, workspace: Workspace) -> None:
@@ -66,9 +73,7 @@ def register(server: Flask, workspace: Workspace) -> None:
     def download(model_id: str) -> Any:
         try:
             name = f"{workspace.models.get(model_id).name}.json"
-            return send_file(
-                workspace.models.file(model_id), as_attachment=True, download_name=name
-            )
+            return _attachment(workspace.models.file(model_id), name)
         except EBMError as error:
             return {"error": str(error)}, 404
 
@@ -76,8 +81,6 @@ def register(server: Flask, workspace: Workspace) -> None:
     def download_scored(run_id: str) -> Any:
         try:
             name = f"{Path(workspace.runs.get_as(run_id, ScoreRun).file_name).stem}_scored.csv"
-            return send_file(
-                workspace.runs.folder(run_id) / "scored.csv", as_attachment=True, download_name=name
-            )
+            return _attachment(workspace.runs.folder(run_id) / "scored.csv", name)
         except (EBMError, FileNotFoundError):
             return {"error": "There is no such scored file in this workspace."}, 404

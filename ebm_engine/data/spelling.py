@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ebm_engine.data.reading.writing import unguarded
 from ebm_engine.model import as_levels
 from ebm_engine.text import as_number, level_key, level_name
 
@@ -11,7 +12,8 @@ from ebm_engine.text import as_number, level_key, level_name
 def _keys(text: str) -> list[tuple[int, str]]:
     """List the keys by which a text may match a level, from the strictest to the loosest."""
     number = as_number(text)
-    return [(0, text), (1, level_key(text)), *([] if number is None else [(2, level_name(number))])]
+    by_number = [] if number is None else [(2, level_name(number))]
+    return [(0, text), (1, level_key(text)), *by_number, (3, level_key(unguarded(text)))]
 
 
 def in_known_spelling(

@@ -29,6 +29,7 @@ from ebm_engine.model.terms import Term
 
 FORMAT_VERSION = 1
 _FORMAT = "ebm-workbench-model"
+_MOST_PARSED_ON_TRUST = 1 << 22
 
 
 def write_model(model: Model, path: str | PathLike[str]) -> None:
@@ -113,6 +114,7 @@ def _setting(value: Any) -> Any:
 def read_model(path: str | PathLike[str], name: str | None = None) -> Model:
     """Read and check a model file. `name` stands for the file in messages."""
     name = name or Path(path).name
+    _refuse_large_stranger(Path(path), name)
     try:
         document = json.loads(Path(path).read_bytes())
     except (ValueError, RecursionError) as error:
@@ -139,6 +141,19 @@ def read_model(path: str | PathLike[str], name: str | None = None) -> Model:
             f"{name} was altered after it was saved: its content does not match its checksum."
         )
     return model
+
+
+def _refuse_large_stranger(path: Path, name: str) -> None:
+    """Refuse a large file unparsed, unless it opens as a model file does.
+
+    Parsed JSON takes many times its size. The checksum fixes the keys' order, so a model's
+    `format` comes first.
+    """
+    if path.stat().st_size > _MOST_PARSED_ON_TRUST:
+        with path.open("rb") as file:
+            start = file.read(4096)
+        if f'"{_FORMAT}"' not in start.decode(json.detect_encoding(start), "replace"):
+            raise ModelFileError(f"{name} is not a model file: it does not start like one.")
 
 
 def _require(holds: Any, fault: str) -> None:

@@ -20,15 +20,17 @@ from ebm_engine.data import (
     Table,
     column_rules,
     find_column,
+    is_text,
     matching_column,
     model_columns,
     parse_condition,
     read_cells,
     rows_meeting,
     rows_to_keep,
+    unguarded_cells,
 )
 from ebm_engine.errors import DataError, EBMError
-from ebm_engine.model import Column, ColumnRule, Model, ReadOptions, TrainingFile
+from ebm_engine.model import Column, ColumnKind, ColumnRule, Model, ReadOptions, TrainingFile
 from ebm_engine.text import count, near_match
 
 _MOST_NAMED = 10
@@ -80,6 +82,8 @@ class NewFile:
         found = find_column(column.name, self.cells.names)
         missing = (*column.missing, *self._rules.get(found, ColumnRule()).missing)
         cells = self.cells.columns[self.cells.names.index(found)]
+        if column.kind != ColumnKind.CATEGORY and is_text(cells):  # levels match either way
+            cells = unguarded_cells(cells)
         rule = ColumnRule(column.kind.value, missing=missing)
         return self.reader.read([Request(column.name, cells, rule, column.unit)])[0]
 

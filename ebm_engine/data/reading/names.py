@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable
 
+from ebm_engine.data.reading.writing import unguarded
 from ebm_engine.errors import DataError
 from ebm_engine.text import level_key, listing, near_match
 
 
+def name_key(name: str) -> str:
+    """Ignore case, surrounding spaces, and the apostrophe that guards a formula."""
+    return level_key(unguarded(name))
+
+
 def matching_column(wanted: str, names: Iterable[str]) -> str | None:
-    """Return the exact name, or the only one that differs just in case or surrounding spaces."""
-    names, key = list(names), level_key(wanted)
-    alike = [wanted] if wanted in names else [name for name in names if level_key(name) == key]
+    """Return the exact name, or the only one that differs just in how it was typed or saved."""
+    names, key = list(names), name_key(wanted)
+    alike = [wanted] if wanted in names else [name for name in names if name_key(name) == key]
     return alike[0] if len(alike) == 1 else None
 
 

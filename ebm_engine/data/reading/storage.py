@@ -80,8 +80,9 @@ class DiskStorage(Storage):
         return kept
 
     def release(self) -> None:
-        for data in self._maps:
-            data.madvise(mmap.MADV_DONTNEED)
+        if hasattr(mmap, "MADV_DONTNEED"):  # Windows has none, and trims mapped pages itself
+            for data in self._maps:
+                data.madvise(mmap.MADV_DONTNEED)
 
 
 IN_MEMORY = Storage()

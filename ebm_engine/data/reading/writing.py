@@ -1,6 +1,7 @@
 """CSV files that open correctly in a spreadsheet."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -14,6 +15,7 @@ from ebm_engine.files import replacing
 
 _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
 _HARMLESS = r"^\s*[-+]?[\d.,]*(?:[eE][-+]?\d+)?%?\s*$"  # a number, or a lone dash
+_GUARDED = r"^'(\s*[=+\-@]|[\t\r])"
 _IN_FORMULAS, _NEEDS_QUOTES = b"=+-@\t\r", b',"\r\n'
 
 
@@ -56,6 +58,17 @@ def writing_csv(path: str | PathLike[str]) -> Iterator[Callable[[pa.Table], None
             file.write(_content(_joined(lines, "\r\n")))
 
         yield write
+
+
+def unguarded(text: str) -> str:
+    """Take off the apostrophe that keeps a written name or cell from running as a formula."""
+    return re.sub(_GUARDED, r"\1", text) if text.startswith("'") else text
+
+
+def unguarded_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not compute.any(compute.starts_with(cells, "'")).as_py():
+        return cells
+    return compute.replace_substring_regex(cells, _GUARDED, r"\1")
 
 
 def _flat(column: pa.Array | pa.ChunkedArray) -> pa.Array:
