@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 
 from dashboard.cli import export, inspect, predict, serve, train, worker
-from dashboard.cli.output import Parser, complain
+from dashboard.cli.output import Parser, complain, print_in_any_encoding
 from ebm_engine import DataWarning, EBMError
 
 
@@ -19,9 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=summary)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
+    print_in_any_encoding()
     given = parser.parse_args(arguments)
-    for stream in (sys.stdout, sys.stderr):
-        getattr(stream, "reconfigure", dict)(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)

@@ -1,6 +1,7 @@
 """Printing users' text to a terminal, where it must not act as a control code."""
 
 import argparse
+import codecs
 import re
 import sys
 import unicodedata
@@ -8,6 +9,20 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_PLAIN_SIGNS = {"\u2212": "-", "×": "x", "≤": "<=", "≥": ">=", "²": "2", "…": "...", "·": "-"}
+
+
+def _plainly(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(str.maketrans(_PLAIN_SIGNS))
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
+def print_in_any_encoding() -> None:
+    """Where the output's encoding lacks a sign, print a plain one, and an escape for a letter."""
+    codecs.register_error("ebm-plainly", _plainly)
+    for stream in (sys.stdout, sys.stderr):
+        getattr(stream, "reconfigure", dict)(errors="ebm-plainly")
 
 
 def printable(text: str) -> str:

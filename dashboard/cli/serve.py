@@ -3,6 +3,7 @@
 import argparse
 import logging
 import signal
+import socket
 import sys
 import warnings
 
@@ -18,6 +19,7 @@ def run(given: argparse.Namespace) -> None:
     (settings := ServerSettings.read(vars(given))).check_exposure()
     # The other commands need not wait for these to load.
     import waitress
+    from waitress.adjustments import Adjustments
 
     from dashboard.ui.app import create_app
     from ebm_engine.data import Limits
@@ -27,6 +29,9 @@ def run(given: argparse.Namespace) -> None:
     most_bytes, app = Limits.from_environment().bytes, create_app(settings)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page load queues briefly
     try:
+        # Waitress asks to reuse the port, which Windows allows even while another server has it.
+        for family, *_, place in Adjustments(host=settings.host, port=settings.port).listen:
+            socket.create_server(place, family=family).close()
         server = waitress.create_server(
             app.server,
             host=settings.host,

@@ -1,6 +1,7 @@
 """ebm worker: run a team server's background jobs."""
 
 import argparse
+import sys
 
 from dashboard.settings import WORKER_SETTINGS, ServerSettings, needing_team_extra
 from ebm_engine import ParameterError
@@ -13,6 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> None:
     if not (settings := ServerSettings.read(vars(given))).redis_url:
         raise ParameterError("A worker needs --redis-url, or EBM_REDIS_URL.")
+    if sys.platform == "win32":  # Celery's pool of processes needs fork
+        raise ParameterError("Workers do not run on Windows. Without --redis-url, none is needed.")
     # The other commands need not wait for these to load.
     from dashboard.jobs.limits import JobLimits
     from dashboard.storage.site import Site

@@ -1,7 +1,9 @@
 """Jobs on Celery workers. Redis carries only a run's id; the rest is on the shared volume."""
 
 import secrets
+import ssl
 import time
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import celery
 import redis
@@ -13,15 +15,38 @@ from dashboard.jobs.runner import run_queued
 from dashboard.storage.queue import Queue, Ticket
 from dashboard.storage.site import Site
 from dashboard.storage.status import RunState
+from ebm_engine import ParameterError
 
 _TASK, _MARK = "ebm-workbench.run", "ebm-workbench-mark"
 _TIMEOUTS = {"socket_timeout": 3, "socket_connect_timeout": 3}
-_UNREACHABLE = "Redis, which holds the queue of jobs, cannot be reached."
 _PATIENCE_SECONDS = 10
 
 
+def _verifying(redis_url: str) -> str:
+    """Spell out `ssl_cert_reqs` as both clients know it. Celery would otherwise trust anyone."""
+    if (parts := urlsplit(redis_url)).scheme != "rediss":
+        return redis_url
+    options = dict(parse_qsl(parts.query))
+    wanted = options.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")
+    if wanted not in ("required", "optional", "none"):
+        raise ParameterError("ssl_cert_reqs in --redis-url must be required, optional or none.")
+    return parts._replace(query=urlencode(options | {"ssl_cert_reqs": wanted})).geturl()
+
+
+def _unreachable(error: Exception) -> LaunchError:
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+        cause = cause.__context__
+    if cause is None:
+        return LaunchError("Redis, which holds the queue of jobs, cannot be reached.")
+    return LaunchError(
+        f"Redis's certificate is not trusted: {cause.verify_message.rstrip('.')}. "
+        "?ssl_ca_certs=FILE in --redis-url names the authority that signed it."
+    )
+
+
 def _celery_app(redis_url: str) -> celery.Celery:
-    app = celery.Celery("ebm-workbench", broker=redis_url, set_as_current=False)
+    app = celery.Celery("ebm-workbench", broker=_verifying(redis_url), set_as_current=False)
     app.conf.update(
         task_default_queue="ebm-workbench",
         task_ignore_result=True,
@@ -42,7 +67,7 @@ class CeleryLauncher(Launcher):
         super().__init__(queue)
         self._celery = _celery_app(redis_url)
         self._redis = redis.Redis.from_url(
-            redis_url, retry=None, decode_responses=True, **_TIMEOUTS
+            _verifying(redis_url), retry=None, decode_responses=True, **_TIMEOUTS
         )
 
     def _identity(self) -> str:
@@ -50,8 +75,8 @@ class CeleryLauncher(Launcher):
         try:
             self._redis.set(_MARK, secrets.token_hex(8), nx=True)
             return str(self._redis.get(_MARK))
-        except redis.RedisError:
-            raise LaunchError(_UNREACHABLE) from None
+        except redis.RedisError as error:
+            raise _unreachable(error) from None
 
     def _why_lost(self, ticket: Ticket) -> str | None:
         try:
@@ -63,8 +88,8 @@ class CeleryLauncher(Launcher):
     def _start(self, run_id: str) -> None:
         try:
             self._celery.send_task(_TASK, [run_id], ignore_result=True)
-        except (OperationalError, redis.RedisError):
-            raise LaunchError(_UNREACHABLE) from None
+        except (OperationalError, redis.RedisError) as error:
+            raise _unreachable(error) from None
 
     def trouble(self) -> str | None:
         try:

@@ -2,7 +2,10 @@
 
 import json
 import os
+import sys
 import time
+from contextlib import suppress
+from typing import Any
 
 import multiprocess
 
@@ -16,22 +19,28 @@ from dashboard.storage.site import Site
 _LONGEST_START_SECONDS = 120
 
 
-class LocalLauncher(Launcher):
-    """It uses a fork server, as a plain fork of a threaded server can hang and spawning is slow.
+def _process_context() -> Any:
+    """Prefer a fork server, as a plain fork of a threaded server can hang and spawning is slow.
 
+    Windows has no fork, and macOS may abort a child that was forked after threads had started.
     The fork server is that of `multiprocess`, which leaves the standard library's to the host.
     """
+    if sys.platform == "linux" and "forkserver" in multiprocess.get_all_start_methods():
+        from multiprocess import forkserver
 
+        context = multiprocess.get_context("forkserver")
+        context.set_forkserver_preload(["dashboard.jobs.preload"])
+        with suppress(OSError):  # its socket lies in TMPDIR, and can have only a short path
+            forkserver.ensure_running()
+            return context
+    return multiprocess.get_context("spawn")
+
+
+class LocalLauncher(Launcher):
     def __init__(self, site: Site, limits: JobLimits) -> None:
         super().__init__(site.queue)
         self._root, self._limits, self._server = site.root, limits, process_identity(os.getpid())
-        can_fork = "forkserver" in multiprocess.get_all_start_methods()
-        self._processes = multiprocess.get_context("forkserver" if can_fork else "spawn")
-        if can_fork:
-            from multiprocess import forkserver
-
-            self._processes.set_forkserver_preload(["dashboard.jobs.preload"])
-            forkserver.ensure_running()
+        self._processes = _process_context()
 
     def _identity(self) -> str:
         return json.dumps([this_machine(), self._server])
@@ -46,7 +55,9 @@ class LocalLauncher(Launcher):
 
     def _start(self, run_id: str) -> None:
         arguments = self._root, run_id, self._limits, self._server
-        try:
-            self._processes.Process(target=run_queued, args=arguments, daemon=True).start()
-        except (OSError, EOFError):
-            raise LaunchError("The server could not start a process for it.") from None
+        # A long-lived server loses the fork server's socket when temporary files are cleared.
+        for context in (self._processes, multiprocess.get_context("spawn")):
+            with suppress(OSError, EOFError):
+                context.Process(target=run_queued, args=arguments, daemon=True).start()
+                return
+        raise LaunchError("The server could not start a process for it.")

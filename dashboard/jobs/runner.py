@@ -1,9 +1,13 @@
 """Running a job. It reads its request from the workspace, and writes its progress there."""
 
 import os
+import select
+import signal
+import socket
 import threading
 import time
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,10 +22,11 @@ from dashboard.storage import Workspace, WorkspaceError
 from dashboard.storage.processes import Process, is_alive, process_identity, this_machine
 from dashboard.storage.queue import Queue
 from dashboard.storage.records import RunRecord, ScoreRun, TrainRun, TuneRun
-from dashboard.storage.status import RunState, Signal, Status
+from dashboard.storage.status import PARENT_STOPPED, RunState, Signal, Status
 from dashboard.wording import explain
+from ebm_engine.files import patiently
 
-_REPORT_SECONDS = 0.15
+_REPORT_SECONDS, _PATIENCE_SECONDS = 0.15, 15
 _Ending = tuple[RunState, str | None]
 
 
@@ -37,8 +42,14 @@ class Job:
     """A job has a process to itself, and ends it to stop, as a kernel cannot be interrupted."""
 
     def __init__(
-        self, workspace: Workspace, run_id: str, parent: Process | None, limits: JobLimits
+        self,
+        workspace: Workspace,
+        run_id: str,
+        parent: Process | None,
+        limits: JobLimits,
+        is_interrupted: Callable[[], bool] = lambda: False,
     ) -> None:
+        self._is_interrupted = is_interrupted
         self._workspace, self._parent, self._limits = workspace, parent, limits
         self._run, self._started = workspace.runs.get(run_id), time.monotonic()
         self._task = _task_for(workspace, self._run)
@@ -52,8 +63,10 @@ class Job:
         status = replace(
             status, state=state, message=message, process=self._process, machine=self._machine
         )
+        if status.is_active and self._parent:
+            status = replace(status, parent=self._parent)
         try:
-            runs.report(self._run.id, status)
+            patiently(lambda: runs.report(self._run.id, status), _PATIENCE_SECONDS)
         except (OSError, WorkspaceError):
             with suppress(OSError, WorkspaceError):
                 runs.signal(self._run.id, Signal.UNWRITABLE)
@@ -66,7 +79,9 @@ class Job:
         if workspace.runs.has_signal(self._run.id, Signal.CANCEL):
             return RunState.CANCELLED, None
         if not is_alive(self._parent):
-            return RunState.DIED, "The server or worker that ran it was stopped."
+            return RunState.DIED, PARENT_STOPPED
+        if self._is_interrupted():
+            return RunState.DIED, "It was stopped by a signal, as when its server is shut down."
         if not isinstance(run, ScoreRun) and not (workspace.datasets.root / run.data).is_dir():
             return RunState.FAILED, "Its data set was deleted."
         if isinstance(run, TuneRun) and seconds > 0.9 * self._limits.seconds:
@@ -75,7 +90,9 @@ class Job:
         return (RunState.FAILED, exceeded) if exceeded else None
 
     def _check_in(self, state: RunState) -> None:
-        ending = self._reason_to_end()
+        ending = None
+        with suppress(OSError):  # the report waits for the workspace, or gives up on it
+            ending = self._reason_to_end()
         if not self._report(*ending or (state,)) or ending:
             os._exit(0)
 
@@ -108,6 +125,19 @@ class Job:
         self._report(*ending)
 
 
+def _catch_interruptions() -> Callable[[], bool]:
+    """Give a way for any thread to ask whether Ctrl+C or SIGTERM has come.
+
+    A handler would have to wait until the main thread came back from compiled code.
+    """
+    pair = socket.socketpair()
+    pair[1].setblocking(False)
+    signal.set_wakeup_fd(pair[1].fileno(), warn_on_full_buffer=False)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
+    return lambda: bool(select.select(pair[:1], [], [], 0)[0])
+
+
 def run_queued(site: Path, run_id: str, limits: JobLimits, server: Process | None) -> None:
     """On a `server`, the job waits for a slot. A worker takes a job only when it has one."""
     queue = Queue(site)
@@ -120,7 +150,10 @@ def run_queued(site: Path, run_id: str, limits: JobLimits, server: Process | Non
         os.nice(5)  # pages come first
     workspace = Workspace(ticket.folder.parent.parent, queue)
     try:
-        job = Job(workspace, run_id, server or process_identity(os.getppid()), limits)
+        if server:
+            job = Job(workspace, run_id, server, limits, _catch_interruptions())
+        else:  # a worker that is asked to stop lets its jobs finish
+            job = Job(workspace, run_id, process_identity(os.getppid()), limits)
     except WorkspaceError as error:
         return ticket.abandon(str(error))
     if server:

@@ -25,6 +25,7 @@ from ebm_engine.data import (
     read_cells,
     read_with,
 )
+from ebm_engine.files import patiently
 from ebm_engine.model import ReadOptions
 
 
@@ -63,7 +64,7 @@ class StoredTable:
 @lru_cache(maxsize=4)
 def read_frame(path: Path) -> pd.DataFrame:
     try:
-        return pd.read_parquet(path)
+        return patiently(lambda: pd.read_parquet(path))
     except (OSError, pa.ArrowException):
         raise WorkspaceError(f"The stored rows ({path.name}) are missing or damaged.") from None
 

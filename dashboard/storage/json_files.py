@@ -12,17 +12,18 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from dashboard.storage.errors import damaged_file
+from dashboard.storage.errors import damaged_file, read_stored
 from dashboard.storage.own_files import PRIVATE_FILE
-from ebm_engine.files import replacing
+from ebm_engine.files import patiently, replacing
 
 T = TypeVar("T")
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    text = read_stored(path, Path.read_bytes)
     try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
+        return dict(json.loads(text))
+    except (ValueError, TypeError):
         raise damaged_file(path) from None
 
 
@@ -47,5 +48,10 @@ def as_document(record: object) -> dict[str, Any]:
 
 
 def write_record(path: Path, record: object) -> None:
-    with replacing(path, PRIVATE_FILE) as draft:
-        draft.write_text(json.dumps(as_document(record)), "utf-8")
+    text = json.dumps(as_document(record))
+
+    def write() -> None:
+        with replacing(path, PRIVATE_FILE) as draft:
+            draft.write_text(text, "utf-8")
+
+    patiently(write)

@@ -3,26 +3,33 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import fields, replace
+from functools import lru_cache, partial
 from pathlib import Path
+from threading import Lock
 from typing import Any
 from zipfile import BadZipFile
 
+import numpy as np
+from cachetools import LRUCache, cached
 from msgspec import Struct, structs
 
-from dashboard.storage.errors import WorkspaceError, damaged_file
+from dashboard.storage.errors import UnreadableError, WorkspaceError, damaged_file, read_stored
 from dashboard.storage.json_files import read_record, write_record
 from dashboard.storage.own_files import new_id, scratch_folder, staging
 from dashboard.storage.predictions import experiment_predictions
 from dashboard.storage.records import ModelRecord, Share, ShareOffer
 from dashboard.storage.status import CurvePoint
-from dashboard.storage.store import RecordStore, checked_id
+from dashboard.storage.store import RecordStore, checked_id, file_version
 from dashboard.wording import subject_name
 from ebm_engine import Finding, ModelFileError
+from ebm_engine.files import patiently
 from ebm_engine.model import Edit, Model, read_model, write_model
 from ebm_engine.studies import Experiment
 from ebm_engine.training import BagModels
+
+_CACHE_BYTES = 256_000_000
+_PART_BYTES, _LEVEL_BYTES = 2000, 150  # the Python objects around a term or a feature, and a level
 
 
 class History(Struct, frozen=True):
@@ -51,16 +58,32 @@ class DraftRecord(Struct, frozen=True):
     tab: str | None = None
 
 
-@lru_cache(maxsize=8)
-def _read_model(path: Path, changed: int) -> Model:
-    return read_model(path)
+def _bytes_held(model: Model) -> int:
+    """Estimate the memory that a model takes. One that is too large is kept, but alone."""
+    parts = (*model.terms, *model.features)
+    arrays = [getattr(part, field.name) for part in parts for field in fields(part)]
+    arrays += [axis for term in model.terms for axis in term.axes]
+    levels = [level for feature in model.features for level in feature.levels]
+    size = sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
+    size += _PART_BYTES * len(parts) + sum(_LEVEL_BYTES + len(level) for level in levels)
+    return min(size, int(_models.maxsize))
+
+
+_models: LRUCache[Any, Model] = LRUCache(_CACHE_BYTES, _bytes_held)
+
+
+@cached(_models, lock=Lock())
+def _read_model(path: Path, version: object) -> Model:
+    return read_stored(path, read_model)
 
 
 @lru_cache(maxsize=2)
 def _read_bags(model: Model, path: Path) -> BagModels:
     try:
-        return BagModels.read(model, path)
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+        return read_stored(path, partial(BagModels.read, model))
+    except UnreadableError:
+        raise
+    except (ValueError, KeyError, EOFError, BadZipFile):
         raise damaged_file(path) from None
 
 
@@ -94,7 +117,7 @@ class Models(RecordStore[ModelRecord]):
     def add_file(self, file_name: str, write: Callable[[Path], object]) -> str:
         with scratch_folder(self.root) as folder:
             write(path := folder / "model.json")
-            model = read_model(path, "This file")
+            model = patiently(lambda: read_model(path, "This file"))
         name, subject = file_name.removesuffix(".json"), subject_name(model)
         return self.add(ModelRecord(name=name, data=None, reading=None, subject=subject), model)
 
@@ -124,7 +147,7 @@ class Models(RecordStore[ModelRecord]):
 
     def model(self, model_id: str) -> Model:
         path = self.file(model_id)
-        return _read_model(path, path.stat().st_mtime_ns)
+        return _read_model(path, file_version(path))
 
     def with_open_findings(self, model_id: str) -> Model:
         """Give the model without the findings that were dismissed."""

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from ebm_engine.files import patiently
+
 ID = re.compile(r"[0-9a-f]{12}")
 PRIVATE_FOLDER, PRIVATE_FILE = 0o700, 0o600
 _ABANDONED_AFTER_SECONDS = 3600
@@ -40,12 +42,13 @@ def private_lock(path: Path) -> FileLock:
 
 def is_own_folder(folder: Path) -> bool:
     """Say whether the app made this folder, by its name and by all that it holds."""
-    return (
-        ID.fullmatch(folder.name.removeprefix(".")) is not None
-        and folder.is_dir()
-        and not folder.is_symlink()
-        and all(_OWN_NAME.fullmatch(entry.name) for entry in folder.iterdir())
-    )
+    with suppress(OSError):  # it has just been removed, or is another user's
+        return (
+            ID.fullmatch(folder.name.removeprefix(".")) is not None
+            and not folder.is_symlink()
+            and all(_OWN_NAME.fullmatch(entry.name) for entry in folder.iterdir())
+        )
+    return False
 
 
 def remove_if_abandoned(folder: Path) -> None:
@@ -56,6 +59,13 @@ def remove_if_abandoned(folder: Path) -> None:
             shutil.rmtree(folder)
 
 
+def remove_hidden(folder: Path) -> None:
+    """Remove all that can be. What another program holds open is left for a later tidying."""
+    with suppress(OSError):
+        patiently(lambda: shutil.rmtree(folder), seconds=0.2)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
     """Give a hidden folder that lasts for the block."""
@@ -63,7 +73,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
     try:
         yield folder
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_hidden(folder)
 
 
 @contextmanager
@@ -72,5 +82,6 @@ def staging(final: Path) -> Iterator[Path]:
     with scratch_folder(final.parent) as folder:
         yield folder
         for entry in folder.iterdir():
-            entry.chmod(PRIVATE_FOLDER if entry.is_dir() else PRIVATE_FILE)
-        folder.rename(final)
+            with suppress(OSError):  # some drives have no modes, and the folder is private anyway
+                entry.chmod(PRIVATE_FOLDER if entry.is_dir() else PRIVATE_FILE)
+        patiently(lambda: folder.rename(final))

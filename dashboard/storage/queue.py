@@ -8,10 +8,11 @@ from pathlib import Path
 from filelock import FileLock
 from msgspec import Struct, field
 
-from dashboard.storage.errors import WorkspaceError
+from dashboard.storage.errors import UnreadableError, WorkspaceError
 from dashboard.storage.json_files import read_record, write_record
 from dashboard.storage.own_files import ID, make_folder, private_lock
 from dashboard.storage.status import RunState, Status, read_status
+from ebm_engine.files import patiently
 
 _MOST_FOR_A_USER = 20
 
@@ -66,19 +67,28 @@ class Queue:
         return ticket
 
     def tickets(self) -> list[Ticket]:
-        """List the active runs' tickets, oldest first, and throw the others away."""
+        """List the active runs' tickets, oldest first, and throw away those known to be over."""
         found = []
-        for path in self._folder.glob("*.json"):
-            if not ID.fullmatch(path.stem):
-                continue
-            with suppress(WorkspaceError, FileNotFoundError):
-                record = read_record(path, TicketRecord)
-                status = read_status(folder := self._site / record.run)
-                if status.is_active:
-                    found.append(Ticket(folder, record.since, record.launcher_id, status))
-                    continue
-            path.unlink(missing_ok=True)
+        for path in patiently(lambda: list(self._folder.glob("*.json"))):
+            if ID.fullmatch(path.stem):
+                with suppress(UnreadableError, OSError):  # it stays for the next look
+                    if ticket := self._active_ticket(path):
+                        found.append(ticket)
+                    else:
+                        path.unlink()
         return sorted(found, key=lambda ticket: ticket.since)
+
+    def _active_ticket(self, path: Path) -> Ticket | None:
+        try:
+            record = read_record(path, TicketRecord)
+        except UnreadableError:
+            raise
+        except WorkspaceError:
+            return None
+        status = read_status(folder := self._site / record.run)
+        return (
+            Ticket(folder, record.since, record.launcher_id, status) if status.is_active else None
+        )
 
     def place(self, folder: Path) -> int | None:
         waiting = [one.folder for one in self.tickets() if one.status.state == RunState.WAITING]

@@ -1,18 +1,21 @@
 """How a run stands. Its job writes that to the run's folder, and pages read it from there."""
 
 import time
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypedDict
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
-from dashboard.storage.errors import WorkspaceError
-from dashboard.storage.json_files import read_record
+from dashboard.storage.errors import UnreadableError, WorkspaceError
+from dashboard.storage.json_files import read_record, write_record
 from dashboard.storage.processes import Process, is_alive, this_machine
 from dashboard.storage.results import Result, StudyResult, decode_result
+from ebm_engine.files import patiently
 
+PARENT_STOPPED = "The server or worker that ran it was stopped."
 _LONGEST_SILENCE_SECONDS = 20
 
 
@@ -45,7 +48,8 @@ class CurvePoint(TypedDict):
 class Status(Struct, frozen=True):
     """`place` is a waiting run's in the queue, from 1. It is filled in when the status is read.
 
-    The first release takes a status with any other key for damaged.
+    `parent` is the server or worker of an active job. The first release takes a status with that
+    or any other new key for damaged, so an ended run has none.
     """
 
     state: RunState = RunState.WAITING
@@ -59,6 +63,7 @@ class Status(Struct, frozen=True):
     process: Process | None = None
     machine: str | None = None
     place: int | None = None
+    parent: Process | UnsetType = UNSET
 
     @property
     def is_active(self) -> bool:
@@ -76,28 +81,44 @@ class Status(Struct, frozen=True):
 def _stored(path: Path) -> Status:
     try:
         return read_record(path, Status, decode_result)
+    except UnreadableError:  # which says nothing of how the run stands
+        raise
     except WorkspaceError as error:
         return Status(RunState.FAILED, message=str(error))
 
 
 def read_status(folder: Path) -> Status:
     """A job on this machine is dead if its process is, and one elsewhere if it falls silent."""
+    return patiently(lambda: _current_status(folder))
+
+
+def _current_status(folder: Path) -> Status:
     if not (status := _stored(path := folder / "status.json")).is_active:
         return status
     if (folder / Signal.CANCEL).exists():
         return replace(status, state=RunState.CANCELLED)
     if (folder / Signal.UNWRITABLE).exists():
-        why = "The workspace could not be written. Its disk may be full."
+        why = "The workspace could not be written. Its disk may be full, or its files held open."
         return replace(status, state=RunState.FAILED, message=why)
     if status.process is None:
         return status
     if status.machine == this_machine():
-        why = "Its process, server or worker was ended from outside, perhaps for lack of memory."
-        if is_alive(status.process):
-            return status
-    else:
-        why = "Its worker was stopped, or can no longer reach the workspace."
-        if time.time() - path.stat().st_mtime < _LONGEST_SILENCE_SECONDS:
-            return status
-    last = _stored(path)  # it may have finished a moment ago
-    return replace(last, state=RunState.DIED, message=why) if last.is_active else last
+        return status if is_alive(status.process) else _last_status(path)
+    if time.time() - path.stat().st_mtime < _LONGEST_SILENCE_SECONDS:
+        return status
+    why = "Its server or worker was stopped, or can no longer reach the workspace."
+    return replace(status, state=RunState.DIED, message=why)
+
+
+def _last_status(path: Path) -> Status:
+    """Say how a job ended whose process is gone, and store that, as its server may go later."""
+    if not (last := _stored(path)).is_active:  # it finished a moment ago
+        return last
+    why = "Its process was ended from outside, perhaps for lack of memory."
+    if not (last.parent and is_alive(last.parent)):
+        why = PARENT_STOPPED
+    died = replace(last, state=RunState.DIED, message=why, parent=UNSET)
+    if last.parent:
+        with suppress(OSError):
+            write_record(path, died)
+    return died

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import time
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
@@ -11,10 +10,18 @@ import msgspec
 from filelock import FileLock
 from msgspec import structs
 
-from dashboard.storage.errors import WorkspaceError
+from dashboard.storage.errors import UnreadableError, WorkspaceError, read_stored
 from dashboard.storage.json_files import as_document, read_json, write_record
-from dashboard.storage.own_files import ID, is_own_folder, make_folder, new_id, remove_if_abandoned
+from dashboard.storage.own_files import (
+    ID,
+    is_own_folder,
+    make_folder,
+    new_id,
+    remove_hidden,
+    remove_if_abandoned,
+)
 from dashboard.storage.records import DamagedItem, Record
+from ebm_engine.files import patiently
 
 R = TypeVar("R", bound=Record)
 _LONGEST_NAME = 120
@@ -27,13 +34,22 @@ def checked_id(given: object, noun: str) -> str:
     return given
 
 
+def file_version(path: str | Path) -> object:
+    """Give a value that changes when the file is replaced, even where file times are coarse."""
+    try:
+        file = os.stat(path)  # noqa: PTH116 (twice as fast)
+    except OSError:
+        return object()  # so that it is read, which waits or says what is wrong
+    return file.st_ino, file.st_mtime_ns, file.st_size
+
+
 class RecordStore(Generic[R]):
     noun: ClassVar[str]
     record_type: ClassVar[Any]
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._listed: dict[tuple[str, int, int, int], R] = {}
+        self._listed: dict[tuple[str, object], R] = {}
         self._decoder = msgspec.json.Decoder(self.record_type)  # it keeps a union's analysis
         make_folder(root)
 
@@ -50,32 +66,32 @@ class RecordStore(Generic[R]):
 
     def _read(self, item_id: str) -> R:
         try:
-            with open(f"{self.root}/{item_id}/item.json", "rb") as file:  # noqa: PTH123 (faster)
-                text = file.read()
+            text = read_stored(self.root.joinpath(item_id, "item.json"), Path.read_bytes)
             try:
                 record: R = self._decoder.decode(text)
             except msgspec.DecodeError:  # only `json` reads NaN, or a name with half a character
                 record = msgspec.convert(json.loads(text), self.record_type)
-        except (OSError, ValueError):
-            raise WorkspaceError(self._damage()) from None
+        except UnreadableError:
+            raise
+        except (WorkspaceError, ValueError):
+            raise WorkspaceError(f"The record of this {self.noun} is missing or damaged.") from None
         return structs.replace(record, id=item_id)
-
-    def _damage(self) -> str:
-        return f"The record of this {self.noun} is missing or damaged."
 
     def listing(self) -> list[R | DamagedItem]:
         """List every item, newest first, and the damaged ones last."""
         found, damaged = {}, []
-        for entry in os.scandir(self.root):
+        for entry in patiently(lambda: list(os.scandir(self.root))):
             if ID.fullmatch(entry.name) and entry.is_dir():
                 try:
-                    file = os.stat(f"{entry.path}/item.json")  # noqa: PTH116 (twice as fast)
-                    key = entry.name, file.st_ino, file.st_mtime_ns, file.st_size
+                    key = entry.name, file_version(f"{entry.path}/item.json")
                     found[key] = self._listed.get(key) or self._read(entry.name)
-                except (WorkspaceError, OSError):
+                except UnreadableError as error:
+                    name = f"Unreadable {self.noun}"
+                    damaged.append(DamagedItem(id=entry.name, name=name, damage=str(error)))
+                except WorkspaceError as error:
                     if is_own_folder(Path(entry.path)):
                         name = f"Damaged {self.noun}"
-                        damaged.append(DamagedItem(id=entry.name, name=name, damage=self._damage()))
+                        damaged.append(DamagedItem(id=entry.name, name=name, damage=str(error)))
         self._listed = found
         return [*sorted(found.values(), key=lambda record: -record.created), *damaged]
 
@@ -119,7 +135,16 @@ class RecordStore(Generic[R]):
         folder = self.folder(item_id)
         if folder.name not in {item.id for item in self.listing()}:
             raise WorkspaceError(f"There is no such {self.noun} in this workspace.")
-        shutil.rmtree(folder.rename(self.root / f".{new_id()}"), ignore_errors=True)
+        if not os.access(folder, os.R_OK | os.W_OK):
+            raise WorkspaceError(f"This {self.noun} belongs to another user of the machine.")
+        try:
+            hidden = patiently(lambda: folder.rename(self.root / f".{new_id()}"))
+        except PermissionError as error:
+            raise WorkspaceError(
+                f"This {self.noun} cannot be deleted ({error.strerror}). A job, a download or "
+                "another program may have one of its files open."
+            ) from None
+        remove_hidden(hidden)
 
     def remove_abandoned(self) -> None:
         for draft in self.root.glob(".*"):

@@ -7,6 +7,7 @@ from flask import Blueprint, Flask, Response, request
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
 from dashboard.storage import Workspace, WorkspaceError
+from dashboard.storage.errors import UnreadableError
 from dashboard.wording import explain
 from ebm_engine import ParameterError
 from ebm_engine.model import class_names
@@ -48,9 +49,11 @@ def register(server: Flask, workspace: Workspace) -> None:
 
 def _body() -> dict[str, Any]:
     """NaN passes here, so that its row and field can be named."""
-    request.max_content_length = MOST_BYTES
+    request.max_content_length = MOST_BYTES + 1  # a chunked body is cut there, without an error
     try:
-        body = json.loads(request.get_data())
+        if len(text := request.get_data()) > MOST_BYTES:
+            raise RequestEntityTooLarge
+        body = json.loads(text)
     except RequestEntityTooLarge:
         raise RequestEntityTooLarge(f"The body is over {MOST_BYTES:,} bytes.") from None
     except (ValueError, RecursionError) as error:
@@ -71,7 +74,11 @@ def _refusal(error: Exception) -> Response:
         return _answer({"error": str(error), "row": error.row, "field": error.field}, 422)
     if isinstance(error, HTTPException):
         return _answer({"error": error.description}, error.code or 400)
-    statuses: dict[type[Exception], int] = {ParameterError: 400, WorkspaceError: 404}
+    statuses: dict[type[Exception], int] = {
+        ParameterError: 400,
+        WorkspaceError: 404,
+        UnreadableError: 503,
+    }
     return _answer({"error": explain(error)}, statuses.get(type(error), 500))
 
 

@@ -18,6 +18,14 @@ _POLICY = (
     "img-src 'self' data: blob:; font-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
 )
+# Flask asks the machine, and Windows' registry may say that a script is plain text.
+_TYPES = {
+    "js": "text/javascript",
+    "css": "text/css",
+    "svg": "image/svg+xml",
+    "json": "application/json",
+    "csv": "text/csv",
+}
 
 
 def _host_name(host: str) -> str:
@@ -97,6 +105,10 @@ def guard_answers(server: Flask, script_hashes: Iterable[str]) -> None:
     @server.after_request
     def add_headers(response: Response) -> Response:
         response.headers.update(headers)
-        if not request.path.startswith(("/assets/", "/_dash-component-suites/")):
+        name = request.path
+        if not name.startswith(("/assets/", "/_dash-component-suites/")):
             response.headers["Cache-Control"] = "no-store"
+            name = response.headers.get("Content-Disposition", "").rstrip('"')
+        if response.status_code < 300 and (known := _TYPES.get(name.rpartition(".")[2])):
+            response.mimetype = known
         return response

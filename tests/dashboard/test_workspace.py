@@ -3,8 +3,6 @@
 import json
 import os
 import socket
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
@@ -102,14 +100,8 @@ def test_a_model_downloads_under_a_name_with_any_characters(workspace, data, cli
         assert "%EB%AA%A8%EB%8D%B8" in answer.headers["Content-Disposition"]
 
 
-@pytest.fixture
-def spool():
-    """Not in tmp_path, which can be too long for the name of the fork server's socket."""
-    with TemporaryDirectory() as folder:
-        yield Path(folder)
-
-
-def test_an_interrupted_upload_leaves_nothing(tmp_path, spool):
+def test_an_interrupted_upload_leaves_nothing(tmp_path):
+    (spool := tmp_path / "spool").mkdir()
     with serving(tmp_path / "workspace", env=os.environ | {"TMPDIR": str(spool)}) as (address, _):
         head = f"POST /_upload HTTP/1.1\r\nX-File-Name: a.csv\r\nContent-Length: {len(CSV) * 99}"
         with socket.create_connection(("127.0.0.1", urlsplit(address).port)) as connection:
