@@ -27,7 +27,7 @@
     request.onerror = () => fail(`${file.name} could not be sent. Is it a file, is the server running, and has its disk room?`);
     request.onload = () => {
       const answer = request.response ?? { error: `The server refused ${file.name} (${request.statusText}).` };
-      if (answer.error) return fail(answer.error);
+      if (!answer.url) return fail(answer.error);
       say();
       if (answer.run) dash_clientside.set_props("launch", { data: answer.run });
       window.workbench.navigate(answer.url);
@@ -35,6 +35,7 @@
     request.open("POST", zone().dataset.route);
     request.responseType = "json";
     request.setRequestHeader("X-File-Name", encodeURIComponent(file.name));
+    request.setRequestHeader("Prefer", "respond-async"); // a long reading shows on its own page
     request.send(file);
   }
 

@@ -330,7 +330,8 @@ def test_an_imported_models_metrics_from_before_an_edit_are_marked(models):
     site, stale = models["number"].site, "measured before the latest edits"
 
     def page(ebm):
-        model = site.workspace.models.add_file("imported.json", ebm.save)
+        ebm.save(file := site.new.with_name("imported.json"))
+        model = site.workspace.models.add_file(file.name, file)
         return "\n".join(strings(site.page(url("use", model=model, run=site.score(model)))))
 
     ebm = load_model(models["number"].file)

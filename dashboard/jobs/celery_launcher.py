@@ -1,23 +1,32 @@
 """Jobs on Celery workers. Redis carries only a run's id; the rest is on the shared volume."""
 
+import multiprocessing
+import os
 import secrets
+import signal
 import ssl
+import threading
 import time
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import celery
 import redis
+from celery.signals import task_received
+from celery.worker.request import Request
 from kombu.exceptions import OperationalError
 
 from dashboard.jobs.launcher import Launcher, LaunchError
 from dashboard.jobs.limits import JobLimits
 from dashboard.jobs.runner import run_queued
-from dashboard.storage.queue import Queue, Ticket
+from dashboard.jobs.supervisor import supervise
+from dashboard.storage.processes import Process, is_alive, process_identity
+from dashboard.storage.queue import Lane, Queue, Ticket
 from dashboard.storage.site import Site
 from dashboard.storage.status import RunState
 from ebm_engine import ParameterError
 
 _TASK, _MARK = "ebm-workbench.run", "ebm-workbench-mark"
+_QUEUES = {Lane.FITS: "ebm-workbench", Lane.FILES: "ebm-workbench-files"}
 _TIMEOUTS = {"socket_timeout": 3, "socket_connect_timeout": 3}
 _PATIENCE_SECONDS = 10
 
@@ -48,7 +57,6 @@ def _unreachable(error: Exception) -> LaunchError:
 def _celery_app(redis_url: str) -> celery.Celery:
     app = celery.Celery("ebm-workbench", broker=_verifying(redis_url), set_as_current=False)
     app.conf.update(
-        task_default_queue="ebm-workbench",
         task_ignore_result=True,
         task_publish_retry=False,
         broker_connection_max_retries=None,
@@ -85,9 +93,11 @@ class CeleryLauncher(Launcher):
             return str(error)
         return None if is_kept else "Redis was restarted, and lost the queue of jobs."
 
-    def _start(self, run_id: str) -> None:
+    def _start(self, ticket: Ticket) -> None:
         try:
-            self._celery.send_task(_TASK, [run_id], ignore_result=True)
+            self._celery.send_task(
+                _TASK, [ticket.run_id], ignore_result=True, queue=_QUEUES[ticket.lane]
+            )
         except (OperationalError, redis.RedisError) as error:
             raise _unreachable(error) from None
 
@@ -97,19 +107,49 @@ class CeleryLauncher(Launcher):
         except LaunchError as error:
             return str(error)
         tickets = self._queue.tickets()
-        is_stuck = tickets and time.time() - tickets[0].since > _PATIENCE_SECONDS
-        if is_stuck and all(ticket.status.state != RunState.RUNNING for ticket in tickets):
+        served = {ticket.lane for ticket in tickets if ticket.status.state == RunState.RUNNING}
+        waits = (time.time() - ticket.since for ticket in tickets if ticket.lane not in served)
+        if max(waits, default=0) > _PATIENCE_SECONDS:
             return "No worker is taking jobs. Is `ebm worker` running?"
         return None
 
 
 def run_worker(site: Site, limits: JobLimits, redis_url: str) -> None:
-    """Take jobs from Redis until the process is stopped."""
+    """Take jobs from Redis until the process is stopped.
+
+    A Celery worker has one pool of slots, so the lane for files has a second worker.
+    """
+    arguments = site, limits, redis_url, Lane.FILES, process_identity(os.getpid())
+    second = multiprocessing.get_context("fork").Process(target=_serve_lane, args=arguments)
+    second.start()
+    try:
+        _serve_lane(site, limits, redis_url, Lane.FITS, process_identity(second.pid or 0))
+    finally:
+        second.terminate()
+        second.join()
+
+
+def _serve_lane(
+    site: Site, limits: JobLimits, redis_url: str, lane: Lane, partner: Process | None
+) -> None:
     app = _celery_app(redis_url)
 
     @app.task(name=_TASK)
     def run(run_id: str) -> None:
         run_queued(site.root, run_id, limits, server=None)
 
+    def watch(request: Request, **_: object) -> None:
+        for ticket in site.queue.tickets():
+            if ticket.run_id in request.args:
+                supervise(ticket.folder, limits)
+
+    def stop_with_partner() -> None:
+        while is_alive(partner):
+            time.sleep(1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    task_received.connect(watch)
+    threading.Thread(target=stop_with_partner, daemon=True).start()
     quiet = ["--loglevel=WARNING", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.worker_main(["--quiet", "worker", f"--concurrency={limits.slots}", *quiet])
+    slots = [f"--concurrency={limits.slots}", f"--queues={_QUEUES[lane]}"]
+    app.worker_main(["--quiet", "worker", *slots, *quiet])

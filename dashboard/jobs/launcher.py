@@ -24,7 +24,7 @@ class Launcher(ABC):
         """Say why no job will ever take this waiting run, if that is so."""
 
     @abstractmethod
-    def _start(self, run_id: str) -> None:
+    def _start(self, ticket: Ticket) -> None:
         """Have `run_queued` called in another process."""
 
     def launch(self, run_folder: Path) -> None:
@@ -32,7 +32,7 @@ class Launcher(ABC):
         ticket = None
         try:
             if ticket := self._queue.join(run_folder, self._identity()):
-                self._start(ticket.run_id)
+                self._start(ticket)
         except LaunchError as error:
             if ticket := ticket or self._queue.join(run_folder, ""):
                 ticket.abandon(str(error))

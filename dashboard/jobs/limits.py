@@ -36,11 +36,11 @@ class JobLimits:
         pyarrow.set_cpu_count(self.threads)
         threadpool_limits(self.threads)
 
-    def exceeded(self, seconds: float) -> str | None:
-        """Say which limit this process has passed, if any."""
+    def exceeded(self, seconds: float, pid: int | None = None) -> str | None:
+        """Say which limit that process, or else this one, has passed, if any."""
         if seconds > self.seconds:
             return f"It passed the time limit of {self.seconds:,.0f} s. --job-seconds raises that."
-        if psutil.Process().memory_info().rss > self.megabytes * 1e6:
+        if psutil.Process(pid).memory_info().rss > self.megabytes * 1e6:
             return (
                 f"It passed the memory limit of {self.megabytes:,.0f} MB. --job-megabytes raises "
                 "that."

@@ -12,6 +12,7 @@ import multiprocess
 from dashboard.jobs.launcher import Launcher, LaunchError
 from dashboard.jobs.limits import JobLimits
 from dashboard.jobs.runner import run_queued
+from dashboard.jobs.supervisor import supervise
 from dashboard.storage.processes import is_alive, process_identity, this_machine
 from dashboard.storage.queue import Ticket
 from dashboard.storage.site import Site
@@ -53,11 +54,11 @@ class LocalLauncher(Launcher):
         is_late = time.time() - ticket.since > _LONGEST_START_SECONDS
         return "Its process did not start, perhaps for lack of memory." if is_late else None
 
-    def _start(self, run_id: str) -> None:
-        arguments = self._root, run_id, self._limits, self._server
+    def _start(self, ticket: Ticket) -> None:
+        arguments = self._root, ticket.run_id, self._limits, self._server
         # A long-lived server loses the fork server's socket when temporary files are cleared.
         for context in (self._processes, multiprocess.get_context("spawn")):
             with suppress(OSError, EOFError):
                 context.Process(target=run_queued, args=arguments, daemon=True).start()
-                return
+                return supervise(ticket.folder, self._limits)
         raise LaunchError("The server could not start a process for it.")

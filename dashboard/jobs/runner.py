@@ -14,14 +14,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dashboard.jobs.limits import JobLimits
+from dashboard.jobs.reading import ImportTask, ReadingTask
 from dashboard.jobs.scoring import ScoringTask
 from dashboard.jobs.studies import StudyTask
 from dashboard.jobs.task import Task
 from dashboard.jobs.training import TrainingTask
 from dashboard.storage import Workspace, WorkspaceError
+from dashboard.storage.errors import UnreadableError
 from dashboard.storage.processes import Process, is_alive, process_identity, this_machine
 from dashboard.storage.queue import Queue
-from dashboard.storage.records import RunRecord, ScoreRun, TrainRun, TuneRun
+from dashboard.storage.records import ImportRun, ReadRun, RunRecord, ScoreRun, TrainRun, TuneRun
 from dashboard.storage.status import PARENT_STOPPED, RunState, Signal, Status
 from dashboard.wording import explain
 from ebm_engine.files import patiently
@@ -35,6 +37,10 @@ def _task_for(workspace: Workspace, run: RunRecord) -> Task:
         return TrainingTask(workspace, run)
     if isinstance(run, ScoreRun):
         return ScoringTask(workspace, run)
+    if isinstance(run, ReadRun):
+        return ReadingTask(workspace, run)
+    if isinstance(run, ImportRun):
+        return ImportTask(workspace, run)
     return StudyTask(workspace, run)
 
 
@@ -52,7 +58,7 @@ class Job:
         self._is_interrupted = is_interrupted
         self._workspace, self._parent, self._limits = workspace, parent, limits
         self._run, self._started = workspace.runs.get(run_id), time.monotonic()
-        self._task = _task_for(workspace, self._run)
+        self._task, self._is_transient = _task_for(workspace, self._run), False
         self._process, self._machine = process_identity(os.getpid()), this_machine()
 
     def _report(self, state: RunState, message: str | None = None) -> bool:
@@ -65,6 +71,8 @@ class Job:
         )
         if status.is_active and self._parent:
             status = replace(status, parent=self._parent)
+        if self._is_transient:
+            status = replace(status, is_transient=True)
         try:
             patiently(lambda: runs.report(self._run.id, status), _PATIENCE_SECONDS)
         except (OSError, WorkspaceError):
@@ -82,7 +90,8 @@ class Job:
             return RunState.DIED, PARENT_STOPPED
         if self._is_interrupted():
             return RunState.DIED, "It was stopped by a signal, as when its server is shut down."
-        if not isinstance(run, ScoreRun) and not (workspace.datasets.root / run.data).is_dir():
+        needs_data = not isinstance(run, ScoreRun | ImportRun)
+        if needs_data and not (workspace.datasets.root / str(run.data)).is_dir():
             return RunState.FAILED, "Its data set was deleted."
         if isinstance(run, TuneRun) and seconds > 0.9 * self._limits.seconds:
             workspace.runs.signal(self._run.id, Signal.STOP)  # which keeps the trials so far
@@ -98,7 +107,8 @@ class Job:
 
     def wait_for_turn(self) -> None:
         def has_slot() -> bool:
-            first = self._workspace.runs.queue.tickets()[: self._limits.slots]
+            runs = self._workspace.runs
+            first = runs.queue.in_lane_of(runs.root / self._run.id)[: self._limits.slots]
             return self._run.id in [ticket.run_id for ticket in first]
 
         while not has_slot():
@@ -119,6 +129,7 @@ class Job:
             self._task.work()
             ending: _Ending = RunState.DONE, None
         except Exception as error:
+            self._is_transient = isinstance(error, OSError | MemoryError | UnreadableError)
             ending = self._reason_to_end() or (RunState.FAILED, explain(error))
         finished.set()
         watcher.join()

@@ -10,8 +10,9 @@ from dashboard.storage.predictions import prediction_table
 from dashboard.storage.records import (
     ScoreRun,
 )
-from dashboard.storage.results import CheckResult, ScoreResult
+from dashboard.storage.results import CheckResult, ScoreResult, Unread
 from dashboard.storage.status import Status
+from ebm_engine import DataError
 from ebm_engine.data import matching_column, writing_csv
 from ebm_engine.evaluation import ScoredChunk, check_chunks, known_targets, score_chunks
 from ebm_engine.scoring import Chunks
@@ -21,7 +22,7 @@ class ScoringTask:
     def __init__(self, workspace: Workspace, run: ScoreRun) -> None:
         self._workspace, self._run = workspace, run
         self._stage = "Reading the file"
-        self._result: CheckResult | ScoreResult | None = None
+        self._result: Unread | CheckResult | ScoreResult | None = None
 
     def progress(self) -> Status:
         return Status(stage=self._stage, result=self._result)
@@ -32,9 +33,15 @@ class ScoringTask:
     def work(self) -> None:
         run, folder = self._run, self._workspace.runs.folder(self._run.id)
         model = self._workspace.models.model(run.model)
-        chunks, kept = Chunks(model, folder / "input", run.options, target=True), _KeptRows()
+        try:
+            chunks = Chunks(model, folder / "input", run.options, target=True)
+        except DataError as error:
+            self._result = Unread.after(error)
+            raise
+        form, kept = chunks.file.cells.form, _KeptRows()
+        self._result = Unread(form)  # which stands if its cells turn out to be unusable
         if chunks.file.absent:
-            self._result = CheckResult(check_chunks(model, chunks).as_dict())
+            self._result = CheckResult(check_chunks(model, chunks).as_dict(), form)
             return
         with writing_csv(folder / "scored.csv") as write:
 
@@ -45,7 +52,7 @@ class ScoringTask:
             file = score_chunks(model, chunks, run.reasons, take, self._tell)
         self._stage = "Preparing the rows"
         identifier = kept.store(folder)
-        self._result = ScoreResult(file.as_dict(), model.cutoff, chunks.file.cells.form, identifier)
+        self._result = ScoreResult(file.as_dict(), model.cutoff, form, identifier)
 
 
 class _KeptRows:

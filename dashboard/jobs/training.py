@@ -4,6 +4,8 @@ import time
 import warnings
 from dataclasses import replace
 
+from msgspec import structs
+
 from dashboard.storage import Workspace
 from dashboard.storage.models import History
 from dashboard.storage.records import (
@@ -13,7 +15,7 @@ from dashboard.storage.records import (
 from dashboard.storage.status import CurvePoint, Signal, Status
 from ebm_engine import DataWarning, Progress
 from ebm_engine.arrays import Floats
-from ebm_engine.model import REGRESSION, LogLoss, Model
+from ebm_engine.model import REGRESSION, LogLoss, Model, ReadOptions
 from ebm_engine.studies import refit_on_all_rows, run_experiment
 from ebm_engine.training import MAINS, Shapes, TrainingSettings, loss_for
 
@@ -80,7 +82,17 @@ class TrainingTask:
         self._stopped = self._stopped or self._workspace.runs.has_signal(self._run.id, Signal.STOP)
         return self._stopped
 
+    def _read_again(self, options: ReadOptions) -> None:
+        """The Data page follows, unless it has moved on from the run's reading."""
+        datasets, run = self._workspace.datasets, self._run
+        reading = datasets.add_reading(run.data, options)
+        if datasets.get(run.data).reading == run.reading:
+            datasets.update(run.data, reading=reading)
+        self._run = structs.replace(run, reading=reading)
+
     def work(self) -> None:
+        if self._run.read_with:
+            self._read_again(self._run.read_with)
         models, run, started = self._workspace.models, self._run, time.monotonic()
         table = self._workspace.datasets.table(run.data, run.reading)
         request = run.recipe, self._settings, table.reading.for_model()

@@ -6,7 +6,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from dashboard.storage import Workspace
 from dashboard.storage.records import (
     DatasetRecord,
+    ImportRun,
     ModelRecord,
+    ReadRun,
     Record,
     RunRecord,
     ScoreRun,
@@ -70,5 +72,9 @@ def resolve(workspace: Workspace, address: str) -> Place:
 def run_address(run: RunRecord) -> str:
     if isinstance(run, TrainRun):
         return url("train", data=run.data, run=run.id)
+    if isinstance(run, ReadRun):
+        return url("data", data=run.data)
+    if isinstance(run, ImportRun):
+        return url("use", view="import", run=run.id)
     page = "use" if isinstance(run, ScoreRun) else "compare"
     return url(page, model=run.model, view=run.kind, run=run.id)

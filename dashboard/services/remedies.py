@@ -21,6 +21,7 @@ from ebm_engine.model import (
     THIN_DATA,
     THIN_ROWS,
     ColumnRule,
+    ReadOptions,
     Recipe,
 )
 from ebm_engine.studies import check_request
@@ -51,7 +52,7 @@ def retrain(
     model: ModelRecord,
     change: str,
     *,
-    reading: str | None = None,
+    read_with: ReadOptions | None = None,
     recipe: Recipe | None = None,
     parameters: dict[str, Any] | None = None,
 ) -> str:
@@ -59,11 +60,17 @@ def retrain(
     old = workspace.models.model(model.id)
     changed = structs.replace(
         model,
-        reading=reading or model.reading,
         recipe=recipe or model.recipe,
         parameters=model.parameters if parameters is None else parameters,
     )
-    return _add_run(workspace, changed, change=change, cutoff=old.cutoff, purpose=old.purpose)
+    return _add_run(
+        workspace,
+        changed,
+        change=change,
+        read_with=read_with,
+        cutoff=old.cutoff,
+        purpose=old.purpose,
+    )
 
 
 def retrain_with(
@@ -119,25 +126,20 @@ def treat_as_missing(
 ) -> str:
     where = columns[0] if len(columns) == 1 else f"{len(columns)} columns"
     change = f"{number_text(value, 7)} in {where} is treated as missing"
-    reading = _reading_without(workspace, model, value, columns)
-    return retrain(workspace, model, change, reading=reading)
+    options = _options_without(workspace, model, value, columns)
+    return retrain(workspace, model, change, read_with=options)
 
 
-def _reading_without(
+def _options_without(
     workspace: Workspace, model: ModelRecord, value: float, columns: list[str]
-) -> str:
-    """The Data page follows, unless it has moved on from the model's reading."""
-    data, datasets = _training_request(model)[0], workspace.datasets
-    how = datasets.table(data, model.reading).reading
+) -> ReadOptions:
+    how = workspace.datasets.table(_training_request(model)[0], model.reading).reading
     text = code_text(value, how.form.decimal)
     rules = dict(how.options.columns)
     for column in columns:
         rule = rules.get(column, ColumnRule())
         rules[column] = replace(rule, missing=(*rule.missing, text))
-    reading = datasets.add_reading(data, replace(how.options, columns=rules))
-    if datasets.get(data).reading == model.reading:
-        datasets.update(data, reading=reading)
-    return reading
+    return replace(how.options, columns=rules)
 
 
 def _parameters_without(parameters: Mapping[str, Any], dropped: set[str]) -> dict[str, Any]:

@@ -8,25 +8,30 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from dashboard.storage.errors import WorkspaceError
 from dashboard.storage.json_files import read_record, write_record
 from dashboard.storage.own_files import PRIVATE_FOLDER, new_id, remove_if_abandoned, staging
 from dashboard.storage.records import DatasetRecord
+from dashboard.storage.results import Unread
 from dashboard.storage.store import RecordStore, checked_id
+from ebm_engine import DataError
 from ebm_engine.data import (
     ColumnProfile,
     Form,
     Limits,
-    RaggedError,
     Reading,
+    matching_column,
+    parse_condition,
     profile_table,
     read_cells,
     read_with,
 )
 from ebm_engine.files import patiently
-from ebm_engine.model import ReadOptions
+from ebm_engine.model import ReadOptions, part_name
+
+_NOT_YET = "It has not been read yet."
 
 
 class ReadingRecord(Struct, frozen=True):
@@ -73,6 +78,23 @@ class Datasets(RecordStore[DatasetRecord]):
     noun = "data set"
     record_type = DatasetRecord
 
+    def add_unread(
+        self, file_name: str, write_original: Callable[[Path], object], **more: Any
+    ) -> str:
+        """Store the file as it is. `more` sets the optional fields of `DatasetRecord`."""
+        record = DatasetRecord(
+            name=file_name,
+            file_name=file_name,
+            reading=None,
+            fault=_NOT_YET,
+            first_lines=[],
+            **more,
+        )
+        with staging(self.root / (dataset_id := new_id())) as folder:
+            write_original(folder / "original")
+            self._write_new(folder, record)
+        return dataset_id
+
     def add(
         self,
         file_name: str,
@@ -80,39 +102,47 @@ class Datasets(RecordStore[DatasetRecord]):
         options: ReadOptions | None = None,
         **more: Any,
     ) -> str:
-        """A ragged file is kept unread, as an override may fix it. Other faults keep nothing.
-
-        `more` sets the optional fields of `DatasetRecord`.
-        """
-        record = DatasetRecord(name=file_name, file_name=file_name, reading=None, **more)
-        with staging(self.root / (dataset_id := new_id())) as folder:
-            write_original(folder / "original")
-            try:
-                reading = _store_reading(folder, options or ReadOptions())
-                record = structs.replace(record, reading=reading)
-            except RaggedError as error:
-                lines = error.form.first_lines
-                record = structs.replace(record, fault=str(error), first_lines=lines)
-            self._write_new(folder, record)
+        """Store a file of the app's own, and read it at once. A user's file is read by a job."""
+        dataset_id = self.add_unread(file_name, write_original, **more)
+        self.read_again(dataset_id, options or ReadOptions())
         return dataset_id
+
+    def options(self, dataset_id: str) -> ReadOptions:
+        """Give the options of the current reading, or else those that were tried last."""
+        if (dataset := self.get(dataset_id)).reading:
+            return self.table(dataset_id).reading.options
+        return dataset.tried or ReadOptions()
 
     def add_reading(self, dataset_id: str, options: ReadOptions) -> str:
         return _store_reading(self.folder(dataset_id), options)
 
     def read_again(self, dataset_id: str, options: ReadOptions) -> None:
-        """If the options fail, the current reading stays."""
-        self.update(dataset_id, reading=self.add_reading(dataset_id, options), fault=None)
+        """If the options fail, the current reading stays.
 
-    def applicable_options(self, dataset_id: str, options: ReadOptions) -> ReadOptions:
-        """Drop the choices about columns that the file lacks when laid out that way."""
-        if not (options.columns or options.leave_out):
-            return options
-        names = read_cells(
-            self.folder(dataset_id) / "original", options, Limits.from_environment()
-        ).names
-        rules = {name: rule for name, rule in options.columns.items() if name in names}
-        conditions = tuple(text for text in options.leave_out if text.startswith(tuple(names)))
-        return replace(options, columns=rules, leave_out=conditions)
+        Another layout can rename the columns. The choices about those that it lacks are set aside,
+        and come back with their columns.
+        """
+        dataset = self.get(dataset_id)
+        aside = dataset.set_aside
+        if dataset.reading is None:
+            self.update(dataset_id, tried=options)
+        try:
+            if dataset.reading and _layout(options) != _layout(self.options(dataset_id)):
+                options, aside = _sort_choices(self.folder(dataset_id), options, aside)
+            reading = self.add_reading(dataset_id, options)
+        except DataError as error:
+            if dataset.reading is None:
+                self._note_unread(dataset, error)
+            raise
+        cleared = dict.fromkeys(("fault", "first_lines", "unread", "tried"))
+        self.update(dataset_id, reading=reading, set_aside=aside, **cleared)
+
+    def _note_unread(self, dataset: DatasetRecord, error: DataError) -> None:
+        """What an earlier try found stays, so that a wrong option does not hide the controls."""
+        unread = Unread.after(error)
+        unread = unread if unread.form else dataset.unread or unread
+        lines = unread.form.first_lines if unread.form else []
+        self.update(dataset.id, fault=str(error), first_lines=lines, unread=unread)
 
     def table(self, dataset_id: str, reading: str | None = None) -> StoredTable:
         dataset = self.get(dataset_id)
@@ -128,6 +158,39 @@ class Datasets(RecordStore[DatasetRecord]):
             for folder in (self.root / dataset.id).glob("readings/*"):
                 if folder.name not in {*used, dataset.reading}:
                     remove_if_abandoned(folder)
+
+
+def _layout(options: ReadOptions) -> ReadOptions:
+    return replace(options, columns={}, leave_out=())
+
+
+def _sort_choices(
+    dataset: Path, options: ReadOptions, aside: ReadOptions | None
+) -> tuple[ReadOptions, ReadOptions | None]:
+    """Part all the choices into those about columns that this layout has, and the others."""
+    aside = aside or ReadOptions()
+    rules = {**aside.columns, **options.columns}
+    conditions = tuple(dict.fromkeys((*options.leave_out, *aside.leave_out)))
+    if not (rules or conditions):
+        return options, None
+    names = read_cells(dataset / "original", options, Limits.from_environment()).names
+    ruled = {name: rule for name, rule in rules.items() if matching_column(name, names)}
+    names += [part_name(name, part) for name, rule in ruled.items() for part in rule.parts]
+    tested = tuple(condition for condition in conditions if _tests_one_of(names, condition))
+    others = ReadOptions(
+        columns={name: rule for name, rule in rules.items() if name not in ruled},
+        leave_out=tuple(condition for condition in conditions if condition not in tested),
+    )
+    applicable = replace(options, columns=ruled, leave_out=tested)
+    return applicable, None if others == ReadOptions() else others
+
+
+def _tests_one_of(names: list[str], condition: str) -> bool:
+    try:
+        parse_condition(condition, names)
+    except DataError:
+        return False
+    return True
 
 
 def _store_reading(dataset: Path, options: ReadOptions) -> str:

@@ -1,7 +1,6 @@
 """Models, each with its prediction for every row of its data and the history of its training."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import lru_cache, partial
@@ -16,7 +15,7 @@ from msgspec import Struct, structs
 
 from dashboard.storage.errors import UnreadableError, WorkspaceError, damaged_file, read_stored
 from dashboard.storage.json_files import read_record, write_record
-from dashboard.storage.own_files import new_id, scratch_folder, staging
+from dashboard.storage.own_files import new_id, staging
 from dashboard.storage.predictions import experiment_predictions
 from dashboard.storage.records import ModelRecord, Share, ShareOffer
 from dashboard.storage.status import CurvePoint
@@ -114,10 +113,8 @@ class Models(RecordStore[ModelRecord]):
             self._write_new(folder, record)
         return model_id
 
-    def add_file(self, file_name: str, write: Callable[[Path], object]) -> str:
-        with scratch_folder(self.root) as folder:
-            write(path := folder / "model.json")
-            model = patiently(lambda: read_model(path, "This file"))
+    def add_file(self, file_name: str, path: Path) -> str:
+        model = patiently(lambda: read_model(path, "This file"))
         name, subject = file_name.removesuffix(".json"), subject_name(model)
         return self.add(ModelRecord(name=name, data=None, reading=None, subject=subject), model)
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from msgspec import Struct, field
 
+from dashboard.storage.results import Unread
 from ebm_engine.model import ReadOptions, Recipe
 
 
@@ -27,7 +28,10 @@ class DamagedItem(Record, frozen=True, kw_only=True):
 
 
 class DatasetRecord(Record, frozen=True, kw_only=True):
-    """A file that could not be read has no `reading`, but a `fault` and its `first_lines`.
+    """A file that has not been read has no `reading`, but a `fault` and its `first_lines`.
+
+    `unread` has the rest of what was found with the options that were `tried` last. `set_aside`
+    holds the choices about columns that the current reading lacks.
 
     A sample has its key in `sample`, and some of a recipe's fields in `suggested`.
     """
@@ -36,6 +40,9 @@ class DatasetRecord(Record, frozen=True, kw_only=True):
     reading: str | None
     fault: str | None = None
     first_lines: list[str] | None = None
+    unread: Unread | None = None
+    tried: ReadOptions | None = None
+    set_aside: ReadOptions | None = None
     sample: str | None = None
     description: str = field(default="", name="about")
     suggested: dict[str, Any] = {}
@@ -84,6 +91,8 @@ class RunKind(StrEnum):
     TUNE = "tune"
     SIMPLIFY = "simplify"
     SCORE = "score"
+    READ = "read"
+    IMPORT = "import"
 
 
 class Run(Record, frozen=True, kw_only=True, tag_field="kind"):
@@ -96,7 +105,10 @@ class Run(Record, frozen=True, kw_only=True, tag_field="kind"):
 
 
 class TrainRun(Run, frozen=True, kw_only=True, tag=RunKind.TRAIN.value):
-    """The fields from `before` on pass to the model that the run makes."""
+    """The fields from `before` on pass to the model that the run makes.
+
+    With `read_with`, the run first reads the file again, and trains on that instead of `reading`.
+    """
 
     kind = RunKind.TRAIN
     activity = "Training"
@@ -109,6 +121,7 @@ class TrainRun(Run, frozen=True, kw_only=True, tag=RunKind.TRAIN.value):
     change: str | None = None
     refit_of: str | None = field(default=None, name="refit")
     model_name: str | None = None
+    read_with: ReadOptions | None = None
     cutoff: float = 0.5
     purpose: str = ""
 
@@ -157,4 +170,25 @@ class ScoreRun(Run, frozen=True, kw_only=True, tag=RunKind.SCORE.value):
     reasons: int
 
 
-RunRecord = TrainRun | CompareRun | TuneRun | SimplifyRun | ScoreRun
+class ReadRun(Run, frozen=True, kw_only=True, tag=RunKind.READ.value):
+    """The run gives the data set a new reading, so it needs none."""
+
+    kind = RunKind.READ
+    activity = "Reading"
+
+    data: str
+    reading: None
+    options: ReadOptions
+
+
+class ImportRun(Run, frozen=True, kw_only=True, tag=RunKind.IMPORT.value):
+    """The run checks an uploaded model file, which `subject` names, and stores the model."""
+
+    kind = RunKind.IMPORT
+    activity = "Importing"
+
+    data: None
+    reading: None
+
+
+RunRecord = TrainRun | CompareRun | TuneRun | SimplifyRun | ScoreRun | ReadRun | ImportRun

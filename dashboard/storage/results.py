@@ -1,12 +1,12 @@
-"""What a study or a scoring run has found. It is stored in the run's status."""
+"""What a run has found. It is stored in the run's status."""
 
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from msgspec import Struct, field
 
-from ebm_engine import DataCheck
-from ebm_engine.data import Form
+from ebm_engine import DataCheck, DataError
+from ebm_engine.data import Form, RaggedError, UnreadError
 from ebm_engine.evaluation import ScoredFile
 
 
@@ -28,10 +28,24 @@ class StudyResult(Struct, Result, frozen=True, omit_defaults=True):
     scope: str = ""
 
 
-class CheckResult(Struct, Result, frozen=True):
+class Unread(Struct, Result, frozen=True):
+    """A file could not be read. `form` is what was found, or None if no option could help."""
+
+    form: Form | None
+    is_ragged: bool = False
+
+    @classmethod
+    def after(cls, error: DataError) -> Self:
+        form = error.form if isinstance(error, UnreadError) else None
+        has_content = form and ("".join(form.first_lines).strip() or len(form.sheets) > 1)
+        return cls(form if has_content else None, isinstance(error, RaggedError))
+
+
+class CheckResult(Struct, Result, frozen=True, omit_defaults=True):
     """The file lacks columns that the model needs, so it was checked but not scored."""
 
     check_document: dict[str, Any] = field(name="check")
+    form: Form | None = None
 
     @property
     def check(self) -> DataCheck:
@@ -60,4 +74,4 @@ def decode_result(_: type, document: Any) -> Result:
         return msgspec.convert(document, StudyResult)
     if "file" in document:
         return msgspec.convert(document, ScoreResult)
-    return msgspec.convert(document, CheckResult)
+    return msgspec.convert(document, CheckResult if "check" in document else Unread)

@@ -16,7 +16,10 @@ from dashboard.storage.own_files import PRIVATE_FILE, new_id, private_lock, stag
 from dashboard.storage.queue import Queue
 from dashboard.storage.records import (
     CompareRun,
+    DatasetRecord,
+    ImportRun,
     ModelRecord,
+    ReadRun,
     Run,
     RunKind,
     RunRecord,
@@ -102,6 +105,26 @@ class Runs(RecordStore[RunRecord]):
             reasons=reasons,
         )
         return self._add(run, write)
+
+    def add_reading(self, dataset: DatasetRecord, options: ReadOptions) -> str:
+        """The run takes the place of the data set's last one, if that has ended."""
+        if (last := self.last_reading(dataset.id)) and not last[1].is_active:
+            self.delete(last[0].id)
+        name = f"{ReadRun.activity} {dataset.name}"
+        return self._add(
+            ReadRun(name=name, subject=dataset.name, data=dataset.id, reading=None, options=options)
+        )
+
+    def last_reading(self, dataset_id: str) -> tuple[ReadRun, Status] | None:
+        with suppress(WorkspaceError):  # deleted a moment ago
+            for run in self.of_kind(ReadRun):
+                if run.data == dataset_id:
+                    return run, self.status(run.id)
+        return None
+
+    def add_import(self, file_name: str, write: _Writer) -> str:
+        name = f"{ImportRun.activity} {file_name}"
+        return self._add(ImportRun(name=name, subject=file_name, data=None, reading=None), write)
 
     def add_again(self, run_id: str) -> str:
         run, file = self.get(run_id), self.folder(run_id) / "input"

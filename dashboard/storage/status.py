@@ -48,8 +48,9 @@ class CurvePoint(TypedDict):
 class Status(Struct, frozen=True):
     """`place` is a waiting run's in the queue, from 1. It is filled in when the status is read.
 
-    `parent` is the server or worker of an active job. The first release takes a status with that
-    or any other new key for damaged, so an ended run has none.
+    `parent` is the server or worker of an active job. A failure `is_transient` if its cause lay in
+    the machine, and not in the request. The first release takes a status with either key, or any
+    other new one, for a failed one, so no other ended run has them.
     """
 
     state: RunState = RunState.WAITING
@@ -64,10 +65,20 @@ class Status(Struct, frozen=True):
     machine: str | None = None
     place: int | None = None
     parent: Process | UnsetType = UNSET
+    is_transient: bool | UnsetType = UNSET
 
     @property
     def is_active(self) -> bool:
         return self.state in (RunState.WAITING, RunState.RUNNING)
+
+    @property
+    def is_worth_repeating(self) -> bool:
+        """Say whether the same request could end otherwise."""
+        return self.state != RunState.FAILED or self.is_transient is True
+
+    @property
+    def why_unfinished(self) -> str:
+        return self.message or "It was cancelled."
 
     @property
     def study_lines(self) -> list[dict[str, Any]]:
@@ -84,7 +95,7 @@ def _stored(path: Path) -> Status:
     except UnreadableError:  # which says nothing of how the run stands
         raise
     except WorkspaceError as error:
-        return Status(RunState.FAILED, message=str(error))
+        return Status(RunState.FAILED, message=str(error), is_transient=True)
 
 
 def read_status(folder: Path) -> Status:
@@ -99,7 +110,7 @@ def _current_status(folder: Path) -> Status:
         return replace(status, state=RunState.CANCELLED)
     if (folder / Signal.UNWRITABLE).exists():
         why = "The workspace could not be written. Its disk may be full, or its files held open."
-        return replace(status, state=RunState.FAILED, message=why)
+        return replace(status, state=RunState.FAILED, message=why, is_transient=True)
     if status.process is None:
         return status
     if status.machine == this_machine():

@@ -18,7 +18,7 @@ from dashboard.ui import shell
 from dashboard.ui.components import editor, jobs, watcher
 from dashboard.ui.components.messages import toast
 from dashboard.ui.pages import PAGES
-from dashboard.web import api, files, guards
+from dashboard.web import api, files, guards, uploads
 from dashboard.web.visit import current_user
 from dashboard.wording import explain
 
@@ -43,12 +43,13 @@ def create_app(settings: ServerSettings) -> Dash:
     app.index_string = app.index_string.replace("<html>", '<html lang="en">').replace(
         "{%favicon%}", f'<link rel="icon" href="{app.get_asset_url("icons/logo.svg")}">'
     )
+    app.server.config["EBM_LAUNCHER"] = launcher
     app.layout = shell.layout()
     shell.register(app, workspace, launcher)
     dash_adapter.register(app, workspace, launcher)
     for part in (editor, jobs, watcher, *(page.module for page in PAGES.values())):
         part.register(app, workspace)
-    for routes in (files, api):
+    for routes in (files, uploads, api):
         routes.register(app.server, workspace)
     guards.guard_answers(app.server, app.csp_hashes())
     return app

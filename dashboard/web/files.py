@@ -1,42 +1,16 @@
-"""Plain HTTP routes: the health check, uploads and downloads."""
+"""Plain HTTP routes: the health check and downloads."""
 
 import re
-import shutil
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
-from flask import Flask, request, send_file
-from werkzeug.exceptions import ClientDisconnected
+from flask import Flask, send_file
 
-from dashboard.services.place import run_address, url
 from dashboard.storage import Workspace
 from dashboard.storage.records import ScoreRun
-from dashboard.wording import explain
 from ebm_engine import EBMError
-from ebm_engine.data import Limits
 
-Writer = Callable[[Path], object]
 _UNFIT_FOR_NAMES = re.compile(r'[\x00-\x1f\x7f-\x9f\u2028\u2029<>:"/\\|?*]+')
-
-
-def _received(keep: Callable[[str, Writer], dict[str, str]]) -> Any:
-    """The body is the file. Another site's form cannot set the header that names it."""
-    name = unquote(request.headers["X-File-Name"])
-
-    def write(path: Path) -> None:
-        Limits.from_environment().check("bytes", request.content_length or 0)
-        with path.open("wb") as file:
-            shutil.copyfileobj(request.stream, file, 1 << 20)
-
-    try:
-        return keep(name, write)
-    except ClientDisconnected:
-        return {"error": "The upload was interrupted."}, 400
-    except Exception as error:
-        # Not an HTTP error: the request was fine, and browsers log those to the console.
-        return {"error": f"{name}: {explain(error)}"}
 
 
 def _attachment(path: Path, name: str) -> Any:
@@ -48,26 +22,6 @@ def register(server: Flask, workspace: Workspace) -> None:
     @server.get("/healthz")
     def health() -> dict[str, str]:
         return {"status": "ok"}
-
-    @server.post("/_upload")
-    def upload() -> Any:
-        return _received(lambda *file: {"url": url("data", data=workspace.datasets.add(*file))})
-
-    @server.post("/_upload/model")
-    def upload_model() -> Any:
-        return _received(
-            lambda *file: {"url": url("summary", model=workspace.models.add_file(*file))}
-        )
-
-    @server.post("/_upload/score/<model_id>")
-    def upload_for_scoring(model_id: str) -> Any:
-        def keep(name: str, write: Writer) -> dict[str, str]:
-            run = workspace.runs.get(
-                workspace.runs.add_scoring(workspace.models.get(model_id), name, write)
-            )
-            return {"url": run_address(run), "run": run.id}
-
-        return _received(keep)
 
     @server.get("/_download/<model_id>")
     def download(model_id: str) -> Any:

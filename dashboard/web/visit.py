@@ -1,7 +1,8 @@
-"""Whose request this is."""
+"""Whose request this is, and which server has it."""
 
 from flask import current_app, g
 
+from dashboard.jobs.launcher import Launcher
 from dashboard.storage.credentials import User
 from dashboard.storage.site import Site
 
@@ -15,3 +16,8 @@ def current_user() -> User | None:
 def current_site() -> Site:
     site: Site = current_app.config["EBM_SITE"]
     return site
+
+
+def current_launcher() -> Launcher:
+    launcher: Launcher = current_app.config["EBM_LAUNCHER"]
+    return launcher

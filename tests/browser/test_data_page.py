@@ -77,17 +77,25 @@ def test_column_choices_and_conditions_go_into_the_recipe(analyst, saved, newest
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "empty"), (bytes(range(256)) * 9, "binary")],
-    ids=["empty", "binary"],
+    [(b"", "The file is empty"), (b"PAR1 and no more", "The Parquet file is damaged")],
+    ids=["empty", "damaged"],
 )
 def test_an_unreadable_file_is_explained_and_loses_nothing(
     analyst, saved, workspace, content, cause
 ):
     analyst.add(saved(EXPORT))
     analyst.upload(saved(content, "bad.csv"))
-    analyst.sees(f"bad.csv: The file is {cause}", "#upload-status")
+    analyst.sees(f"bad.csv: {cause}", "#upload-status")
     assert len(list(workspace.glob("datasets/*"))) == 1
     analyst.sees("24 rows", "#data-size")
+
+
+def test_a_file_in_an_unknown_encoding_is_kept_until_that_is_named(analyst, saved):
+    analyst.upload(saved("面积,城市\n1,广州\n2,深圳\n".encode("gbk")))
+    analyst.sees("could not be read", "#unread-name")
+    analyst.choose("read-encoding", "Chinese (GBK")
+    analyst.click("#read-again")
+    shown(analyst, "c1", ["广州", "深圳"])
 
 
 def test_a_ragged_file_names_its_line(analyst, saved):

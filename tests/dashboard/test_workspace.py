@@ -13,7 +13,7 @@ from serving import serving
 from stocked import CSV, add_data, run_here
 
 from dashboard.storage import Workspace, WorkspaceError
-from dashboard.web import files
+from dashboard.web import files, uploads
 from ebm_engine.model import ReadOptions, Recipe
 
 
@@ -30,6 +30,7 @@ def data(workspace):
 @pytest.fixture
 def client(workspace):
     files.register(server := Flask(__name__), workspace)
+    uploads.register(server, workspace)
     return server.test_client()
 
 

@@ -6,8 +6,6 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import psutil
@@ -15,10 +13,9 @@ import pytest
 import requests
 from analyst import eventually
 from programs import require_linux
-from serving import APP, serving
+from serving import served
 from stocked import CSV, ENDLESS, add_data, add_run, run_here
 
-from benchmarks.visitor import Visitor
 from dashboard.jobs.limits import JobLimits
 from dashboard.services.drafts import StoredDraft
 from dashboard.services.place import url
@@ -29,23 +26,6 @@ from dashboard.storage.status import Status
 from dashboard.ui.app import create_app
 from dashboard.ui.pages import PAGES
 from ebm_engine.model import Edit, Span
-
-
-@contextmanager
-def served(folder, *flags):
-    workspace = Workspace(folder)
-    data = add_data(workspace)
-    with serving(folder, [*APP, *flags]) as (address, process):
-        visitor = Visitor(requests.Session(), address)
-
-        def start(**parameters):
-            visitor.launch(run_id := add_run(workspace, data, **parameters))
-            return run_id
-
-        def reaches(run_id, state):
-            return eventually(lambda: (s := workspace.runs.status(run_id)).state == state and s, 60)
-
-        yield SimpleNamespace(**locals())
 
 
 @pytest.fixture(scope="module")

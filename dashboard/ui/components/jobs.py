@@ -24,11 +24,15 @@ def launch(run_id: str, address: str, *, replace: bool = False, keep_page: bool 
 
 
 def ending(run: RunRecord, status: Status) -> html.Div:
-    """Say why a run did not finish, and offer to run it again."""
+    """Say why a run did not finish, and offer to run it again if that could help."""
     said = _ENDINGS[status.state].format(why=status.message)
     again = html.Button("Run it again", id={"again": run.id}, className="run-again")
     kind = "plain" if status.state == RunState.CANCELLED else "error"
-    return notice([html.Span(said), again], f"{kind} split", id="run-ending")
+    return notice(
+        [html.Span(said), again if status.is_worth_repeating else None],
+        f"{kind} split",
+        id="run-ending",
+    )
 
 
 def waiting_text(place: int | None) -> str:

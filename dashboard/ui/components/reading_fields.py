@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dash import State, dcc
+from dash import State, dcc, html
 
 from dashboard.ui.components.controls import field, menu
 from ebm_engine.data import Form
@@ -16,9 +16,18 @@ _ENCODINGS = {
     "cp1252": "Western (1252)",
     "cp949": "Korean (CP949)",
     "cp932": "Japanese (Shift-JIS)",
+    "euc-jp": "Japanese (EUC-JP)",
     "cp1250": "Central European (1250)",
     "cp1251": "Cyrillic (1251)",
-    "gb18030": "Chinese (GB18030)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "cp1253": "Greek (1253)",
+    "cp1254": "Turkish (1254)",
+    "cp1255": "Hebrew (1255)",
+    "cp1256": "Arabic (1256)",
+    "cp1257": "Baltic (1257)",
+    "cp1258": "Vietnamese (1258)",
+    "cp874": "Thai (874)",
+    "gb18030": "Chinese (GBK, GB18030)",
     "cp950": "Chinese (Big5)",
     "mac-roman": "Mac Roman",
 }
@@ -69,6 +78,14 @@ def fields(options: ReadOptions, form: Form) -> list[Any]:
         field("Header lines (0: none)", header, hidden=not is_grid),
         field("Foot rows to skip", foot, hidden=not is_grid),
     ]
+
+
+def raw_lines(lines: Sequence[str]) -> html.Div:
+    numbered = "\n".join(f"{number:>2}  {line}" for number, line in enumerate(lines, 1))
+    return html.Div(
+        [html.H3("The file's first lines"), html.Pre(numbered, id="raw-lines", tabIndex=0)],
+        hidden=not lines,
+    )
 
 
 def _span(lines: Sequence[int]) -> str:

@@ -21,7 +21,10 @@ from ebm_engine.training import BINNING, COMPILING
 
 
 def watcher(run: RunRecord, status: Status, address: str) -> html.Div:
-    """Show a line of progress. At the end, open `address` with any model that the run made."""
+    """Show a line of progress. At the end, open `address` with any model that the run made.
+
+    If that is empty, the page itself answers "run-ended".
+    """
     line = [
         html.P(stage_readout(status), id="run-readout", className="busy", role="status"),
         _buttons(hidden=not isinstance(run, TuneRun | SimplifyRun)),

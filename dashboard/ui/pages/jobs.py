@@ -1,6 +1,7 @@
 """Jobs: what is running, and what is waiting."""
 
 import time
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -8,6 +9,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from dashboard.services.place import Place, run_address
 from dashboard.storage import Workspace, WorkspaceError
+from dashboard.storage.queue import Lane
 from dashboard.storage.status import RunState, Signal
 from dashboard.ui.components.jobs import run_label, waiting_text
 from dashboard.ui.components.table import small_table
@@ -15,10 +17,14 @@ from dashboard.ui.components.table import small_table
 
 def _listing(workspace: Workspace) -> tuple[Any, list[list[str]]]:
     """Give the table and its words, so that it is drawn again only when those change."""
-    lines, shown, place = [], [], 0
+    lines, shown, places = [], [], Counter[Lane]()
     for ticket in workspace.runs.queue.tickets():
-        place += ticket.status.state == RunState.WAITING
-        state = waiting_text(place) if ticket.status.state == RunState.WAITING else "Running"
+        places[ticket.lane] += ticket.status.state == RunState.WAITING
+        state = (
+            waiting_text(places[ticket.lane])
+            if ticket.status.state == RunState.WAITING
+            else "Running"
+        )
         minutes = (
             f"{waited:.0f} min ago"
             if (waited := (time.time() - ticket.since) // 60)

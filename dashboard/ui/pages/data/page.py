@@ -9,21 +9,16 @@ from dashboard.services.place import Place
 from dashboard.storage import Workspace
 from dashboard.ui.components.grid import answer, arranged, row_grid
 from dashboard.ui.components.messages import notice
-from dashboard.ui.pages.data import adding, columns, leaving_out, reading
+from dashboard.ui.pages.data import adding, changing, columns, leaving_out, reading, unread
 from ebm_engine.text import count
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:
     if place.data is None:
         return [adding.panel(is_first=True)]
+    progress = changing.progress(workspace, place.data.id)
     if place.data.reading is None:
-        fault = [html.H2(f"{place.data.name} could not be read"), notice(place.data.fault)]
-        return [
-            adding.panel(),
-            html.Section(
-                [*fault, reading.unread_panel(place.data.first_lines or ())], className="card"
-            ),
-        ]
+        return [adding.panel(), unread.panel(workspace, place.data), progress]
     table = workspace.datasets.table(place.data.id)
     size = (
         f"{count(table.rows, 'row')} and {count(len(table.columns), 'column')}. "
@@ -36,6 +31,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     overview = [
         html.Div([title, onward], className="split"),
         *(notice(doubt, "doubt") for doubt in table.doubts[:5]),
+        reading.set_aside(place.data.set_aside),
         reading.panel(table, is_open=place.query.get("open") == "reading"),
     ]
     rows = [html.H2("Rows"), row_grid("data-grid", table.frame, 380), leaving_out.panel(table)]
@@ -44,6 +40,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         html.Section(overview, className="card"),
         columns.panel(table, place.query.get("column")),
         html.Section(rows, className="card"),
+        progress,
     ]
 
 
@@ -60,5 +57,5 @@ def register(app: Dash, workspace: Workspace) -> None:
         frame = workspace.datasets.table(ids["data"]).frame
         return answer(frame, arranged(frame, np.arange(len(frame)), request), request)
 
-    for part in (adding, reading, columns, leaving_out):
+    for part in (adding, changing, reading, columns, leaving_out):
         part.register(app, workspace)

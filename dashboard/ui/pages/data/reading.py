@@ -1,40 +1,32 @@
 """How the file was read: its first lines beside the result, the notes, and the overrides."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, State, html
+from dash import Dash, Input, Output, State, html, set_props
 
 from dashboard.storage import Workspace
 from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components import reading_fields
 from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.grid_rows import block, field_name
+from dashboard.ui.components.messages import notice
 from dashboard.ui.pages.data.changing import read_again, while_reading
 from ebm_engine.data import Form
 from ebm_engine.model import ReadOptions
-from ebm_engine.text import count
+from ebm_engine.text import count, listing
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 30
 
 
-def _controls(options: ReadOptions, form: Form) -> list[Any]:
+def controls(options: ReadOptions, form: Form) -> list[Any]:
     merging = menu(
         "read-merge_levels", {True: "One level", False: "Two levels"}, options.merge_levels
     )
     again = html.Button("Read again", id="read-again", className="primary")
     fields = *reading_fields.fields(options, form), field("Yes and yes are", merging)
     return [toolbar(*fields, again), html.Div(id="read-fault")]
-
-
-def _raw_lines(lines: Sequence[str]) -> html.Div:
-    numbered = "\n".join(f"{number:>2}  {line}" for number, line in enumerate(lines, 1))
-    return html.Div(
-        [html.H3("The file's first lines"), html.Pre(numbered, id="raw-lines", tabIndex=0)],
-        hidden=not lines,
-    )
 
 
 def _result(table: StoredTable) -> html.Div:
@@ -61,19 +53,27 @@ def panel(table: StoredTable, *, is_open: bool) -> html.Details:
         ]
     )
     notes = html.Ul([html.Li(note) for note in table.notes], id="reading-notes")
-    beside = html.Div([_raw_lines(form.first_lines), _result(table)], className="beside")
+    beside = html.Div(
+        [reading_fields.raw_lines(form.first_lines), _result(table)], className="beside"
+    )
     return html.Details(
-        [heading, notes, beside, *_controls(table.reading.options, form)],
+        [heading, notes, beside, *controls(table.reading.options, form)],
         open=is_open,
         id="reading",
     )
 
 
-def unread_panel(first_lines: Sequence[str]) -> html.Div:
-    advice = html.P(
-        "Correct that line and add the file again. If a guess was wrong instead, set it here."
+def set_aside(choices: ReadOptions | None) -> html.Div | None:
+    if choices is None:
+        return None
+    parts = [f"settings for {listing(choices.columns)}"] * bool(choices.columns)
+    parts += [f"leaving out rows where {listing(choices.leave_out)}"] * bool(choices.leave_out)
+    said = (
+        f"Set aside, as this reading has no such columns: {'; '.join(parts)}. "
+        "They come back when the columns do."
     )
-    return html.Div([advice, _raw_lines(first_lines), *_controls(ReadOptions(), Form())])
+    forget = html.Button("Forget them", id="forget-aside")
+    return notice([html.Span(said), forget], "doubt split", id="set-aside")
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -90,18 +90,12 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def apply(_: int, chosen: dict[str, Any], ids: dict[str, str]) -> Any:
         given = reading_fields.overrides(chosen)
+        return read_again(workspace, ids, lambda now: replace(now, **given), open="reading")
 
-        def change(current: ReadOptions) -> ReadOptions:
-            changed = replace(current, **given)
-            # These can change the columns' names, which the other choices refer to.
-            same_names = all(
-                getattr(changed, name) == getattr(current, name)
-                for name in ("encoding", "separator", "sheet", "header_row")
-            )
-            return (
-                changed
-                if same_names
-                else workspace.datasets.applicable_options(ids["data"], changed)
-            )
-
-        return read_again(workspace, ids, change, open="reading")
+    @app.callback(
+        Input("forget-aside", "n_clicks"), State("context", "data"), prevent_initial_call=True
+    )
+    def forget(clicks: int | None, ids: dict[str, str]) -> None:
+        if clicks:
+            workspace.datasets.update(ids["data"], set_aside=None)
+            set_props("set-aside", {"hidden": True})

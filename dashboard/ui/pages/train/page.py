@@ -45,6 +45,10 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         if place.model:
             words = "This model came without data", "Choose a data set above, or add one."
         return [empty_state(*words, ("Add data", url("data")))]
+    if place.data.reading is None:
+        advice = "It has no rows to train on yet. The Data page says why, and what to do."
+        step = "Go to Data", place.link("data")
+        return [empty_state(f"{place.data.name} has not been read", advice, step)]
     table, run = workspace.datasets.table(place.data.id), _run_to_show(workspace, place)
     last = run or place.model
     recipe = asdict(last.recipe) if last and last.recipe else place.data.suggested

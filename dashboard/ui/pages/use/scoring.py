@@ -10,7 +10,7 @@ from dashboard.storage import Workspace
 from dashboard.storage.records import (
     ScoreRun,
 )
-from dashboard.storage.results import ScoreResult
+from dashboard.storage.results import CheckResult, ScoreResult, Unread
 from dashboard.storage.status import RunState, Status
 from dashboard.ui.components import reading_fields
 from dashboard.ui.components.controls import field, menu, toolbar
@@ -57,7 +57,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     cards.append(
         html.Section([*_outcome(model, place, run, status), _again(run, status)], className="card")
     )
-    if status.result:
+    if isinstance(status.result, CheckResult | ScoreResult):
         cards.append(checking.card(model, place, checking.stored_check(status)))
     return [*cards, dcc.Store(id="score-run", data=run.id)]
 
@@ -98,13 +98,17 @@ def _outcome(model: Model, place: Place, run: ScoreRun, status: Status) -> list[
     ]
 
 
-def _again(run: ScoreRun, status: Status) -> html.Details:
-    result = status.result if isinstance(status.result, ScoreResult) else None
+def _again(run: ScoreRun, status: Status) -> html.Details | None:
+    found = status.result
+    if isinstance(found, Unread) and found.form is None and run.options == ReadOptions():
+        return None  # no way of reading it could help
+    form = (isinstance(found, Unread | CheckResult | ScoreResult) and found.form) or Form()
+    result = found if isinstance(found, ScoreResult) else None
     reasons = field(
         "Reasons for each row",
         menu("score-reasons", {n: str(n) for n in (0, 1, 2, 3, 5, 10)}, run.reasons),
     )
-    fields = reading_fields.fields(run.options, result.form if result else Form())
+    fields = reading_fields.fields(run.options, form)
     parts = [
         html.Summary(
             ["How this file was read", html.Span("And scoring it again", className="muted")]
@@ -112,6 +116,7 @@ def _again(run: ScoreRun, status: Status) -> html.Details:
         html.Ul(
             [html.Li(note) for note in (result.file.notes if result else ())], id="reading-notes"
         ),
+        reading_fields.raw_lines(form.first_lines),
         toolbar(
             *fields, reasons, html.Button("Score again", id="score-again", className="primary")
         ),
