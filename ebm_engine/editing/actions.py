@@ -67,7 +67,7 @@ def _promises(model: Model, earlier: Sequence[Edit]) -> list[_Promise]:
     return promises
 
 
-def _term_index(model: Model, edit: Edit) -> int:
+def term_index(model: Model, edit: Edit) -> int:
     wanted = tuple(_position(model, name) for name in edit.features)
     for index, term in enumerate(model.terms):
         if term.features == wanted:
@@ -97,7 +97,7 @@ def _with_tables(model: Model, tables: Mapping[int, Floats]) -> Model:
 
 
 def _removed(model: Model, edit: Edit) -> tuple[Model, str]:
-    index = _term_index(model, edit)
+    index = term_index(model, edit)
     term = model.terms[index]
     terms = model.terms[:index] + model.terms[index + 1 :]
     staying = sum(term.features[0] in other.features for other in terms) * (not term.is_pair)
@@ -160,7 +160,7 @@ def _about_pairs(model: Model, position: int, tables: Mapping[int, Floats]) -> s
 def _rescored(model: Model, edit: Edit) -> tuple[Model, str]:
     if abs(edit.amount) > (most := 1e30 if model.loss.link.is_additive else _MOST_LOG_AMOUNT):
         raise ParameterError(f"The amount must be from {-most:g} to {most:g}, not {edit.amount:g}.")
-    term = model.terms[index := _term_index(model, edit)]
+    term = model.terms[index := term_index(model, edit)]
     features = [model.features[position] for position in term.features]
     if edit.action in (SET, SHIFT, FLATTEN):
         sides = [

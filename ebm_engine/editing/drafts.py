@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ebm_engine.arrays import Floats
-from ebm_engine.editing.actions import carry_out
-from ebm_engine.model import REMOVE, Edit, Model, Revision
+from ebm_engine.editing.actions import carry_out, term_index
+from ebm_engine.model import MONOTONIZE, REMOVE, SET, Edit, Model, Revision
+from ebm_engine.text import number_text
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,17 @@ class Draft:
         model, change = carry_out(self.model, edit, [*saved, *self.edits])
         return Draft(model, (*self.edits, edit), (*self.changes, change))
 
+    def is_changed_by(self, edit: Edit) -> bool:
+        """Say whether the edit is worth recording.
+
+        Making a feature monotone that already is so counts once, as later edits are held to it.
+        """
+        edited = self.with_edit(edit).model
+        if edit.action == REMOVE or (edit.action == MONOTONIZE and self.edits[-1:] != (edit,)):
+            return True
+        pairs = zip(self.model.terms, edited.terms, strict=True)
+        return any((old.scores != new.scores).any() for old, new in pairs)
+
     def saved(self, note: str, when: str | None = None) -> Model:
         """Return the model centred again, with the edits in its history.
 
@@ -32,8 +44,41 @@ class Draft:
         """
         model, when = self.model, when or datetime.now(UTC).isoformat(timespec="seconds")
         metrics = model.test_metrics and replace(model.test_metrics, before_edits=True)
-        revision = Revision(when, note, self.edits, self.changes)
-        return replace(centred(model), revisions=(*model.revisions, revision), test_metrics=metrics)
+        final = centred(model)
+        revision = Revision(when, note, self.edits, self._changes_with_centring(final))
+        return replace(final, revisions=(*model.revisions, revision), test_metrics=metrics)
+
+    def _changes_with_centring(self, final: Model) -> tuple[str, ...]:
+        """Tell how far centring moved each term, after the last edit of that term and class."""
+        changes = list(self.changes)
+        removed = {edit.features for edit in self.edits if edit.action == REMOVE}
+        last_edits = {
+            (edit.features, edit.klass): at
+            for at, edit in enumerate(self.edits)
+            if edit.action != MONOTONIZE and edit.features not in removed
+        }
+        for at in last_edits.values():
+            index = term_index(final, edit := self.edits[at])
+            moves = final.terms[index].scores - self.model.terms[index].scores
+            changes[at] += _centring_text(edit, moves.reshape(-1, len(final.intercept))[0])
+        return tuple(changes)
+
+
+def _centring_text(edit: Edit, by_class: Floats) -> str:
+    moves = by_class if edit.klass is None else by_class[[edit.klass]]
+    if not moves.any():
+        return ""
+    largest = float(moves[np.abs(moves).argmax()])
+    is_one = len(moves) == 1
+    way = ("raised" if largest > 0 else "lowered") if is_one else "moved"
+    said = (
+        f" Saving re-centred the term: it {way} all its effects by {'up to ' * (not is_one)}"
+        f"{number_text(abs(largest), 3)} and moved the baseline the other way, "
+        "which changes no prediction for known values."
+    )
+    if edit.action == SET and is_one:
+        said += f" So this effect is drawn at {number_text(edit.amount + largest, 3)}."
+    return said
 
 
 def drafted(model: Model, edits: Sequence[Edit]) -> Draft:

@@ -32,7 +32,27 @@ def span_of(feature: Feature, where: Any) -> Span:
     low, high = feature.numbers(pd.Series([parts[0], parts[-1]], dtype=object)).tolist()
     if low > high:
         raise ParameterError(f"The range of {feature.name!r} ends before it starts.")
+    _refuse_beyond_training(feature, low, high)
     return Span(low if low > -np.inf else None, high if high < np.inf else None)  # NaN is open too
+
+
+def _refuse_beyond_training(feature: Feature, low: float, high: float) -> None:
+    """Such a range would edit the end bin, whose rows all have other values.
+
+    Stored edits are not held to this, so that a refit can always make them again.
+    """
+    if not len(feature.lowest):
+        return
+    extremes = np.array([feature.lowest[0], feature.highest[-1]])
+    # A date is typed to the millisecond, and a number may have been trained on as float32.
+    slack = 1e-3 if feature.kind == "date" else 1e-7 * np.abs(extremes)
+    first, last = extremes + slack * np.array([-1, 1])
+    if low > last or high < first:
+        known = " to ".join(value_texts(feature, extremes))
+        raise ParameterError(
+            f"In training, {feature.name!r} goes from {known}, and this range lies outside that. "
+            "Values beyond it get the effect of the nearer end."
+        )
 
 
 def chosen_bins(feature: Feature, span: Span) -> Flags:

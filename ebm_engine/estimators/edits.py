@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ebm_engine.arrays import Label, TermKey, Where
 from ebm_engine.data import one_or_more
-from ebm_engine.editing import drafted, span_of
+from ebm_engine.editing import Draft, drafted, span_of
 from ebm_engine.errors import ParameterError
 from ebm_engine.model import (
     FLATTEN,
@@ -45,7 +45,8 @@ class Editable:
         return self._model
 
     def _revise(self, edits: list[Edit], note: str) -> Self:
-        self._model = drafted(self._fitted, edits).saved(str(note))
+        if any(map(Draft(self._fitted).is_changed_by, edits)):
+            self._model = drafted(self._fitted, edits).saved(str(note))
         return self
 
     def _edit_shape(

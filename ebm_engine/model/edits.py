@@ -1,8 +1,6 @@
 """What the analyst changed in a model by hand, and why."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 MONOTONIZE, INTERPOLATE, SMOOTH, FLATTEN = "monotonize", "interpolate", "smooth", "flatten"
 SHIFT, SET, REMOVE = "shift", "set", "remove"
@@ -43,11 +41,6 @@ class Edit:
     spans: tuple[Span, ...] = ()
     amount: float = 0.0
     klass: int | None = None
-
-    @classmethod
-    def from_json(cls, entry: Mapping[str, Any]) -> "Edit":
-        spans = tuple(Span(**span) for span in entry["spans"])
-        return cls(**{**entry, "features": tuple(entry["features"]), "spans": spans})
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ def test_monotone_in_a_range_and_being_told_when_it_ends(ebm):
     assert steps_along(ebm, "wave", np.linspace(0, 2, 200)).min() >= 0
     assert steps_along(ebm, "wave", np.linspace(-2, -0.5, 200)).min() < 0
     ebm.shift("wave", -1, (1, 2))
-    assert ebm.edit_history_["change"][1].endswith("no longer monotone in 'wave'.")
+    assert "no longer monotone in 'wave'." in ebm.edit_history_["change"][1]
 
 
 def test_a_shift_moves_its_rows_alone_and_the_books_balance(ebm, original):
@@ -192,6 +192,10 @@ def test_dates_and_ordered_levels():
         ("smooth", ["colour"], "need an order"),
         ("interpolate", ["wave", (0, 0)], "3 or more bins"),
         ("flatten", ["wave", (1, 0)], "ends before it starts"),
+        ("shift", ["wave", 1, (100, 200)], r"'wave' goes from -1\.99\d* to 1\.99"),
+        ("set_score", ["wave", 1, (None, -5)], "lies outside"),
+        ("flatten", ["wave", 3], "lies outside"),
+        ("zero_region", ["wave & slope", None, (7, None)], "'slope' goes from"),
         ("flatten", ["colour", "reed"], "nearest: 'red'"),
         ("shift", ["wave", np.nan], "finite number"),
         ("monotonize", ["wave & slope"], "is a pair"),
@@ -204,6 +208,32 @@ def test_a_refused_edit_changes_nothing(ebm, original, method, arguments, cause)
         getattr(ebm, method)(*arguments)
     assert (ebm.predict(X) == original.predict(X)).all()
     assert ebm.edit_history_.empty
+
+
+def test_a_range_may_reach_past_the_values_or_name_an_end_that_was_float32():
+    table = pd.DataFrame({"dose": np.tile(np.float32([0.1, 0.4, 0.7]), 50)})
+    ebm = ExplainableBoostingRegressor().fit(table, table["dose"])
+    before = ebm.predict(table[:3])
+    ebm.shift("dose", 1, 0.1).shift("dose", 2, 0.7).shift("dose", 4, (0.4, 900))
+    np.testing.assert_allclose(ebm.predict(table[:3]) - before, [1, 4, 6])
+
+
+def test_an_edit_that_changes_nothing_is_not_recorded(ebm):
+    ebm.shift("wave", 0, (0, 1)).flatten("colour", "red").set_missing_score("noise", 0)
+    assert ebm.edit_history_.empty and "edited" not in shape(ebm, "wave")
+    assert len(ebm.flatten("step", (0, 1)).flatten("step", (0, 1)).edit_history_) == 1
+
+
+def test_the_history_says_where_centring_has_put_a_score_that_was_set(ebm, original):
+    ebm.set_score("colour", 0, "red")
+    drawn = shape(ebm, "colour").set_index("value")["score"]["red"]
+    was = shape(original, "colour").set_index("value")["score"]["red"]
+    assert drawn == pytest.approx(was * (X["colour"] == "red").mean())
+    (said,) = ebm.edit_history_["change"]
+    assert said.startswith("Set the effect to 0 where colour is red")
+    assert f"raised all its effects by {drawn:.3g}" in said
+    assert said.endswith(f"drawn at {drawn:.3g}.")
+    assert "re-centred" not in ebm.flatten("step", (0, 1)).edit_history_["change"][1]
 
 
 def test_edits_and_their_history_travel_in_the_file(ebm, tmp_path):
