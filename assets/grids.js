@@ -1,4 +1,4 @@
-// What the grids do in the browser: small histograms, and choosing a row.
+// What the grids do in the browser: small histograms, keeping their order, and choosing a row.
 (() => {
   const workbench = (window.workbench ??= {});
   const renderers = (window.dashAgGridComponentFunctions ??= {});
@@ -25,6 +25,33 @@
   listeners.chooseFocusedRow = (event) => {
     const row = focused(event)?.data?.row;
     if (row != null) dash_clientside.set_props("row-chosen", { data: { row: Number(row), index: event.rowIndex } });
+  };
+
+  // A grid's filters and sorting last for the visit. `store`, if given, hears of them when the grid
+  // is new and when a filter changes.
+  const filters = new WeakMap();
+  workbench.keepArrangement = async (grid, request, store) => {
+    if (!request) return;
+    const api = await dash_ag_grid.getApiAsync(grid);
+    if (api.isDestroyed()) return;
+    const columns = api.getGridOption("columnDefs").map((column) => [column.headerName, column.filter]);
+    const key = `${grid} ${history.state.visit}`;
+    const isNew = !filters.has(api);
+    let { filterModel, sortModel } = request;
+    const before = JSON.parse(sessionStorage.getItem(key));
+    if (isNew && JSON.stringify(before?.columns) === JSON.stringify(columns)) {
+      ({ filterModel, sortModel } = before);
+      api.setFilterModel(filterModel);
+      api.applyColumnState({ state: sortModel.map((sort, sortIndex) => ({ ...sort, sortIndex })) });
+    }
+    if (sortModel.length || Object.keys(filterModel).length) {
+      sessionStorage.setItem(key, JSON.stringify({ columns, filterModel, sortModel }));
+    } else {
+      sessionStorage.removeItem(key);
+    }
+    if (filters.get(api) === JSON.stringify(filterModel)) return;
+    filters.set(api, JSON.stringify(filterModel));
+    if (store) dash_clientside.set_props(store, { data: { filterModel, sortModel, isNew } });
   };
 
   workbench.reloadRows = async (view) => {

@@ -3,13 +3,19 @@
 (() => {
   const workbench = (window.workbench ??= {});
   const here = () => location.pathname + location.search;
+  const pageOf = (url) => new URL(url, location).pathname;
   const draw = (keepPage = false) =>
-    dash_clientside.set_props("route", { data: { url: here(), keepPage, at: Date.now() } });
+    dash_clientside.set_props("route", { data: { url: here(), visit: history.state.visit, keepPage, at: Date.now() } });
 
-  workbench.navigate = (url, { replace = false, keepPage = false, onlyHere = false } = {}) => {
-    const samePage = new URL(url, location).pathname === location.pathname;
+  // What is typed on a page is kept under its visit, which the browser's history remembers.
+  const newVisit = () => Math.random().toString(36).slice(2);
+  if (!history.state?.visit) history.replaceState({ visit: newVisit() }, "");
+
+  workbench.navigate = (url, { replace = false, keepPage = false, onlyHere = false, visit = newVisit() } = {}) => {
+    const samePage = pageOf(url) === location.pathname;
     if (onlyHere && !samePage) return; // a late answer for a page that the user has left
-    history[replace ? "replaceState" : "pushState"](null, "", url);
+    if (replace) history.replaceState(history.state, "", url);
+    else history.pushState({ visit, from: { url: here(), visit: history.state.visit } }, "", url);
     if (!samePage) scrollTo(0, 0);
     draw(keepPage);
   };
@@ -20,7 +26,7 @@
     const url = new URL(location);
     if (value == null || url.searchParams.get(name) === String(value)) return;
     url.searchParams.set(name, value);
-    history[asStep ? "pushState" : "replaceState"](null, "", url);
+    history[asStep ? "pushState" : "replaceState"](history.state, "", url);
   };
 
   // Spell out the data set and model, so that the address keeps its meaning as more are added.
@@ -42,13 +48,20 @@
     }
   };
 
-  addEventListener("popstate", () => draw());
+  addEventListener("popstate", () => {
+    if (!history.state) history.replaceState({ visit: newVisit() }, ""); // a typed #fragment
+    draw();
+  });
   addEventListener("click", (event) => {
     if (event.target.closest(".close-toast")) dash_clientside.set_props("toast", { children: null });
     if (event.target.closest("#skip")) document.getElementById("page").focus();
+    if (event.target.closest("#sign-out")) sessionStorage.clear();
     const link = event.target.closest("a[href]:not([download], [target], [href^='#'])");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    workbench.navigate(link.getAttribute("href"));
+    const { from } = history.state;
+    const resumes = link.matches(".resume") && from && pageOf(from.url) === pageOf(link.href);
+    if (resumes) workbench.navigate(from.url, { visit: from.visit });
+    else workbench.navigate(link.getAttribute("href"));
   });
 })();

@@ -48,10 +48,7 @@ def _chance(x: list[float], y: list[float]) -> dict[str, Any]:
 def curve_figure(
     kind: str, table: pd.DataFrame, klass: int, outcome: str, cutoff: float | None
 ) -> Figure:
-    """Draw one of the curves in `table`, which comes from `Performance.curves`.
-
-    `table` is `Performance.curves`.
-    """
+    """Draw one of the curves in `table`, which comes from `Performance.curves`."""
     title, (x, x_name), (y, y_name) = CURVES[kind]
     if table[[x, y]].isna().any(axis=None):
         rows = "None" if table["recall"].isna().any() else "All"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dashboard.charts.theme import LINE
+from dashboard.charts.theme import LINE, Figure
 from ebm_engine.arrays import Flags, Ints
 from ebm_engine.model import Model, Term
 
@@ -40,6 +40,21 @@ def chosen_box(**sides: Any) -> dict[str, Any]:
         if f"{way}0" not in sides:
             box |= {f"{way}ref": "paper", f"{way}0": 0, f"{way}1": 1}
     return box | sides
+
+
+def put_on_one_scale(*figures: Figure) -> None:
+    """Give a pair's heatmaps the same colours, or its slices the same vertical axis."""
+    traces = [trace for figure in figures for trace in figure["data"]]
+    if heatmaps := [trace for trace in traces if trace["type"] == "heatmap"]:
+        limit = max(trace["zmax"] for trace in heatmaps)
+        for trace in heatmaps:
+            trace |= {"zmin": -limit, "zmax": limit}
+        return
+    heights = [0, *(y for trace in traces for y in trace["y"] if y is not None)]
+    margin = 0.06 * (max(heights) - min(heights)) or 1
+    for figure in figures:
+        if figure["data"]:
+            figure["layout"]["yaxis"]["range"] = [min(heights) - margin, max(heights) + margin]
 
 
 def pickable(*positions: Any) -> dict[str, Any]:

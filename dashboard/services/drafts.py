@@ -75,8 +75,9 @@ class StoredDraft:
         return bags, replace(bags, models=edited)
 
     def add(self, edit: Edit) -> None:
-        """An edit that cannot be made raises, and is not kept."""
-        replace(self, edits=(*self.edits, edit)).draft()
+        """An edit that cannot be made, or that changes nothing, raises and is not kept."""
+        if not self.draft().is_changed_by(edit):
+            raise WorkspaceError("That would change nothing, so no edit was made.")
         self._store((*self.edits, edit), ())
 
     def undo(self, steps: int = 1) -> None:

@@ -28,12 +28,21 @@ def with_query(address: str, **query: object) -> str:
     return url(page_of(address), **dict(parse_qsl(urlsplit(address).query)) | given)
 
 
+def without(address: str, item_id: str) -> str:
+    """Take the id of a deleted item out of the URL."""
+    query = parse_qsl(urlsplit(address).query)
+    return url(page_of(address), **{name: value for name, value in query if value != item_id})
+
+
 @dataclass(frozen=True)
 class Place:
+    """A `visit` lasts through a reload and Back, and a link starts a new one."""
+
     page: str
     data: DatasetRecord | None = None
     model: ModelRecord | None = None
     query: dict[str, str] = field(default_factory=dict)
+    visit: str | None = None
 
     @property
     def ids(self) -> dict[str, str | None]:

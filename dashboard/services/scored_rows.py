@@ -1,6 +1,6 @@
 """A stored model with its data set's rows, and its prediction for each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,9 +11,7 @@ from dashboard.storage import Workspace, WorkspaceError
 from dashboard.storage.datasets import read_frame
 from dashboard.storage.errors import no_data_set
 from dashboard.storage.predictions import read_predictions
-from dashboard.storage.records import (
-    ScoreRun,
-)
+from dashboard.storage.records import ScoreRun
 from dashboard.storage.results import ScoreResult
 from ebm_engine import Counterfactual, Performance
 from ebm_engine.arrays import Flags, Ints
@@ -21,7 +19,7 @@ from ebm_engine.data import Rows, rows_by_recipe
 from ebm_engine.evaluation import best_cutoff
 from ebm_engine.explain import RowAccount, account_for_row, changed_row, find_counterfactuals
 from ebm_engine.model import Model, Recipe, class_names
-from ebm_engine.scoring import Outputs, score
+from ebm_engine.scoring import Outputs, score, score_rows
 from ebm_engine.studies import ROLES, TEST, TRAINING
 from ebm_engine.text import cell_text, number_text
 
@@ -89,6 +87,16 @@ class ScoredRows:
         rows, chances = self.known(TRAINING), self.predictions["out_of_bag"][self.having(TRAINING)]
         return best_cutoff(rows.codes == 1, chances.to_numpy(), rows.weights_or_ones, costs)
 
+    def costs_at(self, cutoffs: Sequence[float], costs: tuple[float, float]) -> list[float]:
+        """Add up the weighted cost of the mistakes on the test rows, at each cut-off."""
+        rows = self.known(TEST)
+        outputs, is_positive = score_rows(self.model, rows), rows.codes == 1
+        if_wrong = rows.weights_or_ones * np.where(is_positive, costs[1], costs[0])
+        return [
+            float(if_wrong[outputs.at_cutoff(cutoff).class_positions != rows.codes].sum())
+            for cutoff in cutoffs
+        ]
+
     def frame(self) -> pd.DataFrame:
         """Names can repeat, so refer to columns by position."""
         predictions, names = self.predictions, pd.Index(class_names(self.model))
@@ -140,9 +148,13 @@ class ScoredRows:
         return find_counterfactuals(self.model, self.data.iloc[[row]], goal, allowed, most)
 
     def position(self, number: str | None) -> int | None:
-        """Find the row with this number in a URL, if there is one."""
-        is_valid = number and number.isdecimal() and 0 < int(number) <= len(self.data)
-        return int(number) - 1 if number and is_valid else None
+        """Find the row with this number, if there is one."""
+        digits = (number or "").replace(",", "")
+        is_valid = digits.isdecimal() and len(digits) < 20 and 0 < int(digits) <= len(self.data)
+        return int(digits) - 1 if is_valid else None
+
+    def no_such_row(self, name: str) -> str:
+        return f"There is no such row as {name[:40]}. Rows go from 1 to {len(self.data):,}."
 
     def actual(self, row: int) -> str | None:
         value = self.predictions["actual"].iloc[row]

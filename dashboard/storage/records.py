@@ -68,7 +68,8 @@ class ModelRecord(Record, frozen=True, kw_only=True):
     """A model that was imported or shared has no `data`, `reading`, `recipe` or `parameters`.
 
     `run` is the run that trained it, which an edited model lacks. `change` says how it differs from
-    the model `before` it. `refit_of` is the model that was refitted on all rows to make it.
+    the model `before` it. `refit_of` is the model that was refitted on all rows to make it. `costs`
+    are those of a false positive and of a miss, as they stood when the cut-off was saved.
     """
 
     data: str | None
@@ -81,6 +82,7 @@ class ModelRecord(Record, frozen=True, kw_only=True):
     change: str | None = None
     refit_of: str | None = field(default=None, name="refit")
     dismissed: list[str] = []
+    costs: tuple[float, float] | None = None
     shared: Share | None = None
     shared_with: list[str] = []
 

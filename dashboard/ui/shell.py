@@ -1,5 +1,6 @@
 """What surrounds every page: the rail, the header and routing."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
@@ -8,7 +9,9 @@ from dashboard.jobs.launcher import Launcher
 from dashboard.services.place import Place, page_of, resolve, run_address, url
 from dashboard.storage import Workspace
 from dashboard.ui.components.jobs import run_label
+from dashboard.ui.components.keeping import with_text_kept
 from dashboard.ui.components.messages import empty_state
+from dashboard.ui.components.unsaved import unsaved_edits
 from dashboard.ui.pages import PAGES
 from dashboard.web.visit import current_user
 from dashboard.wording import explain
@@ -36,6 +39,8 @@ def layout() -> html.Div:
             html.Div([header, page], className="content"),
             html.Div(id="toast", role="alert"),
             *(dcc.Store(id=name) for name in ("route", "place", "go", "launch", "running-address")),
+            # A purpose is stored even if its page has gone by then.
+            *(dcc.Store(id=f"purpose-{name}") for name in ("typed", "stored")),
             dcc.Interval(id="running-poll", interval=1500, disabled=True),
         ],
         className="shell",
@@ -65,11 +70,10 @@ def _content(workspace: Workspace, place: Place) -> Any:
         step = ("Train a model", place.link("train")) if place.data else ("Add data", url("data"))
         return empty_state("No model yet", f"This page will answer: {page.question}", step)
     heading = html.Div([html.H1(page.title), html.P(page.question)], className="page-heading")
-    return [
-        heading,
-        dcc.Store(id="context", data=place.context),
-        *page.module.layout(workspace, place),
-    ]
+    parts: list[Any] = [heading, dcc.Store(id="context", data=place.context)]
+    if place.model and page.without_edits:
+        parts.append(unsaved_edits(workspace, place.model, page.without_edits))
+    return [*parts, *with_text_kept(page.module.layout(workspace, place), place.visit)]
 
 
 def _fill_header(workspace: Workspace, place: Place) -> None:
@@ -95,7 +99,7 @@ def register(app: Dash, workspace: Workspace, launcher: Launcher) -> None:
     def route(request: dict[str, Any]) -> tuple[Any, Any, Any]:
         place = Place(page_of(request["url"]))
         try:
-            place = resolve(workspace, request["url"])
+            place = replace(resolve(workspace, request["url"]), visit=request.get("visit"))
             # The key makes React build the page anew, so no control keeps an old page's state.
             content: Any = (
                 no_update

@@ -139,8 +139,8 @@ def test_an_imported_model_is_explored_and_edited_from_two_tabs(analyst, saved, 
     analyst.sees("never rise with noise", "#edit-changes")
     has_edits(analyst, 1)
 
-    ActionChains(driver).double_click(analyst.find(".tool-flatten")).perform()
-    analyst.sees("Flattened", "#edit-changes")
+    ActionChains(driver).double_click(analyst.find(".tool-smooth")).perform()
+    analyst.sees("Smoothed", "#edit-changes")
     analyst.settle()
     assert analyst.texts("#edit-fault") == [""]  # a quick second press is not another tab's
     analyst.click("#edit-discard")

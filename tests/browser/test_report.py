@@ -32,6 +32,7 @@ def test_the_report_of_a_refit_holds_every_chart_and_no_rows(analyst, saved, new
     analyst.type("#edit-note", NOTE)
     analyst.click("#edit-save")
     analyst.sees(NOTE, "#feature-findings")
+    analyst.sees("<s>등급 = other", "#shape")
     analyst.open_tab("use", "Hand over")
     analyst.type("#purpose", PURPOSE)
     analyst.click("#refit")

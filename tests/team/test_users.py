@@ -198,7 +198,9 @@ def test_sharing_is_read_only_and_can_be_taken_back(server, owner):
     )
     late.visitor.open(url("use", model=owner.model, view="export"))
     with pytest.raises(RuntimeError, match="read-only"):
-        late.visitor.call(*late.visitor.change("purpose", value="Mine now", n_blur=1))
+        late.visitor.call(
+            *late.visitor.change("purpose-typed", data={"model": owner.model, "text": "Mine"})
+        )
     late.visitor.open(url("rows", model=owner.model))
     assert "rows-grid" not in late.visitor.props
     server.site.share(owner.user, owner.model, [])

@@ -1,5 +1,6 @@
 """A grid that fetches its rows a block at a time."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -69,6 +70,14 @@ def mark_chosen(app: Dash, store: str, call: str) -> None:
         f"(chosen) => {{ window.workbench.{call}; return false; }}",
         Output(store, "clear_data"),
         Input(store, "data"),
+    )
+
+
+def keep_arrangement(app: Dash, grid: str, store: str | None = None) -> None:
+    """Keep the grid's filters and sorting for the visit, and tell the store of each new filter."""
+    call = f"window.workbench.keepArrangement({grid!r}, request, {json.dumps(store)})"
+    app.clientside_callback(
+        f"(request) => {{ {call}; }}", Input(grid, "getRowsRequest"), prevent_initial_call=True
     )
 
 

@@ -71,8 +71,8 @@ def _meets(column: pd.Series, condition: Mapping[str, Any]) -> Flags:
     )
 
 
-def find(frame: pd.DataFrame, wanted: str) -> Flags:
-    """Rows with this text in any cell, or with this number or date as a cell."""
+def find(frame: pd.DataFrame, wanted: str, *, whole: bool = False) -> Flags:
+    """Mark the rows with this number or date as a cell, or this text in a cell or as a `whole`."""
     found = np.zeros(len(frame), bool)
     number = pd.to_numeric(wanted.replace(",", ""), errors="coerce")
     day = pd.to_datetime(wanted, format="%Y-%m-%d", errors="coerce")
@@ -82,7 +82,7 @@ def find(frame: pd.DataFrame, wanted: str) -> Flags:
         elif types.is_numeric_dtype(column):
             found |= np.asarray(column == number)
         else:
-            found |= _text_test(column, "contains", wanted)
+            found |= _text_test(column, "equals" if whole else "contains", wanted)
     return found
 
 

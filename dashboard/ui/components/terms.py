@@ -54,10 +54,13 @@ def term_picker(name: str, label: str, choices: dict[str, str], place: Place) ->
     return picker
 
 
-def marked_row(place: Place) -> html.Div:
+def marked_row(workspace: Workspace, place: Place) -> html.Div:
     """Keep the number of the row that the URL asks to mark, with a way back to it."""
     row = place.query.get("row") if place.data or "scored" in place.context else None
-    back = html.A(f"Back to row {row}", href=url("rows", **place.context, row=row))
+    address = url("rows", **place.context, row=row)
+    back: Any = html.A(f"Back to row {row}", href=address, className="resume")
+    if row and (scored := ScoredRows.at(workspace, place.context)).position(row) is None:
+        back = notice(scored.no_such_row(row), "doubt")
     return html.Div([dcc.Store(id="marked-row", data=row), back], hidden=not row)
 
 

@@ -7,15 +7,20 @@ import pandas as pd
 
 from ebm_engine import ParameterError
 
+_CURRENCY_AT_AN_END = re.compile(r"(?<![\d.,])[$€£¥₩₹] ?| ?[$€£¥₩₹]$")
+
 
 def typed_number(label: str, text: str | None) -> float:
-    """Accept 0,5 and 10,000 too. A whole number stays whole."""
+    """Accept 0,5 and 10,000 and $20 too. As in a file, 10% is 0.1. A whole number stays whole."""
     written = (text or "").strip().replace("\u2212", "-")
-    has_thousands = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", written)
+    digits = _CURRENCY_AT_AN_END.sub("", written.removesuffix("%").rstrip(), count=1)
+    has_thousands = re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", digits)
     try:
-        number = float(written.replace(",", "" if has_thousands else "."))
+        number = float(digits.replace(",", "" if has_thousands else "."))
     except ValueError:
         number = math.nan
+    if written.endswith("%"):
+        number = float(f"{number / 100:.15g}")
     if not math.isfinite(number):
         raise ParameterError(f"{label} must be a number, not {written!r}.")
     return int(number) if number.is_integer() and abs(number) < 2**53 else number

@@ -25,6 +25,7 @@ from dashboard.ui.components.controls import (
     toolbar,
 )
 from dashboard.ui.components.history import edit_notices
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import empty_state, notice
 from dashboard.ui.components.terms import (
     marked_row,
@@ -70,43 +71,48 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
                     class_field("feature-class", model, place),
                     editor.mode_field(workspace, place),
                 ),
-                toolbar(
-                    field("Axis", switch("feature-axis", _AXES)),
-                    field(
-                        "Order",
-                        menu(
-                            "feature-order",
-                            {"auto": "Auto", "effect": "By effect", "natural": "Natural"},
-                            "auto",
+                kept(
+                    toolbar(
+                        field("Axis", switch("feature-axis", _AXES)),
+                        field(
+                            "Order",
+                            menu(
+                                "feature-order",
+                                {"auto": "Auto", "effect": "By effect", "natural": "Natural"},
+                                "auto",
+                            ),
+                            hidden=True,
                         ),
-                        hidden=True,
-                    ),
-                    field("Effect as", switch("feature-scale", scales), hidden=ratio is None),
-                    field("Range", switch("feature-range", {"own": "Own", "shared": "Shared"})),
-                    field(
-                        "Overlay",
-                        ticks(
-                            "feature-overlay",
-                            {
-                                "observed": "Observed mean"
-                                if model.classes is None
-                                else "Observed rate"
-                            },
+                        field("Effect as", switch("feature-scale", scales), hidden=ratio is None),
+                        field("Range", switch("feature-range", {"own": "Own", "shared": "Shared"})),
+                        field(
+                            "Overlay",
+                            ticks(
+                                "feature-overlay",
+                                {
+                                    "observed": "Observed mean"
+                                    if model.classes is None
+                                    else "Observed rate"
+                                },
+                            ),
+                        ),
+                        field(
+                            "Levels",
+                            switch("feature-levels", {"top": f"Top {FOLD}", "all": "All"}),
+                            hidden=True,
+                        ),
+                        field(
+                            "Find a level",
+                            search_box("feature-search", "Part of a name"),
+                            hidden=True,
                         ),
                     ),
-                    field(
-                        "Levels",
-                        switch("feature-levels", {"top": f"Top {FOLD}", "all": "All"}),
-                        hidden=True,
-                    ),
-                    field(
-                        "Find a level", search_box("feature-search", "Part of a name"), hidden=True
-                    ),
+                    place.visit,
                 ),
                 chart("shape"),
-                editor.panel("feature", model.loss.link.unit),
+                editor.panel("feature", model, place.model.id),
                 html.Div(id="feature-findings", className="stack"),
-                marked_row(place),
+                marked_row(workspace, place),
                 html.P(_ABOUT_THE_BAND, className="muted"),
                 html.P(id="feature-pairs", className="links"),
             ],

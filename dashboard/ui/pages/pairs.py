@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, html, no_update
 
+from dashboard.charts.edits import put_on_one_scale
 from dashboard.charts.pairs import heatmap_figure, slices_figure
 from dashboard.charts.theme import Figure, message_figure
 from dashboard.services.place import Place, url
@@ -12,6 +13,7 @@ from dashboard.ui.components import editor
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import class_field, field, keep_in_url, switch, ticks, toolbar
 from dashboard.ui.components.history import edit_notices
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import empty_state
 from dashboard.ui.components.terms import (
     marked_row,
@@ -50,25 +52,31 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
                     class_field("pair-class", model, place),
                     editor.mode_field(workspace, place),
                 ),
-                toolbar(
-                    field(
-                        "Show",
-                        switch("pair-scope", {"alone": "Pair alone", "total": "With main effects"}),
+                kept(
+                    toolbar(
+                        field(
+                            "Show",
+                            switch(
+                                "pair-scope", {"alone": "Pair alone", "total": "With main effects"}
+                            ),
+                        ),
+                        field(
+                            "As",
+                            switch("pair-style", {"heatmap": "Heatmap", "slices": "Line slices"}),
+                        ),
+                        field("Axes", ticks("pair-swap", {"swap": "Swap"})),
                     ),
-                    field(
-                        "As", switch("pair-style", {"heatmap": "Heatmap", "slices": "Line slices"})
-                    ),
-                    field("Axes", ticks("pair-swap", {"swap": "Swap"})),
+                    place.visit,
                 ),
                 chart("heatmap"),
-                editor.panel("pair", ""),
+                editor.panel("pair", model, place.model.id),
                 html.Div(
                     [html.H3("Before the edits"), chart("heatmap-before")],
                     id="pair-before",
                     hidden=True,
                 ),
                 html.Div(id="pair-edits", className="stack"),
-                marked_row(place),
+                marked_row(workspace, place),
                 html.P(_ABOUT, className="muted"),
                 html.P(id="pair-features", className="links"),
             ],
@@ -119,6 +127,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         if preview := editor.preview(workspace, ids["model"], term, editing):
             shown = drawn(chart_of(preview.model, preview.term, preview.chosen))
             if preview.term is None or (preview.term.scores != term.scores).any():
+                put_on_one_scale(shown[0], saved[0])
                 before = *saved, False
         alone = [
             model.features[position].name for position in term.features if model.main_term(position)

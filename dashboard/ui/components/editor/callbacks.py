@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from dash import ALL, Dash, Input, Output, State, ctx, html, no_update, set_props
+from dash.exceptions import PreventUpdate
 
 from dashboard.services.drafts import StoredDraft
 from dashboard.services.place import url
@@ -13,6 +14,7 @@ from dashboard.ui.components.controls import keep_in_url
 from dashboard.ui.components.editor import impact, spans
 from dashboard.ui.components.editor.layout import EDIT
 from dashboard.ui.components.editor.tools import TOOLS, wanted_edit
+from dashboard.ui.components.keeping import scope
 from dashboard.ui.components.messages import go, notice
 from dashboard.ui.components.terms import term_named
 from ebm_engine import EBMError
@@ -22,34 +24,45 @@ from ebm_engine.model import MONOTONIZE
 def register(app: Dash, workspace: Workspace) -> None:
     context, own_term = State("context", "data"), State("edit-term", "data")
     seen = [State("edit-tab", "data"), State("edit-seen", "data")]
+    classes = [State(f"{kind}-class", "value", allow_optional=True) for kind in ("feature", "pair")]
 
     @app.callback(
         Output({"tool": ALL}, "disabled"),
+        *(Output(name, "persistence") for name in spans.CONTROLS),
         Input("edit-term", "data"),
-        Input("edit-picked", "data"),
         State({"tool": ALL}, "id"),
         context,
     )
-    def choose(named: Any, picked: Any, tools: list[Any], ids: dict[str, str]) -> Any:
-        """`picked` has the positions on the term's axes of each picked point."""
+    def open_term(named: Any, tools: list[Any], ids: dict[str, str]) -> Any:
+        """Each term keeps the values that were chosen for it."""
         if named is None:
-            return [no_update] * len(tools)
+            raise PreventUpdate
         model = workspace.models.model(ids["model"])
         term = term_named(model, **named)
-        points = np.reshape(
-            picked if ctx.triggered_id == "edit-picked" else [], (-1, len(term.axes))
-        )
-        for side, (position, axis) in enumerate(zip(term.features, term.axes, strict=True)):
-            bins = np.flatnonzero(np.isin(axis, points[:, side])).tolist()
-            for control, changes in spans.properties(side, model.features[position], bins).items():
+        for side, position in enumerate(term.features):
+            for control, changes in spans.properties(side, model.features[position]).items():
                 set_props(control, changes)
         set_props("span1", {"hidden": not term.is_pair})
         is_unordered = model.features[term.features[0]].kind == "nominal"
-        return [
+        disabled = [
             (tool.needs_order and is_unordered)
             or (tool.action == MONOTONIZE and model.is_multiclass)
             for tool in (TOOLS[one["tool"]] for one in tools)
         ]
+        return disabled, *[scope(ids["model"], *term.features)] * len(spans.CONTROLS)
+
+    @app.callback(Input("edit-picked", "data"), own_term, context, prevent_initial_call=True)
+    def pick(picked: Any, named: Any, ids: dict[str, str]) -> None:
+        """`picked` has the positions on the term's axes of each picked point."""
+        if not (picked and named):
+            return
+        model = workspace.models.model(ids["model"])
+        term = term_named(model, **named)
+        points = np.reshape(picked, (-1, len(term.axes)))
+        for side, (position, axis) in enumerate(zip(term.features, term.axes, strict=True)):
+            bins = np.flatnonzero(np.isin(axis, points[:, side])).tolist()
+            for part, value in spans.as_typed(model.features[position], bins).items():
+                set_props(f"span{side}-{part}", {"value": value})
 
     @app.callback(
         output=[Output("edit-draft", "data"), Output("edit-fault", "children")],
@@ -62,10 +75,7 @@ def register(app: Dash, workspace: Workspace) -> None:
                 "typed": spans.typed_values(State),
                 "amount": State("edit-amount", "value"),
                 "seen": seen,
-                "classes": [
-                    State(f"{kind}-class", "value", allow_optional=True)
-                    for kind in ("feature", "pair")
-                ],
+                "classes": classes,
             },
             "named": own_term,
             "ids": context,
@@ -126,10 +136,19 @@ def register(app: Dash, workspace: Workspace) -> None:
         *seen,
         own_term,
         context,
+        *classes,
         running=[(Output("edit-save", "disabled"), True, False)],
         prevent_initial_call=True,
     )
-    def save(_: int, note: str | None, tab: str, seen: str, named: Any, ids: dict[str, str]) -> Any:
+    def save(
+        _: int,
+        note: str | None,
+        tab: str,
+        seen: str,
+        named: Any,
+        ids: dict[str, str],
+        *shown: int | None,
+    ) -> Any:
         try:
             with StoredDraft.changing(workspace, ids["model"], tab, seen) as stored:
                 new = stored.save(note or "", has_rows=bool(ids["data"]))
@@ -137,11 +156,9 @@ def register(app: Dash, workspace: Workspace) -> None:
             set_props("edit-draft", {"data": time.time()})
             return notice(str(error))
         is_kept = named["name"] in workspace.models.model(new).term_names
-        go(
-            url(f"{named['kind']}s", model=new, term=named["name"])
-            if is_kept
-            else url("summary", model=new)
-        )
+        page, term = (f"{named['kind']}s", named["name"]) if is_kept else ("summary", None)
+        set_props("edit-note", {"value": ""})
+        go(url(page, model=new, term=term, **{"class": next(filter(None, shown), None)}))
         return None
 
     keep_in_url(app, "mode", "edit-mode", as_step=False)

@@ -9,7 +9,9 @@ from dashboard.services.place import Place
 from dashboard.storage import Workspace
 from dashboard.ui.components.controls import field, switch
 from dashboard.ui.components.editor import spans
-from dashboard.ui.components.editor.tools import TOOLS
+from dashboard.ui.components.editor.tools import TOOLS, amount_hint
+from dashboard.ui.components.keeping import kept
+from ebm_engine.model import Model
 
 READ, EDIT = "read", "edit"
 
@@ -22,7 +24,7 @@ def mode_field(workspace: Workspace, place: Place) -> html.Div:
     return field("Mode", switch("edit-mode", modes, wanted if wanted in modes else usual))
 
 
-def panel(kind: str, unit: str) -> html.Div:
+def panel(kind: str, model: Model, model_id: str) -> html.Div:
     """`kind` is "feature" or "pair"."""
 
     def buttons(*names: str) -> html.Div:
@@ -41,7 +43,7 @@ def panel(kind: str, unit: str) -> html.Div:
     amount = dcc.Input("0", id="edit-amount", autoComplete="off")
     shaping = ("zero",) if is_pair else ("rising", "falling", "interpolate", "smooth", "flatten")
     setting = [
-        field(f"Amount, in {unit}", amount),
+        field(f"Amount, in {model.loss.link.unit}", amount, amount_hint(model)),
         None if is_pair else buttons("shift", "set", "missing"),
     ]
     steps = [
@@ -62,11 +64,11 @@ def panel(kind: str, unit: str) -> html.Div:
         html.P(advice, className="muted"),
         *map(spans.fields, (0, 1)),
         buttons(*shaping, "remove"),
-        html.Div(setting, className="toolbar", hidden=is_pair),
+        html.Div(kept(setting, model_id), className="toolbar", hidden=is_pair),
         html.Div(id="edit-fault"),
         html.Ol(id="edit-changes"),
         html.Div(id="edit-impact", role="status"),
-        html.Div(saving, className="toolbar"),
+        html.Div(kept(saving, model_id), className="toolbar"),
         *(dcc.Store(id=name) for name in ("edit-term", "edit-draft", "edit-seen", "edit-picked")),
         dcc.Store(id="edit-tab", data=secrets.token_hex(8)),
     ]

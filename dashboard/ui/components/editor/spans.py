@@ -7,12 +7,14 @@ import numpy as np
 from dash import dcc, html
 
 from dashboard.ui.components.controls import field, menu, options, ticks
+from dashboard.ui.components.keeping import not_kept
 from dashboard.ui.components.typed import typed_value
 from ebm_engine.editing import span_of
 from ebm_engine.model import MISSING, ONLY_MISSING, Feature, Span
 from ebm_engine.text import date_text, natural_order, unabridged_text
 
 PARTS = ("low", "high", "levels", "missing")
+CONTROLS = [f"span{side}-{part}" for side in (0, 1) for part in PARTS]
 Typed = Mapping[str, Any]
 
 
@@ -33,7 +35,10 @@ def fields(side: int) -> html.Div:
         ticks(f"span{side}-missing", {"missing": "Missing values"}),
     ]
     named: dict[str, Any] = {"role": "group", "aria-labelledby": f"span{side}-name"}
-    return html.Div(parts, id=f"span{side}", className="toolbar", hidden=side > 0, **named)
+    # The editor gives them a scope for each term, when it learns the term.
+    return html.Div(
+        not_kept(parts), id=f"span{side}", className="toolbar", hidden=side > 0, **named
+    )
 
 
 def typed_values(dependency: Any) -> list[dict[str, Any]]:
@@ -41,23 +46,12 @@ def typed_values(dependency: Any) -> list[dict[str, Any]]:
     return [{part: dependency(f"span{side}-{part}", "value") for part in PARTS} for side in (0, 1)]
 
 
-def properties(side: int, feature: Feature, bins: Sequence[int]) -> dict[str, dict[str, Any]]:
-    """Give each control the properties that show these bins as chosen."""
-    values = sorted(set(bins) - {MISSING})
-    ends = ["", ""]
-    if values and not feature.has_levels:
-        ends = [
-            _end_text(feature, feature.lowest, values[0]),
-            _end_text(feature, feature.highest, values[-1]),
-        ]
+def properties(side: int, feature: Feature) -> dict[str, dict[str, Any]]:
+    """Give each control the properties that suit it to this feature."""
     order = feature.levels if feature.kind == "ordinal" else natural_order(feature.levels)
-    levels = [feature.levels[found - 1] for found in values if feature.has_levels]
     by_part: dict[str, dict[str, Any]] = {
         "name": {"children": feature.name},
-        "low": {"value": ends[0]},
-        "high": {"value": ends[1]},
-        "levels": {"options": options(order), "value": levels},
-        "missing": {"value": ["missing"] * (MISSING in bins)},
+        "levels": {"options": options(order)},
     }
     by_part |= {
         f"{part}-field": {"hidden": feature.has_levels != (part == "levels")} for part in PARTS[:3]
@@ -65,16 +59,32 @@ def properties(side: int, feature: Feature, bins: Sequence[int]) -> dict[str, di
     return {f"span{side}-{part}": changes for part, changes in by_part.items()}
 
 
+def as_typed(feature: Feature, bins: Sequence[int]) -> Typed:
+    """Give each control the value that shows these bins as chosen."""
+    values = sorted(set(bins) - {MISSING})
+    ends = ["", ""]
+    if values and not feature.has_levels:
+        ends = [
+            _end_text(feature, feature.lowest, values[0]),
+            _end_text(feature, feature.highest, values[-1]),
+        ]
+    levels = [feature.levels[found - 1] for found in values if feature.has_levels]
+    return dict(zip(PARTS, (*ends, levels, ["missing"] * (MISSING in bins)), strict=True))
+
+
 def _end_text(feature: Feature, ends: Any, found: int) -> str:
-    """Write the bin's end in as few digits as stay in that bin."""
+    """Write the bin's end in as few digits as stay in that bin, and reach its training values."""
     if feature.kind == "date":
         return date_text(ends[found - 1])
+
+    def fits(value: float) -> bool:
+        reaches = (
+            value <= feature.highest[-1] if ends is feature.lowest else value >= feature.lowest[0]
+        )
+        return bool(reaches and np.searchsorted(feature.cuts, value, side="right") == found - 1)
+
     texts = (unabridged_text(ends[found - 1], digits) for digits in range(4, 18))
-    return next(
-        text
-        for text in texts
-        if np.searchsorted(feature.cuts, float(text.replace(",", "")), side="right") == found - 1
-    )
+    return next(text for text in texts if fits(float(text.replace(",", ""))))
 
 
 def typed_span(feature: Feature, typed: Typed) -> Span | None:

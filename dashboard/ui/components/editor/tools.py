@@ -1,5 +1,6 @@
 """The editing tools, and the edit that pressing one asks for."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,6 +49,34 @@ TOOLS = {
 }
 
 
+def _is_share(model: Model) -> bool:
+    """Say whether the target was written in percent, so that an amount in percent is in points."""
+    column = model.schema.target.column
+    return column is not None and column.unit == "%"
+
+
+def amount_hint(model: Model) -> str:
+    if not model.loss.link.is_additive:
+        return f"Or 10% or x1.1, for {'the prediction' if model.classes is None else 'the odds'}"
+    return "10% is ten points" if _is_share(model) else "Or 10%, of the mean prediction"
+
+
+def typed_amount(model: Model, text: str | None) -> float:
+    """Read an amount on the score's scale. It may be typed as `amount_hint` says."""
+    written = (text or "").strip()
+    is_percent, is_additive = written.endswith("%"), model.loss.link.is_additive
+    is_ratio = not is_additive and written.startswith(("x", "X", "\u00d7", "*"))
+    number = typed_number("The amount", written[1:] if is_ratio else written)
+    if is_additive:
+        is_relative = is_percent and not _is_share(model)
+        return number * abs(float(model.intercept[0])) if is_relative else number
+    if not (is_percent or is_ratio):
+        return number
+    if (ratio := number if is_ratio else 1 + number) <= 0:
+        raise ParameterError(f"The amount must be above {'x0' if is_ratio else '-100%'}.")
+    return math.log(ratio)
+
+
 def wanted_edit(model: Model, term: Term, tool_name: str, form: dict[str, Any]) -> Edit:
     tool, features = TOOLS[tool_name], [model.features[position] for position in term.features]
     names = tuple(feature.name for feature in features)
@@ -58,7 +87,7 @@ def wanted_edit(model: Model, term: Term, tool_name: str, form: dict[str, Any]) 
         chosen = [ONLY_MISSING]
     if tool.needs_choice and not any(chosen):
         raise ParameterError("Choose some values first: drag across the chart, or type them.")
-    amount = typed_number("The amount", form["amount"]) if tool.amount is None else tool.amount
+    amount = typed_amount(model, form["amount"]) if tool.amount is None else tool.amount
     klass = next(one for one in form["classes"] if one is not None) if model.is_multiclass else None
     whole = Span(missing=term.is_pair)
     return Edit(tool.action, names, tuple(span or whole for span in chosen), amount, klass)

@@ -12,6 +12,7 @@ from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components.chart import chart
 from dashboard.ui.components.controls import field, menu, ticks
 from dashboard.ui.components.grid import GRID_OPTIONS, PLAIN_CELLS, mark_chosen
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.pages.data.changing import read_again, while_reading
 from dashboard.wording import percent
 from ebm_engine.data import levels_in_order
@@ -48,7 +49,7 @@ _DEFINITIONS = [
 ]
 
 
-def panel(table: StoredTable, wanted: str | None) -> html.Section:
+def panel(table: StoredTable, wanted: str | None, visit: str | None) -> html.Section:
     names = [column.name for column in table.columns]
     chosen = wanted if wanted in names else min(table.columns, key=lambda c: bool(c.reason)).name
     rows = [
@@ -70,7 +71,7 @@ def panel(table: StoredTable, wanted: str | None) -> html.Section:
         eventListeners={"cellFocused": ["chooseFocusedColumn(params)"]},
         style={"height": "100%", "minHeight": f"{min(40 + 30 * len(rows), 520)}px"},
     )
-    editor = html.Div(_editor(table, chosen), id="column-editor")
+    editor = html.Div(kept(_editor(table, chosen), visit, chosen), id="column-editor")
     return html.Section(
         [
             html.H2("Columns"),
@@ -141,15 +142,19 @@ def register(app: Dash, workspace: Workspace) -> None:
         Output("column-editor", "children"),
         Input("column-chosen", "data"),
         name,
+        State("route", "data"),
         context,
         prevent_initial_call=True,
     )
-    def choose(position: int, current: str, ids: dict[str, str]) -> Any:
+    def choose(position: int, current: str, route: dict[str, Any], ids: dict[str, str]) -> Any:
         table = workspace.datasets.table(ids["data"])
         chosen = table.columns[position].name
-        return no_update if chosen == current else _editor(table, chosen)
+        if chosen == current:
+            return no_update
+        return kept(_editor(table, chosen), route.get("visit"), chosen)
 
     mark_chosen(app, "column-chosen", "mark('column-grid', chosen)")
+    mark_chosen(app, "column-name", "remember('column', chosen, false)")
 
     @app.callback(
         Output("column-order-field", "hidden"),
@@ -157,7 +162,6 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("column-type", "value"),
         name,
         context,
-        prevent_initial_call=True,
     )
     def show_settings(kind: str, column: str, ids: dict[str, str]) -> tuple[bool, bool]:
         is_date = workspace.datasets.table(ids["data"]).column(column).type == "date"

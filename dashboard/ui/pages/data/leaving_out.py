@@ -8,13 +8,14 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dashboard.storage import Workspace
 from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components.controls import field, menu, toolbar
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.pages.data.changing import read_again, while_reading
 from ebm_engine import EBMError
 from ebm_engine.data import TESTS, rows_meeting
 from ebm_engine.text import count
 
 
-def panel(table: StoredTable) -> html.Div:
+def panel(table: StoredTable, visit: str | None) -> html.Div:
     conditions = table.reading.options.leave_out
     said = [note for note in table.notes if note.startswith("Left out ")]
     current = [
@@ -38,7 +39,7 @@ def panel(table: StoredTable) -> html.Div:
     )
     return html.Div(
         [
-            form,
+            kept(form, visit, conditions),
             html.P(id="leave-count", className="muted", role="status"),
             html.Div(id="leave-fault"),
             html.Ul(current, id="left-out"),
@@ -61,7 +62,6 @@ def register(app: Dash, workspace: Workspace) -> None:
         Output("leave-count", "children"),
         *(Input(name, "value") for name in parts),
         context,
-        prevent_initial_call=True,
     )
     def preview(column: str | None, test: str, value: str | None, ids: dict[str, str]) -> str:
         if (condition := _condition(column, test, value)) is None:

@@ -7,7 +7,8 @@ from dash import Dash, Input, Output, State, html, no_update
 
 from dashboard.services.place import Place
 from dashboard.storage import Workspace
-from dashboard.ui.components.grid import answer, arranged, row_grid
+from dashboard.ui.components.grid import answer, arranged, keep_arrangement, row_grid
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import notice
 from dashboard.ui.pages.data import adding, changing, columns, leaving_out, reading, unread
 from ebm_engine.text import count
@@ -32,13 +33,17 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         html.Div([title, onward], className="split"),
         *(notice(doubt, "doubt") for doubt in table.doubts[:5]),
         reading.set_aside(place.data.set_aside),
-        reading.panel(table, is_open=place.query.get("open") == "reading"),
+        kept(reading.panel(table, is_open=place.query.get("open") == "reading"), place.visit),
     ]
-    rows = [html.H2("Rows"), row_grid("data-grid", table.frame, 380), leaving_out.panel(table)]
+    rows = [
+        html.H2("Rows"),
+        row_grid("data-grid", table.frame, 380),
+        leaving_out.panel(table, place.visit),
+    ]
     return [
         adding.panel(),
         html.Section(overview, className="card"),
-        columns.panel(table, place.query.get("column")),
+        columns.panel(table, place.query.get("column"), place.visit),
         html.Section(rows, className="card"),
         progress,
     ]
@@ -57,5 +62,6 @@ def register(app: Dash, workspace: Workspace) -> None:
         frame = workspace.datasets.table(ids["data"]).frame
         return answer(frame, arranged(frame, np.arange(len(frame)), request), request)
 
+    keep_arrangement(app, "data-grid")
     for part in (adding, changing, reading, columns, leaving_out):
         part.register(app, workspace)

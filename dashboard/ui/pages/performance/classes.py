@@ -1,5 +1,6 @@
 """A classifier's metrics, curves, confusion matrix and cut-off."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,19 @@ from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import Workspace
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import class_field, field, keep_in_url, toolbar
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import go, notice
 from dashboard.ui.components.metrics import interval_cards
 from dashboard.ui.components.table import small_table, with_interval
 from dashboard.ui.components.typed import typed_number
 from dashboard.wording import percent
-from ebm_engine import EBMError
+from ebm_engine import EBMError, ParameterError
 from ebm_engine.model import class_names, outcome_name
 from ebm_engine.studies import TEST, TRAINING, with_cutoff
+from ebm_engine.text import number_text
 
 _CHARTS = (*CURVES, "calibration")
+_MISTAKES, _USUAL_COSTS = ("false", "missed"), (1, 5)
 
 
 def layout(scored: ScoredRows, place: Place) -> list[Any]:
@@ -29,7 +33,7 @@ def layout(scored: ScoredRows, place: Place) -> list[Any]:
         beside = _per_class(performance.per_class())
         matrix = chart("confusion", confusion_figure(performance.confusion(), model.cutoff))
     else:
-        beside, matrix = _cutoff_controls(scored), chart("confusion")
+        beside, matrix = _cutoff_controls(scored, place), chart("confusion")
     curves = [
         toolbar(class_field("curves-class", model, place)),
         html.Div([chart(name) for name in _CHARTS], className="halves"),
@@ -70,19 +74,25 @@ def _per_class(table: Any) -> html.Div:
     )
 
 
-def _cutoff_controls(scored: ScoredRows) -> html.Div:
+def _cutoff_controls(scored: ScoredRows, place: Place) -> html.Div:
+    assert place.model
     positive = class_names(scored.model)[1]
     slider = dcc.Slider(
         0, 1, 0.0001, value=scored.model.cutoff, marks={0: "0", 0.5: "0.5", 1: "1"}, id="cutoff"
     )
     costs = [
-        field(f"Cost of a false “{positive[:14]}”", dcc.Input("1", id="cost-false"), wide=True),
-        field(f"Cost of a missed “{positive[:14]}”", dcc.Input("5", id="cost-missed"), wide=True),
+        field(
+            f"Cost of a {mistake} “{positive[:14]}”",
+            dcc.Input(f"{cost:.12g}", id=f"cost-{mistake}"),
+            wide=True,
+        )
+        for mistake, cost in zip(_MISTAKES, place.model.costs or _USUAL_COSTS, strict=True)
     ]
     parts = [
-        field(f"Predict {positive} when its probability is above", slider),
+        field(f"Predict {positive} when its probability is above", kept(slider, place.visit)),
         html.P(id="cutoff-figures", role="status"),
-        toolbar(*costs),
+        toolbar(*kept(costs, place.model.id)),
+        html.P(id="cutoff-cost", role="status"),
         html.Div(
             [
                 html.Button("Suggest for F1", id="suggest-f1"),
@@ -119,15 +129,32 @@ def _at_cutoff(counts: Any) -> str:
     )
 
 
+def _typed_costs(false: str, missed: str) -> tuple[float, float]:
+    costs = typed_number("A cost", false), typed_number("A cost", missed)
+    if min(costs) <= 0:
+        raise ParameterError("A cost must be above 0.")
+    return costs
+
+
+def _total_cost(scored: ScoredRows, cutoff: float, costs: tuple[float, float]) -> str:
+    saved = scored.model.cutoff
+    now, before = (number_text(total) for total in scored.costs_at([cutoff, saved], costs))
+    rows = "weighted test rows" if scored.model.schema.weight else "test rows"
+    against = f", against {before} at the saved cut-off" * (cutoff != saved)
+    return f"Total cost on the {rows}: {now}{against}."
+
+
 def register(app: Dash, workspace: Workspace) -> None:
     context = State("context", "data")
+    typed_costs = [State(f"cost-{mistake}", "value") for mistake in _MISTAKES]
 
     @app.callback(
         *(output for name in _CHARTS for output in chart_outputs(name)),
         Input("curves-class", "value"),
+        Input("cutoff", "value", allow_optional=True),  # there is none for three or more classes
         context,
     )
-    def draw_curves(chosen: int, ids: dict[str, str]) -> list[Any]:
+    def draw_curves(chosen: int, cutoff: float | None, ids: dict[str, str]) -> list[Any]:
         scored = ScoredRows.of(workspace, ids["model"])
         model, performance, klass = (
             scored.model,
@@ -135,7 +162,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             chosen if scored.model.is_multiclass else 1,
         )
         label, outcome = class_names(model)[klass], outcome_name(model, klass)
-        table, cutoff = performance.curves(label), None if model.is_multiclass else model.cutoff
+        table = performance.curves(label)
         figures = [curve_figure(kind, table, klass, outcome, cutoff) for kind in CURVES]
         figures.append(
             calibration_figure({"Test rows": performance.calibration(label)}, klass, outcome)
@@ -145,7 +172,6 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         *chart_outputs("confusion"),
         Output("cutoff-figures", "children"),
-        Output("cutoff-save", "disabled"),
         Input("cutoff", "value"),
         context,
     )
@@ -153,24 +179,38 @@ def register(app: Dash, workspace: Workspace) -> None:
         scored = ScoredRows.of(workspace, ids["model"])
         table, saved = scored.performance().confusion(cutoff), scored.model.cutoff
         said = f"{_at_cutoff(table.to_numpy())}, by row counts. The saved cut-off is {saved:g}."
-        return *drawn(confusion_figure(table, cutoff)), said, cutoff == saved
+        return *drawn(confusion_figure(table, cutoff)), said
+
+    @app.callback(
+        Output("cutoff-cost", "children"),
+        Output("cutoff-save", "disabled"),
+        Input("cutoff", "value"),
+        *(Input(f"cost-{mistake}", "value") for mistake in _MISTAKES),
+        context,
+    )
+    def add_up_costs(cutoff: float, false: str, missed: str, ids: dict[str, str]) -> Any:
+        scored = ScoredRows.of(workspace, ids["model"])
+        is_saved = cutoff == scored.model.cutoff
+        try:
+            costs = _typed_costs(false, missed)
+        except EBMError as error:
+            return str(error), is_saved
+        saved_costs = workspace.models.get(ids["model"]).costs or _USUAL_COSTS
+        return _total_cost(scored, cutoff, costs), is_saved and costs == saved_costs
 
     @app.callback(
         Output("cutoff", "value"),
         Output("cutoff-advice", "children"),
         Input("suggest-f1", "n_clicks"),
         Input("suggest-costs", "n_clicks"),
-        State("cost-false", "value"),
-        State("cost-missed", "value"),
+        *typed_costs,
         context,
         prevent_initial_call=True,
     )
     def suggest(_: int, __: int, false: str, missed: str, ids: dict[str, str]) -> Any:
         try:
             by_cost = ctx.triggered_id == "suggest-costs"
-            costs = (
-                (typed_number("A cost", false), typed_number("A cost", missed)) if by_cost else None
-            )
+            costs = _typed_costs(false, missed) if by_cost else None
             cutoff = ScoredRows.of(workspace, ids["model"]).suggest_cutoff(costs)
         except EBMError as error:
             return no_update, notice(str(error))
@@ -182,15 +222,18 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Input("cutoff-save", "n_clicks"),
         State("cutoff", "value"),
+        *typed_costs,
         context,
         prevent_initial_call=True,
     )
-    def save(_: int, cutoff: float, ids: dict[str, str]) -> None:
+    def save(_: int, cutoff: float, false: str, missed: str, ids: dict[str, str]) -> None:
         scored = ScoredRows.of(workspace, ids["model"])
-        model = with_cutoff(
-            workspace.models.model(ids["model"]), cutoff, scored.known(TRAINING), scored.known(TEST)
-        )
-        workspace.models.rewrite(ids["model"], model)
+        parts = scored.known(TRAINING), scored.known(TEST)
+        with workspace.models.locked(ids["model"]):
+            model = with_cutoff(workspace.models.model(ids["model"]), cutoff, *parts)
+            workspace.models.rewrite(ids["model"], model)
+        with suppress(ParameterError):  # the page says what is wrong with them
+            workspace.models.update(ids["model"], costs=_typed_costs(false, missed))
         go(url("performance", **ids), replace=True)
 
     @app.callback(

@@ -59,9 +59,7 @@ def _answers(scored: ScoredRows, row: int, typed: str | None, allowed: list[str]
         return html.P("Say what the row should reach.", className="muted")
     wanted: Any = goal or None
     if goal and not model.is_multiclass:
-        wanted = typed_number("The goal", goal.removesuffix("%")) / (
-            100 if goal.endswith("%") else 1
-        )
+        wanted = typed_number("The goal", goal)
     lines = [
         [
             [

@@ -22,10 +22,11 @@ from dashboard.ui.components.controls import (
     switch,
     toolbar,
 )
-from dashboard.ui.components.grid import answer, arranged, mark_chosen, row_grid
-from dashboard.ui.components.grid_rows import find
+from dashboard.ui.components.grid import answer, arranged, keep_arrangement, mark_chosen, row_grid
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import go, notice, rows_are_gone
 from dashboard.ui.pages.rows import changing, what_if
+from dashboard.ui.pages.rows.finding import matching_rows, rows_named
 from ebm_engine.arrays import Ints
 from ebm_engine.explain import reasons_sentence
 from ebm_engine.model import Model, class_names
@@ -51,8 +52,9 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         return [rows_are_gone(place)]
     scored, among = ScoredRows.at(workspace, place.context), place.query.get("among")
     inside, words = selected_rows(scored, among) if among else (None, "")
-    listed, row = scored.choose(ALL, ALL, inside), scored.position(place.query.get("row"))
-    index = int(np.searchsorted(listed, row)) if row is not None and row in listed else 0
+    listed, number = scored.choose(ALL, ALL, inside), place.query.get("row")
+    row = next(iter(listed), None) if number is None else scored.position(number)
+    absent = number and row is None and notice(scored.no_such_row(number), "doubt")
     back = html.A("Show all rows", href=place.link("rows"))
     if run_id := place.context.get("scored"):
         run = workspace.runs.get_as(run_id, ScoreRun)
@@ -66,7 +68,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     finder = [
         narrowed,
         toolbar(
-            field("Find", search_box("rows-search", "Any value, such as an ID"), wide=True),
+            field("Find", search_box("rows-search", "An ID, a row number or any value"), wide=True),
             field(
                 "Among",
                 switch("rows-role", {ALL: "All", TEST: "Test", TRAINING: "Training"}),
@@ -89,6 +91,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
             field("Terms", switch("row-count", {"top": f"Top {TOP}", "all": "All"})),
             html.Div(steps, className="buttons"),
         ),
+        html.Div(absent or None, id="row-absent", hidden=not absent),
         html.P(id="row-reasons"),
         chart("contributions"),
         html.P("Click a bar to see this row on its shape.", className="muted"),
@@ -106,27 +109,38 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         ),
     ]
     stores = [
-        dcc.Store(
-            id="row-chosen",
-            data={"row": int(listed[index]), "index": index} if len(listed) else None,
-        ),
+        dcc.Store(id="row-chosen", data=None if row is None else {"row": int(row), "index": 0}),
+        dcc.Store(id="rows-arranged"),
         dcc.Store(id="rows-among", data=among),
         dcc.Store(id="rows-view"),
     ]
-    return [
-        *stores,
-        html.Div(
-            [html.Section(part, className="card") for part in (finder, explainer, questions)],
-            className="rows-page",
-        ),
-    ]
+    cards = [html.Section(part, className="card") for part in (finder, explainer, questions)]
+    return [*stores, html.Div(kept(cards, place.visit), className="rows-page")]
 
 
 def _listed(scored: ScoredRows, search: str, role: str, shortcut: str, among: str | None) -> Ints:
-    kept = selected_rows(scored, among)[0] if among else np.ones(len(scored.data), bool)
-    if search and search.strip():
-        kept &= find(scored.data, search.strip())
-    return scored.choose(role, shortcut, kept)
+    rows = scored.choose(role, shortcut, selected_rows(scored, among)[0] if among else None)
+    return matching_rows(scored, rows, search.strip()) if (search or "").strip() else rows
+
+
+def _hint(scored: ScoredRows, search: str, order: Ints) -> str:
+    named = rows_named(scored, (search or "").strip())
+    if named and named[0] not in order:
+        return f"The other choices hide the exact match: {scored.title(named[0])}."
+    return (
+        "Click a row, or move with the arrow keys."
+        if len(order)
+        else "Clear the search or a filter."
+    )
+
+
+def _choice(order: Ints, *wanted: int | None, step: int = 0) -> dict[str, int] | None:
+    """Choose the row a step from the first wanted one that is listed, or else the top row."""
+    if not len(order):
+        return None
+    places = (found[0] + step for row in wanted if len(found := np.flatnonzero(order == row)))
+    index = int(np.clip(next(places, 0), 0, len(order) - 1))
+    return {"row": int(order[index]), "index": index}
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -156,11 +170,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         scored = ScoredRows.at(workspace, ids)
         frame = scored.frame()
         order = arranged(frame, _listed(scored, search, role, shortcut, among), asked)
-        hint = (
-            "Click a row, or move with the arrow keys."
-            if len(order)
-            else "Clear the search or a filter."
-        )
+        hint = _hint(scored, search, order)
         return answer(frame, order, asked), f"{len(order):,} of {len(frame):,} rows. {hint}"
 
     @app.callback(
@@ -169,6 +179,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         *(Input(name, "value") for name in _NARROWERS),
         Input("rows-previous", "n_clicks"),
         Input("rows-next", "n_clicks"),
+        Input("rows-arranged", "data"),
         request,
         State("row-chosen", "data"),
         selection,
@@ -181,28 +192,34 @@ def register(app: Dash, workspace: Workspace) -> None:
         shortcut: str,
         _: int,
         __: int,
+        arrangement: dict[str, Any],
         asked: dict[str, Any] | None,
         chosen: dict[str, int] | None,
         among: str | None,
         ids: dict[str, str],
     ) -> Any:
-        """Step through the rows as the grid orders them, or go to the first of a new selection."""
-        scored, unsort = ScoredRows.at(workspace, ids), ctx.triggered_id == "rows-shortcut"
-        order = arranged(
-            scored.frame(),
-            _listed(scored, search, role, shortcut, among),
-            {**(asked or {}), **({"sortModel": []} if unsort else {})},
-        )
-        step, index = {"rows-previous": -1, "rows-next": 1}.get(str(ctx.triggered_id)), 0
-        if step and chosen and len(found := np.flatnonzero(order == chosen["row"])):
-            index = int(np.clip(found[0] + step, 0, len(order) - 1))
-        view = no_update if step else {"unsort": unsort, "of": [search, role, shortcut]}
-        return {"row": int(order[index]), "index": index} if len(order) else None, view
+        """Step through the rows as the grid orders them, or choose one of a new selection."""
+        scored, cause = ScoredRows.at(workspace, ids), ctx.triggered_id
+        listed = _listed(scored, search, role, shortcut, among)
+        asked, row = dict(asked or {}), chosen["row"] if chosen else None
+        if cause == "rows-arranged":
+            choice = _choice(arranged(scored.frame(), listed, arrangement), row)
+            # On arrival the address names the row, and only its place in the list is news.
+            is_other = arrangement["isNew"] and choice and choice["row"] != row
+            return no_update if is_other or choice == chosen else choice, no_update
+        if unsort := cause == "rows-shortcut":
+            asked["sortModel"] = []
+        order = arranged(scored.frame(), listed, asked)
+        if step := {"rows-previous": -1, "rows-next": 1}.get(str(cause)):
+            return _choice(order, row, step=step), no_update
+        best_match = listed[:1] if (search or "").strip() else ()
+        return _choice(order, *best_match), {"unsort": unsort, "of": [search, role, shortcut]}
 
     @app.callback(
         *chart_outputs("contributions"),
         Output("row-title", "children"),
         Output("row-reasons", "children"),
+        Output("row-absent", "hidden"),
         Input("row-chosen", "data"),
         *(Input(f"row-{name}", "value") for name in ("class", "style", "count")),
         context,
@@ -211,7 +228,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         chosen: dict[str, int] | None, klass: int | str, style: str, count: str, ids: dict[str, str]
     ) -> Any:
         if chosen is None:
-            return *drawn(message_figure("No row matches.")), "", ""
+            return *drawn(message_figure("No row matches.")), "", "", no_update
         scored, row = ScoredRows.at(workspace, ids), chosen["row"]
         account = scored.account(row, chosen_class(klass))
         figure = contributions_figure(
@@ -221,7 +238,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             waterfall=style == "waterfall",
             show_all=count == "all",
         )
-        return *drawn(figure), scored.title(row), reasons_sentence(scored.model, account)
+        return *drawn(figure), scored.title(row), reasons_sentence(scored.model, account), True
 
     @app.callback(
         Input("contributions", "clickData"),
@@ -251,5 +268,6 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("rows-view", "data"),
         prevent_initial_call=True,
     )
+    keep_arrangement(app, "rows-grid", "rows-arranged")
     mark_chosen(app, "row-chosen", "markRow(chosen)")
     keep_in_url(app, "class", "row-class", as_step=False)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import pandas as pd
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import ALL, Dash, Input, Output, State, dcc, html, no_update
 
 from dashboard.charts.differences import two_rows_figure
 from dashboard.charts.rows import contributions_figure
@@ -12,8 +12,10 @@ from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import Workspace
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import chosen_class, field, menu, toolbar
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.typed import typed_value
-from ebm_engine import EBMError, ParameterError
+from dashboard.ui.pages.rows.finding import rows_named
+from ebm_engine import EBMError
 from ebm_engine.explain import feature_importance_table
 from ebm_engine.model import Feature
 from ebm_engine.text import level_name, natural_order
@@ -33,7 +35,7 @@ def changing_panel(scored: ScoredRows) -> list[Any]:
         toolbar(
             field("Features to change", picker, wide=True), html.Button("Reset", id="what-if-reset")
         ),
-        html.Div(id="what-if-values", className="toolbar"),
+        html.Div(id="what-if-values"),
         chart("what-if"),
         html.Div(chart("what-if-bars"), id="what-if-result", hidden=True),
     ]
@@ -43,7 +45,7 @@ def other_row_panel() -> list[Any]:
     box = dcc.Input(
         "", id="other-row", debounce=0.3, placeholder="Number or ID", autoComplete="off"
     )
-    return [toolbar(field("The other row", box)), chart("two-rows")]
+    return [toolbar(field("The other row", box)), html.H3(id="other-row-title"), chart("two-rows")]
 
 
 def _as_typed(feature: Feature, value: Any) -> str | None:
@@ -54,37 +56,26 @@ def _as_typed(feature: Feature, value: Any) -> str | None:
     )
 
 
-def _control(feature: Feature, position: int, own: Any, value: Any) -> html.Label:
+def _control(feature: Feature, position: int, own: Any) -> html.Label:
     name = {"what-if": position}
     if feature.has_levels:
         levels = (
             list(feature.levels) if feature.kind == "ordinal" else natural_order(feature.levels)
         )
         choices = dict.fromkeys([*levels, *[own] * (own is not None)])
-        control: Any = menu(name, list(choices), value, clearable=True, placeholder="missing")
+        control: Any = menu(name, list(choices), own, clearable=True, placeholder="missing")
     else:
-        control = dcc.Input(value, id=name, debounce=0.3, placeholder="missing", autoComplete="off")
+        control = dcc.Input(own, id=name, debounce=0.3, placeholder="missing", autoComplete="off")
     return html.Label([html.Span(feature.name), control], className="field")
+
+
+def _own_value(scored: ScoredRows, position: int, row: int) -> str | None:
+    feature = scored.model.features[position]
+    return _as_typed(feature, scored.data[feature.name].iloc[row])
 
 
 def _typed_value(feature: Feature, text: str | None) -> Any:
     return typed_value(feature.name, text, feature.kind) if text and text.strip() else None
-
-
-def _find_row(scored: ScoredRows, text: str) -> int:
-    """Find the row by its identifier, or else by its number."""
-    if scored.identifier:
-        found = (
-            scored.data[scored.identifier].astype("str").str.casefold() == text.casefold()
-        ).to_numpy()
-        if found.any() and not text.isdecimal():
-            return int(found.argmax())
-    number = text.replace(",", "")
-    if number.isdecimal() and 0 < int(number) <= len(scored.data):
-        return int(number) - 1
-    if scored.identifier and found.any():
-        return int(found.argmax())
-    raise ParameterError(f"There is no row {text}. Rows go from 1 to {len(scored.data):,}.")
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -98,30 +89,32 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("what-if-values", "children"),
         Input("what-if-features", "value"),
-        Input("what-if-reset", "n_clicks"),
         chosen_row,
-        State(values, "value"),
-        names,
+        State("route", "data"),
         context,
     )
-    def offer(
-        positions: list[int],
-        _: int,
-        chosen: Any,
-        typed: list[Any],
-        boxes: list[Any],
-        ids: dict[str, str],
-    ) -> Any:
+    def offer(positions: list[int], chosen: Any, route: dict[str, Any], ids: dict[str, str]) -> Any:
+        """Each row keeps the values that were tried on it."""
         if chosen is None:
             return []
-        scored, controls = ScoredRows.at(workspace, ids), []
-        kept = {box["what-if"]: value for box, value in zip(boxes, typed, strict=True)}
-        for position in positions:
-            feature = scored.model.features[position]
-            own = _as_typed(feature, scored.data[feature.name].iloc[chosen["row"]])
-            value = kept.get(position, own) if ctx.triggered_id == "what-if-features" else own
-            controls.append(_control(feature, position, own, value))
-        return controls
+        scored, row = ScoredRows.at(workspace, ids), chosen["row"]
+        controls = [
+            _control(scored.model.features[position], position, _own_value(scored, position, row))
+            for position in positions
+        ]
+        return html.Div(kept(controls, route.get("visit"), row), className="toolbar", key=str(row))
+
+    @app.callback(
+        Output(values, "value"),
+        Input("what-if-reset", "n_clicks"),
+        names,
+        State("row-chosen", "data"),
+        context,
+        prevent_initial_call=True,
+    )
+    def reset(_: int, boxes: list[Any], chosen: Any, ids: dict[str, str]) -> Any:
+        scored = ScoredRows.at(workspace, ids)
+        return [_own_value(scored, box["what-if"], chosen["row"]) for box in boxes]
 
     @app.callback(
         *chart_outputs("what-if"),
@@ -145,7 +138,7 @@ def register(app: Dash, workspace: Workspace) -> None:
                 feature.name: _typed_value(feature, text)
                 for box, text in zip(boxes, typed, strict=True)
                 if (feature := scored.model.features[box["what-if"]]) and chosen
-                if text != _as_typed(feature, scored.data[feature.name].iloc[chosen["row"]])
+                if text != _own_value(scored, box["what-if"], chosen["row"])
             }
             if changes:
                 before = scored.account(chosen["row"], chosen_class(wanted))
@@ -157,18 +150,22 @@ def register(app: Dash, workspace: Workspace) -> None:
         return *drawn(message_figure(said)), no_update, no_update, True
 
     @app.callback(
-        *chart_outputs("two-rows"), Input("other-row", "value"), chosen_row, klass, context
+        *chart_outputs("two-rows"),
+        Output("other-row-title", "children"),
+        Input("other-row", "value"),
+        chosen_row,
+        klass,
+        context,
     )
     def draw_two(text: str | None, chosen: Any, wanted: int | str, ids: dict[str, str]) -> Any:
         if not (chosen and (text := (text or "").strip())):
-            return drawn(message_figure("Name another row to see why the two predictions differ."))
+            return *drawn(
+                message_figure("Name another row to see why the two predictions differ.")
+            ), ""
         scored = ScoredRows.at(workspace, ids)
-        try:
-            other = _find_row(scored, text)
-        except EBMError as error:
-            return drawn(message_figure(str(error)))
-        start = scored.account(chosen["row"], chosen_class(wanted))
+        if not (found := rows_named(scored, text)):
+            return *drawn(message_figure(scored.no_such_row(text))), ""
+        start, other = scored.account(chosen["row"], chosen_class(wanted)), found[0]
         labels = f"row {chosen['row'] + 1:,}", f"row {other + 1:,}"
-        return drawn(
-            two_rows_figure(scored.model, start, scored.account(other, start.klass), labels)
-        )
+        figure = two_rows_figure(scored.model, start, scored.account(other, start.klass), labels)
+        return *drawn(figure), scored.title(other)

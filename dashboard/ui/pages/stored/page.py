@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from dash import ALL, Dash, Input, State, ctx, dcc, html
+from dash import ALL, Dash, Input, State, ctx, dcc, html, set_props
 
-from dashboard.services.place import Place, run_address, url
+from dashboard.services.place import Place, run_address, url, with_query, without
 from dashboard.settings import listed
 from dashboard.storage import Workspace, WorkspaceError
-from dashboard.storage.records import CompareRun as CompareRun
 from dashboard.storage.records import (
     DamagedItem,
     DatasetRecord,
@@ -15,13 +14,8 @@ from dashboard.storage.records import (
     RunRecord,
     TrainRun,
 )
-from dashboard.storage.records import Record as Record
-from dashboard.storage.records import RunKind as RunKind
-from dashboard.storage.records import ScoreRun as ScoreRun
-from dashboard.storage.records import SimplifyRun as SimplifyRun
-from dashboard.storage.records import StudyRun as StudyRun
-from dashboard.storage.records import TuneRun as TuneRun
 from dashboard.ui.components.controls import field, toolbar
+from dashboard.ui.components.keeping import not_kept
 from dashboard.ui.components.messages import go, toast
 from dashboard.ui.pages.stored import tokens
 from dashboard.web.visit import current_site, current_user
@@ -53,11 +47,25 @@ def _about(workspace: Workspace, item: _Listed, data_names: dict[str, str]) -> t
     return f"{workspace.runs.status(item.id).state.title()}. {where}", address
 
 
-def _line(workspace: Workspace, kind: str, item: _Listed, data_names: dict[str, str]) -> html.Tr:
+def _about_or_fault(
+    workspace: Workspace, item: _Listed, data_names: dict[str, str]
+) -> tuple[str, str]:
     try:
-        about, address = _about(workspace, item, data_names)
+        return _about(workspace, item, data_names)
     except WorkspaceError as error:
-        about, address = str(error), ""
+        return str(error), ""
+
+
+def _data_names(workspace: Workspace) -> dict[str, str]:
+    return {item.id: item.name for item in workspace.datasets.listing()}
+
+
+def _question(kind: str, item: _Listed) -> str:
+    return f"Delete {item.name}? {_LOSSES[kind]}"
+
+
+def _line(workspace: Workspace, kind: str, item: _Listed, data_names: dict[str, str]) -> html.Tr:
+    about, address = _about_or_fault(workspace, item, data_names)
     key = {"kind": kind, "item": item.id}
     name = dcc.Input(
         item.name,
@@ -66,7 +74,6 @@ def _line(workspace: Workspace, kind: str, item: _Listed, data_names: dict[str, 
         disabled=isinstance(item, DamagedItem),
         maxLength=120,
     )
-    question = f"Delete {item.name}? {_LOSSES[kind]}"
     actions = [
         address and html.A("Open", href=address, className="button"),
         isinstance(item, ModelRecord)
@@ -74,18 +81,21 @@ def _line(workspace: Workspace, kind: str, item: _Listed, data_names: dict[str, 
         dcc.ConfirmDialogProvider(
             html.Button("Delete", className="danger"),
             id={"action": "delete", **key},
-            message=question,
+            message=_question(kind, item),
         ),
     ]
     when = time_text(item.created) if item.created else ""
     labelled = html.Label([html.Span("Name", className="unseen"), name])
     cells: list[Any] = [
         labelled,
-        [about, _sharing(item) if isinstance(item, ModelRecord) and current_user() else None],
+        [
+            html.Span(about, id={"about": item.id, "kind": kind}),
+            _sharing(item) if isinstance(item, ModelRecord) and current_user() else None,
+        ],
         when,
         html.Div([action for action in actions if action], className="buttons"),
     ]
-    return html.Tr([html.Td(cell) for cell in cells])
+    return html.Tr([html.Td(cell) for cell in not_kept(cells)])
 
 
 def _sharing(item: ModelRecord) -> Any:
@@ -131,7 +141,7 @@ def _section(
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:
-    user, data_names = current_user(), {item.id: item.name for item in workspace.datasets.listing()}
+    user, data_names = current_user(), _data_names(workspace)
     about = (
         "Only you see this. A colleague with whom you share a model sees its charts, but no rows."
         if user
@@ -146,12 +156,27 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     )
     return [
         toolbar(
-            field("Find", search),
+            field("Find", not_kept(search)),
             html.P(f"{about} After typing, press Enter.", className="muted grow"),
         ),
         *(_section(workspace, place, kind, data_names) for kind in _HEADINGS),
         tokens.card(user) if user else None,
     ]
+
+
+def _show_new_name(
+    workspace: Workspace, key: dict[str, str], descriptions: list[dict[str, str]]
+) -> None:
+    """Change only what holds the name. Drawing the page again would undo the user's next step."""
+    item = workspace.stores[key["kind"]].get(key["item"])
+    set_props(key, {"value": item.name})
+    set_props(key | {"action": "delete"}, {"message": _question(key["kind"], item)})
+    if key["kind"] == "data":
+        names = _data_names(workspace)
+        items = {one.id: one for store in workspace.stores.values() for one in store.listing()}
+        for shown in descriptions:
+            if other := items.get(shown["about"]):
+                set_props(shown, {"children": _about_or_fault(workspace, other, names)[0]})
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -166,24 +191,33 @@ def register(app: Dash, workspace: Workspace) -> None:
             else None
         )
 
-    @app.callback(each("rename", "value"), prevent_initial_call=True)
-    def rename(_: list[str]) -> None:
-        if change := changed():
-            store, item, name = (
-                workspace.stores[change[0]["kind"]],
-                change[0]["item"],
-                change[1] or "",
-            )
-            if name != store.get(item).name:
-                store.rename(item, name)
-                go(url("workspace"), replace=True, keep_page=True)
+    here = State("route", "data"), State("context", "data")
 
-    @app.callback(each("delete", "submit_n_clicks"), prevent_initial_call=True)
-    def delete(_: list[int]) -> None:
+    @app.callback(
+        each("rename", "value"),
+        State({"about": ALL, "kind": ALL}, "id"),
+        *here,
+        prevent_initial_call=True,
+    )
+    def rename(_: list[str], descriptions: list[Any], route: Any, ids: dict[str, str]) -> None:
+        if not (change := changed()):
+            return
+        key, name = dict(change[0]), change[1] or ""
+        if name == (store := workspace.stores[key["kind"]]).get(key["item"]).name:
+            return
+        try:
+            store.rename(key["item"], name)
+        except WorkspaceError as error:
+            toast(f"{error} The name was not changed.")
+        _show_new_name(workspace, key, descriptions)
+        go(with_query(route["url"], **ids), replace=True, keep_page=True)
+
+    @app.callback(each("delete", "submit_n_clicks"), *here, prevent_initial_call=True)
+    def delete(_: list[int], route: Any, ids: dict[str, str]) -> None:
         if (change := changed()) and change[1]:
-            workspace.stores[change[0]["kind"]].delete(change[0]["item"])
+            workspace.stores[change[0]["kind"]].delete(gone := change[0]["item"])
             workspace.tidy()
-            go(url("workspace"), replace=True)
+            go(without(with_query(route["url"], **ids), gone), replace=True)
 
     @app.callback(each("share", "value"), prevent_initial_call=True)
     def share(_: list[str]) -> None:

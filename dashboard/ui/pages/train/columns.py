@@ -1,18 +1,26 @@
 """The other columns: which are features, and which weigh or split the rows."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
-from dash import Dash, Input, Output, State, ctx, dcc, html
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from dashboard.storage import Workspace
 from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components.controls import field, menu, switch
+from dashboard.ui.components.keeping import not_kept
 from ebm_engine import ParameterError
 
 CONTROLS = ("features", "split", "group", "time", "weight", "exposure")
 _ROLES = ("target", "group", "weight", "exposure")
 _SPLITS = {"random": "Random", "group": "By group", "time": "By time"}
+_TICK_CHANGES = """(now, first) => {
+    const only = (these, others, tick) =>
+        these.filter((name) => !others.includes(name)).map((name) => [name, tick]);
+    const changes = [...only(now, first, true), ...only(first, now, false)];
+    return JSON.stringify(Object.fromEntries(changes));
+}"""
 
 
 def _feature_options(table: StoredTable, roles: Mapping[str, str | None]) -> Any:
@@ -54,9 +62,17 @@ def feature_fields(
             [html.H2(id="features-count"), html.Div(buttons, className="buttons")],
             className="split",
         ),
-        dcc.Checklist(
-            _feature_options(table, roles), ticked, id="train-features", className="feature-list"
+        not_kept(
+            dcc.Checklist(
+                _feature_options(table, roles),
+                ticked,
+                id="train-features",
+                className="feature-list",
+            )
         ),
+        # Only the user's changes are kept, so that they outlast a new reading with other columns.
+        dcc.Store(id="train-first-ticks", data=ticked),
+        html.Div(dcc.Input("{}", id="train-tick-changes"), hidden=True),
         dcc.Store(id="train-taken", data=list(roles.values())),
     ]
 
@@ -122,6 +138,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             Output("train-taken", "data"),
             Output("train-group-field", "hidden"),
             Output("train-time-field", "hidden"),
+            Output("roles", "open"),
         ],
         inputs={
             "roles": {role: Input(f"train-{role}", "value") for role in _ROLES},
@@ -129,9 +146,9 @@ def register(app: Dash, workspace: Workspace) -> None:
             "_": [Input(f"features-{name}", "n_clicks") for name in ("suggested", "none")],
             "taken": State("train-taken", "data"),
             "ticked": State("train-features", "value"),
+            "changes": State("train-tick-changes", "value"),
             "ids": State("context", "data"),
         },
-        prevent_initial_call=True,
     )
     def update(
         roles: dict[str, str | None],
@@ -139,6 +156,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         _: Any,
         taken: list[str | None],
         ticked: list[str],
+        changes: str,
         ids: dict[str, str],
     ) -> list[Any]:
         table = workspace.datasets.table(ids["data"])
@@ -148,6 +166,10 @@ def register(app: Dash, workspace: Workspace) -> None:
         wanted = {"features-suggested": suggested, "features-none": set()}.get(
             str(ctx.triggered_id), {*ticked, *freed}
         )
+        if is_start := ctx.triggered_id is None:
+            ticks = dict.fromkeys(ticked, True) | json.loads(changes)
+            wanted = {name for name, is_ticked in ticks.items() if is_ticked}
+        has_roles = split != "random" or roles["weight"] or roles["exposure"]
         kept = [
             column.name
             for column in table.columns
@@ -159,7 +181,16 @@ def register(app: Dash, workspace: Workspace) -> None:
             list(roles.values()),
             split != "group",
             split != "time",
+            True if is_start and has_roles else no_update,
         ]
+
+    app.clientside_callback(
+        _TICK_CHANGES,
+        Output("train-tick-changes", "value"),
+        Input("train-features", "value"),
+        State("train-first-ticks", "data"),
+        prevent_initial_call=True,
+    )
 
     app.clientside_callback(
         "(ticked, all) => `Features (${ticked.length} of ${all.filter((one) => "

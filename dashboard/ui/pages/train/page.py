@@ -4,13 +4,15 @@ from dataclasses import asdict
 from typing import Any
 
 from dash import Dash, Input, Output, State, html, no_update
+from dash.exceptions import PreventUpdate
 
 from dashboard.services.place import Place, url
 from dashboard.storage import Workspace
 from dashboard.storage.datasets import StoredTable
-from dashboard.storage.records import TrainRun
+from dashboard.storage.records import DatasetRecord, ModelRecord, TrainRun
 from dashboard.storage.status import Status
 from dashboard.ui.components.jobs import launch
+from dashboard.ui.components.keeping import kept, scope
 from dashboard.ui.components.messages import empty_state, notice
 from dashboard.ui.components.watcher import training_watcher
 from dashboard.ui.pages.train import columns, progress, settings, target
@@ -49,23 +51,35 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         advice = "It has no rows to train on yet. The Data page says why, and what to do."
         step = "Go to Data", place.link("data")
         return [empty_state(f"{place.data.name} has not been read", advice, step)]
-    table, run = workspace.datasets.table(place.data.id), _run_to_show(workspace, place)
-    last = run or place.model
-    recipe = asdict(last.recipe) if last and last.recipe else place.data.suggested
+    run = _run_to_show(workspace, place)
+    form = _form(workspace, place.data, run or place.model)
+    cards = [
+        html.Section(form, id="train-form", className="card form"),
+        progress.panel(workspace, place, run),
+    ]
+    return [html.Div(cards, className="train-page")]
+
+
+def _form(workspace: Workspace, data: DatasetRecord, last: TrainRun | ModelRecord | None) -> Any:
+    """Start from the `last` request. What is typed over it is kept until the next run starts."""
+    table = workspace.datasets.table(data.id)
+    newest = next((run.id for run in workspace.runs.of_kind(TrainRun) if run.data == data.id), None)
+    origin = last and ((isinstance(last, ModelRecord) and last.run) or last.id)
+    recipe = asdict(last.recipe) if last and last.recipe else data.suggested
     if recipe.get("target") not in [column.name for column in table.columns]:
         recipe, last = {}, None
     parameters = (last and last.parameters) or {}
-    earlier = workspace.datasets.table(place.data.id, last.reading) if last else table
-    form = [
-        *target.fields(table, recipe, parameters),
+    earlier = workspace.datasets.table(data.id, last.reading) if last else table
+    names = scope(data.id, origin, newest)
+    parts = [
+        *target.fields(table, recipe, parameters, names),
         html.Button("Train", id="train", className="primary large"),
         html.Div(id="train-fault"),
         *columns.feature_fields(table, recipe, earlier),
         columns.role_fields(table, recipe),
         settings.fields(table, parameters),
     ]
-    panel = progress.panel(workspace, place, run)
-    return [html.Div([html.Section(form, className="card form"), panel], className="train-page")]
+    return kept(parts, names)
 
 
 def _request(
@@ -102,19 +116,31 @@ def register(app: Dash, workspace: Workspace) -> None:
     }
 
     @app.callback(
-        output=[Output("train-fault", "children"), progress.panel_output()],
-        inputs={"_": Input("train", "n_clicks"), "form": form, "ids": State("context", "data")},
+        output=[
+            Output("train-fault", "children"),
+            Output("train-form", "children"),
+            progress.panel_output(),
+        ],
+        inputs={
+            "clicks": Input("train", "n_clicks"),
+            "form": form,
+            "ids": State("context", "data"),
+        },
         prevent_initial_call=True,
     )
-    def start(_: int, form: dict[str, dict[str, Any]], ids: dict[str, str]) -> Any:
+    def start(clicks: int | None, form: dict[str, dict[str, Any]], ids: dict[str, str]) -> Any:
+        if not clicks:
+            raise PreventUpdate
         table = workspace.datasets.table(ids["data"])
         try:
             subject, recipe, parameters = _request(table, form)
         except EBMError as error:
-            return notice(str(error)), no_update
+            return notice(str(error)), no_update, no_update
         run_id = workspace.runs.add(ids["data"], table.folder.name, subject, recipe, parameters)
         launch(run_id, url("train", **ids, run=run_id), replace=True, keep_page=True)
-        return None, [training_watcher(workspace.runs.get(run_id), Status())]
+        run = workspace.runs.get_as(run_id, TrainRun)
+        next_form = _form(workspace, workspace.datasets.get(ids["data"]), run)
+        return None, next_form, [training_watcher(run, Status())]
 
     for part in (*parts.values(), progress):
         part.register(app, workspace)

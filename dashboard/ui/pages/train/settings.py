@@ -69,6 +69,7 @@ _MENUS = {
 }
 _LISTS = {"monotone_constraints": "“May only raise” and “May only lower”"}
 CONTROLS = (*_NUMBERS, *_MENUS, "rising", "falling", "pairs", "exclude")
+_WITH_OPTIONS = ["value", "options"]  # a pair that the user adds is a new option too
 
 
 def _term_choices(terms: list[list[str]]) -> dict[str, str]:
@@ -141,7 +142,14 @@ def fields(table: StoredTable, given: Mapping[str, Any]) -> html.Details:
         html.Div(buttons, className="buttons"),
         field(
             "Fit only these pairs",
-            menu("train-pairs", pairs, list(pairs), multi=True, placeholder="Let the model choose"),
+            menu(
+                "train-pairs",
+                pairs,
+                list(pairs),
+                multi=True,
+                placeholder="Let the model choose",
+                persisted_props=_WITH_OPTIONS,
+            ),
             "Add them with the button above.",
         ),
         field(
@@ -152,6 +160,7 @@ def fields(table: StoredTable, given: Mapping[str, Any]) -> html.Details:
                 list(excluded),
                 multi=True,
                 placeholder="None",
+                persisted_props=_WITH_OPTIONS,
             ),
             "A feature that is excluded here can still act in pairs. To drop it, untick it.",
         ),
@@ -206,6 +215,18 @@ def parameters(form: Mapping[str, Any], recipe: Recipe) -> dict[str, Any]:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        output=Output("advanced", "open"),
+        inputs={
+            "_": Input("train-start", "data"),
+            "form": {name: State(f"train-{name}", "value") for name in CONTROLS},
+        },
+    )
+    def unfold(_: Any, form: dict[str, Any]) -> Any:
+        """Settings that the browser has put back must not act unseen."""
+        usual = {name: getattr(TrainingSettings, name) for name in _MENUS}
+        return any(value and value != usual.get(name) for name, value in form.items()) or no_update
+
     lists = [
         (f"train-{name}", prop) for name in ("pairs", "exclude") for prop in ("options", "value")
     ]

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from dash import Dash, Input, Output, State, dcc, html
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 from pandas.api import types
 
 from dashboard.storage import Workspace
 from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components.controls import field, menu, switch, ticks
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.typed import typed_number
 from dashboard.wording import percent
@@ -46,14 +47,16 @@ _AFFIRMATIVE = {"yes", "y", "true", "t", "1", "positive"}
 
 
 def fields(
-    table: StoredTable, recipe: Mapping[str, Any], parameters: Mapping[str, Any]
+    table: StoredTable, recipe: Mapping[str, Any], parameters: Mapping[str, Any], scope: str
 ) -> list[Any]:
+    """Each target keeps what was chosen for it, within the form's `scope`."""
     names = [column.name for column in table.columns if column.type != "date"]
     chosen = menu(
         "train-target", names, recipe.get("target"), placeholder="Choose a column", searchable=True
     )
-    details = _details(table, recipe, parameters)
+    details = kept(_details(table, recipe, parameters), scope, recipe.get("target"))
     return [
+        dcc.Store(id="train-start", data=[recipe, parameters, scope]),
         field("Column to predict", chosen),
         html.Div(details, id="target-details"),
         html.Div(id="target-preview", role="status"),
@@ -263,11 +266,20 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("target-details", "children"),
         Input("train-target", "value"),
+        State("train-start", "data"),
         State("context", "data"),
-        prevent_initial_call=True,
     )
-    def choose(name: str, ids: dict[str, str]) -> html.Div:
-        return _details(workspace.datasets.table(ids["data"]), {"target": name}, {})
+    def choose(name: str | None, start: list[Any], ids: dict[str, str]) -> Any:
+        """This runs at the start too, as the browser may have put back another target."""
+        recipe, parameters, scope = start
+        if name != recipe.get("target"):
+            recipe, parameters = {"target": name}, {}
+        elif ctx.triggered_id is None:
+            return no_update
+        table = workspace.datasets.table(ids["data"])
+        if name not in table.frame:  # the file was read again, and has it no more
+            recipe = {}
+        return kept(_details(table, recipe, parameters), scope, name)
 
     optional = CONTROLS[2:]
 

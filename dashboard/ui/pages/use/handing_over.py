@@ -8,13 +8,13 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.dcc.express import send_file
 
 from dashboard.charts.report import write_report
-from dashboard.services.drafts import StoredDraft
 from dashboard.services.place import Place, url
 from dashboard.services.remedies import refit
 from dashboard.storage import Workspace
 from dashboard.storage.own_files import scratch_folder
 from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.jobs import ending, launch
+from dashboard.ui.components.keeping import kept, not_kept
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.table import small_table
 from dashboard.ui.components.watcher import watcher
@@ -35,6 +35,7 @@ _EXPORTS = {
     "sql": ("SQL", "One SELECT over your table."),
     "excel": ("Excel", "A sheet for each term, and a calculator with live formulas."),
     "onnx": ("ONNX", "A standard graph, for onnxruntime and others."),
+    "model": ("Model file", "JSON, for ebm predict, load_model or another workspace."),
 }
 _DIALECTS = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgresql": "PostgreSQL"}
 
@@ -53,7 +54,8 @@ def _refitting(workspace: Workspace, place: Place) -> list[Any]:
     test_rows = (model.test_metrics or HoldoutMetrics()).test_rows
     about = (
         f"The {test_rows:,} test rows have done their job. A new "
-        "model can learn from them too, with the same recipe, settings, pairs, edits and cut-off."
+        "model can learn from them too, with the same recipe, settings, pairs, saved edits and "
+        "cut-off."
     )
     start = html.Div(
         [html.P(about), html.Button("Refit on all rows", id="refit")], className="split"
@@ -72,9 +74,15 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         id="purpose",
         rows=2,
         placeholder="What it is for, who may use it, and where it should not be used",
+        readOnly=bool(place.model.shared),
     )
     choices = {
-        "html": field("Purpose, kept with the model", purpose),
+        "html": html.Div(
+            [
+                field("Purpose, kept with the model", not_kept(purpose)),
+                html.Small(id="purpose-status", className="muted", role="status"),
+            ]
+        ),
         "sql": toolbar(
             field("Database", menu("sql-dialect", _DIALECTS, "sqlite")),
             field("Table", dcc.Input("data", id="sql-table", autoComplete="off")),
@@ -88,24 +96,13 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         ]
         for key, (name, about) in _EXPORTS.items()
     ]
-    own = html.A(
-        _download("Model file"), href=f"_download/{place.model.id}", download="", className="button"
-    )
-    lines.append(
-        [html.Strong("Model file"), "JSON, for ebm predict, load_model or another workspace.", own]
-    )
-    unsaved = [
-        "This model has unsaved edits, which exports leave out. ",
-        html.A("Review them", href=place.link("features")),
-    ]
     exports = [
         html.H2(f"Export {place.model.name}"),
-        notice(unsaved, "doubt") if StoredDraft.of(workspace, place.model.id).edits else None,
         html.P(
             "Each export gives this model's predictions, and says which inputs it expects.",
             className="muted",
         ),
-        small_table("exports", [], lines),
+        kept(small_table("exports", [], lines), place.ids["data"]),
         html.P("Preparing the file…", id="export-status", className="busy", hidden=True),
         html.Div(id="export-fault"),
         dcc.Download(id="export-file"),
@@ -118,18 +115,35 @@ def register(app: Dash, workspace: Workspace) -> None:
     context = State("context", "data")
 
     def keep_purpose(model_id: str, purpose: str | None) -> None:
-        model = workspace.models.model(model_id)
-        if (purpose := (purpose or "").strip()) != model.purpose:
-            workspace.models.rewrite(model_id, replace(model, purpose=purpose))
+        with workspace.models.locked(model_id):
+            model = workspace.models.model(model_id)
+            if (purpose := (purpose or "").strip()) != model.purpose:
+                workspace.models.rewrite(model_id, replace(model, purpose=purpose))
+
+    app.clientside_callback(
+        "(...values) => window.workbench.typedPurpose(...values)",
+        Output("purpose", "value"),
+        Input("purpose", "value"),
+        context,
+    )
+    app.clientside_callback(
+        "(order) => { window.workbench.storedPurpose(order); }",
+        Input("purpose-stored", "data"),
+        prevent_initial_call=True,
+    )
 
     @app.callback(
-        Input("purpose", "n_blur"), State("purpose", "value"), context, prevent_initial_call=True
+        Output("purpose-stored", "data"), Input("purpose-typed", "data"), prevent_initial_call=True
     )
-    def leave_purpose(_: int, purpose: str | None, ids: dict[str, str]) -> None:
-        keep_purpose(ids["model"], purpose)
+    def store_purpose(order: dict[str, Any]) -> dict[str, Any]:
+        keep_purpose(order["model"], order["text"])
+        return order
 
-    @app.callback(Input("refit", "n_clicks"), context, prevent_initial_call=True)
-    def start_refit(_: int, ids: dict[str, str]) -> None:
+    @app.callback(
+        Input("refit", "n_clicks"), State("purpose", "value"), context, prevent_initial_call=True
+    )
+    def start_refit(_: int, purpose: str | None, ids: dict[str, str]) -> None:
+        keep_purpose(ids["model"], purpose)
         run_id = refit(workspace, workspace.models.get(ids["model"]))
         launch(run_id, url("use", **ids, view="export", run=run_id), replace=True)
 
@@ -147,15 +161,17 @@ def register(app: Dash, workspace: Workspace) -> None:
     ) -> Any:
         if not any(clicks):
             return no_update, no_update
-        keep_purpose(ids["model"], purpose)
+        if not (item := workspace.models.get(ids["model"])).shared:
+            keep_purpose(item.id, purpose)
         model, kind = workspace.models.model(ids["model"]), ctx.triggered_id["export"]
-        # A name that Python can import.
-        stem = re.sub(r"\W+", "_", f"model {workspace.models.get(ids['model']).name}").strip("_")
+        if kind == "model":
+            return send_file(workspace.models.file(ids["model"]), f"{item.name}.json"), None
+        stem = re.sub(r"\W+", "_", f"model {item.name}").strip("_")  # a name that Python can import
         with scratch_folder(workspace.models.root) as folder:
             path = folder / "export"
             try:
                 if kind == "html":
-                    write_report(model, path, workspace.models.get(ids["model"]).name)
+                    write_report(model, path, item.name)
                 else:
                     export_model(model, kind, path, table=table, dialect=dialect)
             except EBMError as error:
