@@ -1,4 +1,4 @@
-// Text that goes to the server by itself, without a button.
+// Text that would be lost between the keyboard and its store.
 (() => {
   const workbench = (window.workbench ??= {});
 
@@ -23,10 +23,20 @@
     if (document.getElementById("purpose-status")) say("Saved");
   };
 
-  // A name is sent on Enter, or on leaving its box. The browser asks before it drops one half typed.
+  // Dash learns of some boxes' text only after a pause, or on Enter.
+  const unreported = (box) => {
+    if (!box?.matches?.(".dash-input-container input[id]")) return null;
+    const props = dash_component_api.getLayout(box.id.startsWith("{") ? JSON.parse(box.id) : box.id)?.props;
+    return props && box.value !== String(props.value ?? "") ? props : null;
+  };
+  const report = (box) => {
+    const props = unreported(box);
+    if (props?.persistence) dash_clientside.set_props(props.id, { value: box.value });
+  };
+  addEventListener("focusout", (event) => report(event.target));
   addEventListener("beforeunload", (event) => {
     const box = document.activeElement;
-    if (!box?.closest(".stored") || !box.matches("input")) return;
-    if (box.value !== dash_component_api.getLayout(JSON.parse(box.id)).props.value) event.preventDefault();
+    report(box);
+    if (unreported(box) && box.closest(".stored")) event.preventDefault(); // a name, half typed
   });
 })();

@@ -12,10 +12,11 @@ from ebm_engine.model import MISSING, ONLY_MISSING, Feature, Span, value_texts
 from ebm_engine.text import MISSING_LABEL, either, level_name, near_match
 
 
-def span_of(feature: Feature, where: Any) -> Span:
+def span_of(feature: Feature, where: Any, *, needs_rows: bool = False) -> Span:
     """Make a Span of a user's (low, high), single value or list of levels.
 
-    None stands for every value, and NaN for the missing ones.
+    None stands for every value, and NaN for the missing ones. `needs_rows` refuses a range that
+    falls in a gap between the bins' training values.
     """
     if where is None:
         return Span()
@@ -32,26 +33,31 @@ def span_of(feature: Feature, where: Any) -> Span:
     low, high = feature.numbers(pd.Series([parts[0], parts[-1]], dtype=object)).tolist()
     if low > high:
         raise ParameterError(f"The range of {feature.name!r} ends before it starts.")
-    _refuse_beyond_training(feature, low, high)
+    _check_range(feature, low, high, needs_rows)
     return Span(low if low > -np.inf else None, high if high < np.inf else None)  # NaN is open too
 
 
-def _refuse_beyond_training(feature: Feature, low: float, high: float) -> None:
-    """Such a range would edit the end bin, whose rows all have other values.
+def _check_range(feature: Feature, low: float, high: float, needs_rows: bool) -> None:
+    """A range without training values would edit a bin whose rows all have other values.
 
     Stored edits are not held to this, so that a refit can always make them again.
     """
     if not len(feature.lowest):
         return
-    extremes = np.array([feature.lowest[0], feature.highest[-1]])
     # A date is typed to the millisecond, and a number may have been trained on as float32.
-    slack = 1e-3 if feature.kind == "date" else 1e-7 * np.abs(extremes)
-    first, last = extremes + slack * np.array([-1, 1])
-    if low > last or high < first:
-        known = " to ".join(value_texts(feature, extremes))
+    slack = 1e-3 if feature.kind == "date" else 1e-7 * np.abs(feature.highest)
+    is_below, is_above = feature.highest + slack < low, feature.lowest - slack > high
+    if is_below.all() or is_above.all():
+        first, last = value_texts(feature, np.array([feature.lowest[0], feature.highest[-1]]))
         raise ParameterError(
-            f"In training, {feature.name!r} goes from {known}, and this range lies outside that. "
-            "Values beyond it get the effect of the nearer end."
+            f"In training, {feature.name!r} goes from {first} to {last}, and this range lies "
+            "outside that. Values beyond it get the effect of the nearer end."
+        )
+    if needs_rows and (is_below | is_above).all():
+        sides = np.array([feature.highest[is_below][-1], feature.lowest[is_above][0]])
+        raise ParameterError(
+            f"No training row has {feature.name!r} in this range. The nearest values are "
+            f"{' and '.join(value_texts(feature, sides))}."
         )
 
 

@@ -128,14 +128,13 @@ def test_the_train_form_outlasts_a_reload_and_a_new_reading(analyst, stored, new
     analyst.open("/train")
     analyst.choose("train-target", "wave")
     analyst.switch("train-task", "Predict a class")
-    analyst.type("#train-threshold", "1.5")
-    analyst.sees("≥ 1.5", "#target-preview")
     analyst.switch("train-features", "noise")
     analyst.click("#advanced summary")
     analyst.type("#train-max_bins", "8")
     analyst.choose("pair-first", "slope")
     analyst.choose("pair-second", "step")
     analyst.click("#pair-fit")
+    analyst.find("#train-threshold").send_keys(Keys.CONTROL + "a" + Keys.NULL + "1.5")  # no pause
     reload(analyst, "#train")
     analyst.sees("≥ 1.5", "#target-preview")
     assert analyst.find("#train-max_bins").is_displayed()
@@ -168,7 +167,11 @@ def test_renaming_and_deleting_change_only_that_item(analyst, stored, model_id):
     for other in ("second.csv", "third.csv"):
         add_data(stored, other)
     analyst.open(f"/workspace?model={model_id}")
-    analyst.type("#stored-data tr:nth-child(3) input", "Spring" + Keys.ENTER)
+    analyst.type("#stored-data tr:nth-child(3) input", "Spring")
+    asks_first = "return !dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    assert analyst.driver.execute_script(asks_first)
+    analyst.find("#stored-data tr:nth-child(3) input").send_keys(Keys.ENTER)
+    assert not analyst.driver.execute_script(asks_first)
     analyst.sees("From Spring", "#stored-model")
     analyst.sees("Spring", "#current-data")
     assert "churn.csv" not in analyst.texts("#page")[0]

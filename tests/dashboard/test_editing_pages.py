@@ -69,12 +69,14 @@ def test_an_amount_in_percent_moves_the_prediction_by_that_much(saved):
     assert typed_amount(train_table(rates, "rate", interactions=0)._model, "10%") == 0.1
 
 
-def test_an_end_bin_that_is_picked_on_the_chart_is_not_out_of_range():
-    X = np.repeat([1.00004, 2.0, 2.99996], 30)[:, None]
+def test_a_range_needs_training_rows_and_a_picked_bin_has_them():
+    X = np.repeat([1.00004, 2.00004, 2.99996], 30)[:, None]
     (feature,) = ExplainableBoostingRegressor().fit(X, X[:, 0])._model.features
     for picked in (1, 2, 3):
         span = spans.typed_span(feature, spans.as_typed(feature, [picked]))
         assert np.flatnonzero(chosen_bins(feature, span)).tolist() == [picked]
+    with pytest.raises(ParameterError, match="nearest values are 2 and 3"):
+        spans.typed_span(feature, {"low": "2.2", "high": "2.8", "missing": []})
 
 
 def test_a_shift_by_nothing_is_not_kept(draft):
@@ -85,7 +87,7 @@ def test_a_shift_by_nothing_is_not_kept(draft):
 
 @pytest.mark.parametrize(
     "page",
-    ["use?view=score", "use?view=export", "use?view=http", "rows?", "summary?", "performance?"],
+    ["use?view=score", "use?view=export", "use?view=http", "rows?", "summary?", "workspace?"],
 )
 def test_a_page_that_leaves_out_unsaved_edits_links_to_them(site, draft, page):
     visitor, _, ids = site

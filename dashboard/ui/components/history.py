@@ -29,7 +29,14 @@ def edit_notices(model: Model, term: Term) -> list[html.Div]:
     """Describe the saved edits that touched this term."""
     names = {model.features[position].name for position in term.features}
     return [
-        notice([html.Strong(f"Edited {moment_text(one.when)}. "), f"{change} {one.note}"], "plain")
+        notice(
+            [
+                html.Strong(f"Edited {moment_text(one.when)}. "),
+                change,
+                f" Why: {one.note}" * bool(one.note),
+            ],
+            "plain",
+        )
         for one in model.revisions
         for edit, change in zip(one.edits, one.changes, strict=True)
         if names == set(edit.features)

@@ -19,6 +19,7 @@ from dashboard.ui.components.controls import (
     toolbar,
 )
 from dashboard.ui.components.history import history_card
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import go, notice
 from dashboard.ui.components.metrics import metric_cards
 from dashboard.wording import split_sentence, staleness
@@ -51,13 +52,17 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         findings.panel(workspace, place),
         html.Section(
             [
-                toolbar(
-                    field("Find", search_box("summary-search", "Part of a name")),
-                    field("Show", switch("summary-count", {"top": f"Top {TOP}", "all": "All"})),
-                    field(
-                        "Bars", switch("summary-by", {"term": "By term", "feature": "By feature"})
+                kept(
+                    toolbar(
+                        field("Find", search_box("summary-search", "Part of a name")),
+                        field("Show", switch("summary-count", {"top": f"Top {TOP}", "all": "All"})),
+                        field(
+                            "Bars",
+                            switch("summary-by", {"term": "By term", "feature": "By feature"}),
+                        ),
+                        class_field("summary-class", model, place, "All classes"),
                     ),
-                    class_field("summary-class", model, place, "All classes"),
+                    place.visit,
                 ),
                 chart("importance"),
                 html.P("Click a bar to open its term.", className="muted"),

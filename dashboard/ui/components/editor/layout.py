@@ -43,8 +43,9 @@ def panel(kind: str, model: Model, model_id: str) -> html.Div:
     amount = dcc.Input("0", id="edit-amount", autoComplete="off")
     shaping = ("zero",) if is_pair else ("rising", "falling", "interpolate", "smooth", "flatten")
     setting = [
-        field(f"Amount, in {model.loss.link.unit}", amount, amount_hint(model)),
+        field(f"Amount, in {model.loss.link.unit}", amount),
         None if is_pair else buttons("shift", "set", "missing"),
+        html.Small(amount_hint(model), className="muted"),
     ]
     steps = [
         html.Button(label, id=f"edit-{name}", disabled=True)

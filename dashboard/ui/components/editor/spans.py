@@ -78,9 +78,8 @@ def _end_text(feature: Feature, ends: Any, found: int) -> str:
         return date_text(ends[found - 1])
 
     def fits(value: float) -> bool:
-        reaches = (
-            value <= feature.highest[-1] if ends is feature.lowest else value >= feature.lowest[0]
-        )
+        low, high = feature.lowest[found - 1], feature.highest[found - 1]
+        reaches = value <= high if ends is feature.lowest else value >= low
         return bool(reaches and np.searchsorted(feature.cuts, value, side="right") == found - 1)
 
     texts = (unabridged_text(ends[found - 1], digits) for digits in range(4, 18))
@@ -103,5 +102,5 @@ def typed_span(feature: Feature, typed: Typed) -> Span | None:
         typed_value(label, text, feature.kind) if text else None
         for label, text in zip(("From", "To"), texts, strict=True)
     ]
-    span = span_of(feature, ends)
+    span = span_of(feature, ends, needs_rows=True)
     return Span(span.low, span.high, missing=missing)

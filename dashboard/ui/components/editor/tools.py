@@ -57,8 +57,9 @@ def _is_share(model: Model) -> bool:
 
 def amount_hint(model: Model) -> str:
     if not model.loss.link.is_additive:
-        return f"Or 10% or x1.1, for {'the prediction' if model.classes is None else 'the odds'}"
-    return "10% is ten points" if _is_share(model) else "Or 10%, of the mean prediction"
+        what = "prediction" if model.classes is None else "odds"
+        return f"10% or x1.1 makes the {what} 1.1 times as high."
+    return f"10% is {'ten points' if _is_share(model) else 'a tenth of the mean prediction'}."
 
 
 def typed_amount(model: Model, text: str | None) -> float:

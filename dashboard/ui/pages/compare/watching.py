@@ -15,6 +15,7 @@ from dashboard.storage import Workspace
 from dashboard.storage.records import RunKind, StudyRun, TrainRun
 from dashboard.storage.status import RunState
 from dashboard.ui.components.jobs import ending, launch
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.watcher import watcher
 
 
@@ -30,7 +31,11 @@ def study_panel(workspace: Workspace, place: Place, kind: RunKind, study: Any) -
     status = run and workspace.runs.status(run.id)
     model = workspace.models.model(place.model.id)
     parts: list[Any] = [
-        html.Div(study.controls(model), className="stack", hidden=bool(status and status.is_active))
+        html.Div(
+            kept(study.controls(model), place.visit),
+            className="stack",
+            hidden=bool(status and status.is_active),
+        )
     ]
     if run and status:
         parts.append(dcc.Store(id="study-run", data=run.id))

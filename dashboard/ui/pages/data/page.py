@@ -19,7 +19,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         return [adding.panel(is_first=True)]
     progress = changing.progress(workspace, place.data.id)
     if place.data.reading is None:
-        return [adding.panel(), unread.panel(workspace, place.data), progress]
+        return [adding.panel(), kept(unread.panel(workspace, place.data), place.visit), progress]
     table = workspace.datasets.table(place.data.id)
     size = (
         f"{count(table.rows, 'row')} and {count(len(table.columns), 'column')}. "

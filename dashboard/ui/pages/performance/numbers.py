@@ -12,6 +12,7 @@ from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import Workspace
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import field, menu, toolbar
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import go
 from dashboard.ui.components.metrics import interval_cards
 from ebm_engine.studies import TEST
@@ -32,7 +33,11 @@ def layout(scored: ScoredRows, place: Place) -> list[Any]:
     parts = [
         toolbar(
             html.P("Click a point to open its row.", className="muted grow"),
-            field("Residuals against", menu("residuals-against", choices, _PREDICTION), wide=True),
+            field(
+                "Residuals against",
+                kept(menu("residuals-against", choices, _PREDICTION), place.visit),
+                wide=True,
+            ),
         ),
         html.Div(charts, className="halves"),
     ]

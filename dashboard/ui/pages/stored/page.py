@@ -17,6 +17,7 @@ from dashboard.storage.records import (
 from dashboard.ui.components.controls import field, toolbar
 from dashboard.ui.components.keeping import not_kept
 from dashboard.ui.components.messages import go, toast
+from dashboard.ui.components.unsaved import unsaved_edits
 from dashboard.ui.pages.stored import tokens
 from dashboard.web.visit import current_site, current_user
 from dashboard.wording import time_text
@@ -91,6 +92,9 @@ def _line(workspace: Workspace, kind: str, item: _Listed, data_names: dict[str, 
         [
             html.Span(about, id={"about": item.id, "kind": kind}),
             _sharing(item) if isinstance(item, ModelRecord) and current_user() else None,
+            unsaved_edits(workspace, item, "Download gives it as it was saved.")
+            if isinstance(item, ModelRecord)
+            else None,
         ],
         when,
         html.Div([action for action in actions if action], className="buttons"),

@@ -16,6 +16,7 @@ from dashboard.ui.components import reading_fields
 from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.drop_zone import drop_zone
 from dashboard.ui.components.jobs import ending, launch
+from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.metrics import new_row_cards
 from dashboard.ui.components.watcher import watcher
@@ -55,7 +56,10 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
             ),
         ]
     cards.append(
-        html.Section([*_outcome(model, place, run, status), _again(run, status)], className="card")
+        html.Section(
+            [*_outcome(model, place, run, status), kept(_again(run, status), place.visit, run.id)],
+            className="card",
+        )
     )
     if isinstance(status.result, CheckResult | ScoreResult):
         cards.append(checking.card(model, place, checking.stored_check(status)))
