@@ -26,6 +26,8 @@ from ebm_engine.text import either, number_text
 _KINDS = {
     "continuous": "Number",
     "date": "Date",
+    "time": "Time of day",
+    "duration": "Duration",
     "nominal": "Category",
     "ordinal": "Ordered category",
 }

@@ -9,11 +9,13 @@ import numpy as np
 from dashboard.charts.theme import plain
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.model import Feature, value_texts
-from ebm_engine.text import number_text
+from ebm_engine.text import CLOCK_KINDS, DURATION, TIME, clock_step, value_text
 
 AUTO, LINEAR, LOG, QUANTILE = "auto", "linear", "log", "quantile"
 _ENOUGH_OF_THE_AXIS = 0.25  # for the middle 90% of the rows
 _HISTOGRAM_BARS = 48
+_NO_LOG = ("date", TIME)
+_CLOCK_TICKS = 8
 _DRAWABLE = 1e150
 
 
@@ -54,10 +56,10 @@ def value_axis(feature: Feature, rows: Ints, wanted: str = AUTO) -> ValueAxis:
     `rows` counts the training rows of each value bin.
     """
     if wanted != AUTO:
-        return _AXES[LINEAR if wanted == LOG and feature.kind == "date" else wanted](feature)
+        return _AXES[LINEAR if wanted == LOG and feature.kind in _NO_LOG else wanted](feature)
     shares = rows.cumsum() / max(rows.sum(), 1)
     low, high = np.minimum(np.searchsorted(shares, [0.05, 0.95]), len(rows) - 1)
-    for kind in (LINEAR,) if feature.kind == "date" else (LINEAR, LOG):
+    for kind in (LINEAR,) if feature.kind in _NO_LOG else (LINEAR, LOG):
         found = _AXES[kind](feature)
         used = (found.edges[high + 1] - found.edges[low]) / (found.edges[-1] - found.edges[0])
         if used >= _ENOUGH_OF_THE_AXIS or (
@@ -93,6 +95,11 @@ def _linear(feature: Feature) -> ValueAxis:
     layout: dict[str, Any] = {"type": "linear"}
     if len(centres) <= 12 and (feature.lowest == feature.highest).all():
         layout |= {"tickvals": centres.tolist(), "ticktext": value_texts(feature, feature.lowest)}
+    elif feature.kind in CLOCK_KINDS:
+        low, high = feature.lowest[0], feature.highest[-1]
+        step = clock_step((high - low) / _CLOCK_TICKS)
+        ticks = step * np.arange(np.ceil(low / step), np.floor(high / step) + 1)
+        layout |= {"tickvals": ticks.tolist(), "ticktext": value_texts(feature, ticks)}
     return ValueAxis(LINEAR, edges, centres, layout)
 
 
@@ -115,13 +122,16 @@ def _log(feature: Feature) -> ValueAxis:
     steps = (1,) if decades > 4 else (1, 2, 5) if decades > 1 else (1, 1.5, 2, 3, 4, 5, 7)
     powers = range(int(smallest), largest + 1, 1 + decades // 10)
     sizes = np.array([float(f"{step}e{power}") for power in powers for step in steps])
+    if feature.kind == DURATION:
+        spaced = np.geomspace(10**smallest, 10.0 ** (largest + 1), 2 * _CLOCK_TICKS)
+        sizes = np.unique([clock_step(size) for size in spaced])
     ticks = np.concatenate([-sizes, [0], sizes])
     ticks = ticks[(ticks >= ends.min()) & (ticks <= ends.max())]
     ticks = ticks if len(ticks) > 1 else np.unique([ends.min(), ends.max()])
     layout = {
         "type": "linear",
         "tickvals": place(ticks).tolist(),
-        "ticktext": [number_text(t) for t in ticks],
+        "ticktext": [value_text(tick, feature.kind) for tick in ticks],
     }
     return ValueAxis(LOG, edges, centres, layout)
 

@@ -6,7 +6,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _PLAIN_SIGNS = {"\u2212": "-", "×": "x", "≤": "<=", "≥": ">=", "²": "2", "…": "...", "·": "-"}
@@ -48,6 +48,11 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        # argparse would take values such as -99,5 and -1e9 for flags.
+        self._negative_number_matcher = re.compile(r"-(?:[.,$€£]?\d|inf$)", re.IGNORECASE)
+
     def error(self, message: str) -> NoReturn:
         complain("error", f"{message}. See `{self.prog} --help`.")
         sys.exit(2)

@@ -45,7 +45,11 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         "--order", nargs="+", metavar=("COL", "LEVEL"), help="levels, lowest first", **each
     )
     flags.add_argument(
-        "--missing", nargs="+", metavar=("COL", "VALUE"), help="values that mean missing", **each
+        "--missing",
+        nargs="+",
+        metavar=("COL", "VALUE"),
+        help="values that mean missing; '*' as COL stands for every column",
+        **each,
     )
     flags.add_argument(
         "--date-parts", nargs="+", metavar=("COL", "PART"), help=", ".join(DATE_PARTS), **each

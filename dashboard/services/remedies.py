@@ -12,7 +12,7 @@ from dashboard.storage.records import (
     ModelRecord,
 )
 from ebm_engine import Finding
-from ebm_engine.data import code_text
+from ebm_engine.data import code_text, with_code
 from ebm_engine.model import (
     IDENTIFIER,
     LEAK,

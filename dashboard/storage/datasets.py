@@ -29,7 +29,7 @@ from ebm_engine.data import (
     read_with,
 )
 from ebm_engine.files import patiently
-from ebm_engine.model import ReadOptions, part_name
+from ebm_engine.model import Notation, ReadOptions, part_name
 
 _NOT_YET = "It has not been read yet."
 
@@ -42,6 +42,7 @@ class ReadingRecord(Struct, frozen=True):
     options: ReadOptions
     form: Form
     units: dict[str, str]
+    notations: dict[str, Notation] | None = None
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,7 @@ class Datasets(RecordStore[DatasetRecord]):
             raise WorkspaceError(f"{dataset.name} could not be read. {dataset.fault}")
         folder = self.folder(dataset_id) / "readings" / checked_id(reading, "reading")
         stored = read_record(folder / "reading.json", ReadingRecord)
-        how = Reading(stored.options, stored.form, stored.units)
+        how = Reading(stored.options, stored.form, stored.units, stored.notations)
         return StoredTable(folder, stored.rows, stored.columns, stored.notes, stored.doubts, how)
 
     def remove_readings_except(self, used: set[str | None]) -> None:
@@ -206,6 +207,7 @@ def _store_reading(dataset: Path, options: ReadOptions) -> str:
             options=table._reading.options,
             form=table._reading.form,
             units=table._reading.units,
+            notations=table._reading.notations,
         )
         write_record(folder / "reading.json", record)
     return reading

@@ -26,9 +26,10 @@ from ebm_engine.data.reading.dates import WEEKDAYS
 from ebm_engine.data.reading.delimited import RaggedError
 from ebm_engine.data.reading.flags import READING_FLAGS, by_column, one_or_more, options_from_flags
 from ebm_engine.data.reading.limits import LimitError, Limits
-from ebm_engine.data.reading.missing_codes import code_text, code_values
+from ebm_engine.data.reading.missing_codes import code_text, code_values, with_code
 from ebm_engine.data.reading.names import find_column, matching_column
 from ebm_engine.data.reading.numbers import NumberReader
+from ebm_engine.data.reading.odd_values import suspected_codes
 from ebm_engine.data.reading.profile import (
     ColumnProfile,
     profile_table,
@@ -37,6 +38,7 @@ from ebm_engine.data.reading.profile import (
 )
 from ebm_engine.data.reading.storage import IN_MEMORY, DiskStorage, Storage
 from ebm_engine.data.reading.table import (
+    EVERY_COLUMN,
     Reading,
     Table,
     column_rules,
@@ -53,6 +55,7 @@ from ebm_engine.data.table_rows import NO_TARGET, LeftOut, rows_by_recipe
 from ebm_engine.data.targets import infer_task, levels_in_order, make_target, target_values
 
 __all__ = [
+    "EVERY_COLUMN",
     "IN_MEMORY",
     "NO_TARGET",
     "READING_FLAGS",
@@ -115,11 +118,13 @@ __all__ = [
     "rows_meeting",
     "rows_to_keep",
     "scoring_frame",
+    "suspected_codes",
     "target_values",
     "time_ranks",
     "training_frame",
     "unguarded_cells",
     "why_numbers_identify",
     "why_text_identifies",
+    "with_code",
     "writing_csv",
 ]

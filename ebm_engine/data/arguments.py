@@ -8,7 +8,7 @@ from sklearn.utils import column_or_1d
 
 from ebm_engine.arrays import Flags, Floats, Ints, Labels
 from ebm_engine.errors import DataError
-from ebm_engine.model import Loss, as_numbers
+from ebm_engine.model import Loss, as_array, as_numbers
 from ebm_engine.text import listing
 
 MAX_CLASSES = 100
@@ -19,7 +19,7 @@ def one_per_row(values: Any, name: str, rows: int) -> pd.Series:
     if not isinstance(values, pd.Series):
         # NumPy would turn a NaN among text into the text "nan".
         listed = isinstance(values, list | tuple)
-        array = np.asarray(pd.DataFrame(list(values)) if listed else values)
+        array = as_array(pd.DataFrame(list(values)) if listed else values)
         array = array.ravel() if listed and array.shape[1] < 2 else array
         if array.ndim == 2 and array.shape[1] == 1:
             array = column_or_1d(array, warn=True)
@@ -66,7 +66,7 @@ def checked_offset(
         init_score = loss.link.apply(shares[:, 1:] if shape[1] == 1 else shares)
     elif hasattr(init_score, "predict"):
         init_score = loss.link.apply(init_score.predict(table))
-    offset = np.asarray(init_score, dtype=np.float64)
+    offset = as_array(init_score).astype(np.float64, copy=False)
     offset = offset[:, None] if offset.ndim == 1 else offset
     if offset.shape != shape:
         wanted = shape if shape[1] > 1 else shape[:1]

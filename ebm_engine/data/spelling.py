@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ebm_engine.data.reading.writing import unguarded
-from ebm_engine.model import as_levels
+from ebm_engine.model import as_levels, level_aliases
 from ebm_engine.text import as_number, level_key, level_name
 
 
@@ -23,7 +23,10 @@ def in_known_spelling(
     codes, names = as_levels(column)
     spelled: Sequence[str | None] = names
     if not set(levels).issuperset(names):
-        known: dict[tuple[int, str], str | None] = {key: None for t in missing for key in _keys(t)}
+        known: dict[tuple[int, str], str | None] = {
+            key: level for alias, level in level_aliases(levels).items() for key in _keys(alias)
+        }
+        known |= {key: None for text in missing for key in _keys(text)}
         known |= {key: level for level in levels for key in _keys(level)}
         spelled = [next((known[k] for k in _keys(name) if k in known), name) for name in names]
     texts = pd.array(spelled, dtype="str").take(codes, allow_fill=True)

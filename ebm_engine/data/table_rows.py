@@ -21,6 +21,7 @@ from ebm_engine.model import (
     as_levels,
     as_numbers,
     table_schema,
+    temporal_kind,
 )
 from ebm_engine.text import count, listing
 
@@ -48,8 +49,8 @@ def _typed(name: str, cells: pd.Series) -> Column:
 
     The reader has settled each column's kind, so text is a category even if it is all digits.
     """
-    if types.is_datetime64_any_dtype(cells):
-        return Column(name, ColumnKind.DATE)
+    if kind := temporal_kind(cells):
+        return Column(name, ColumnKind(kind))
     if types.is_numeric_dtype(cells) or not cells.count():
         return Column(name, ColumnKind.NUMBER)
     order = levels_in_order(cells) if getattr(cells.dtype, "ordered", False) else ()

@@ -23,13 +23,16 @@ from ebm_engine.model import (
     Threshold,
     as_levels,
     as_numbers,
+    temporal_kind,
 )
-from ebm_engine.text import as_number, either, level_name, listing, number_text
+from ebm_engine.text import CLOCK_KINDS, as_number, either, level_name, listing, number_text
 
 _MOST_NUMBERED_CLASSES = 10
 
 
 def infer_task(column: pd.Series) -> str:
+    if temporal_kind(column) in CLOCK_KINDS:
+        column = pd.Series(as_numbers(column, str(column.name)))
     if not types.is_numeric_dtype(column):
         return CLASSIFICATION
     values = column.dropna().unique()
@@ -58,6 +61,8 @@ def make_target(column: pd.Series, recipe: Recipe) -> EncodedTarget:
         raise DataError(f"{name!r} holds dates, and a target must be numbers or classes.")
     if not len(present):
         raise DataError(f"The target {name!r} is empty in every row.")
+    if temporal_kind(column) in CLOCK_KINDS:  # as classes, they go by their names
+        present = present.astype(object).map(level_name)
     classes: Labels | None = None
     if recipe.task == REGRESSION:
         target = Target.of(name, None)
@@ -86,7 +91,9 @@ def target_values(target: Target, classes: Labels | None, cells: pd.Series) -> F
     if classes is None:
         numbers = as_numbers(cells, target.name or "y")
         return np.where(np.isfinite(numbers), numbers, np.nan)
-    if target.is_by_threshold and types.is_numeric_dtype(cells):
+    if target.is_by_threshold and (
+        types.is_numeric_dtype(cells) or temporal_kind(cells) in CLOCK_KINDS
+    ):
         return _by_threshold(target, as_numbers(cells, target.name or "y"))
     known = {level_name(label): at for at, label in enumerate(classes)} | {**target.class_of_level}
     codes, levels = as_levels(in_known_spelling(cells, list(known)))

@@ -43,7 +43,8 @@ SHARED_PARAMETERS = """
     feature_names : list of str, optional
         Replaces the columns' own names.
     feature_types : list, or dict by column, optional
-        "continuous", "nominal", "ordinal", "date", a binning method, the levels in order (as
+        "continuous", "nominal", "ordinal", "date", "time", "duration", a binning method,
+        the levels in order (as
         text) or the cuts (as numbers). None infers the type from the column.
     max_bins : int, default=256
         Most bins of a number, the missing bin included. Every level gets a bin of its own.

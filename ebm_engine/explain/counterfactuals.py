@@ -16,9 +16,9 @@ from scipy.special import logit
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.errors import ParameterError
 from ebm_engine.explain.terms import as_dates
-from ebm_engine.model import MISSING, THIN_ROWS, Model, class_names
+from ebm_engine.model import MISSING, THIN_ROWS, Model, class_names, clock_column
 from ebm_engine.scoring import Predictions, score
-from ebm_engine.text import level_name, listing
+from ebm_engine.text import CLOCK_KINDS, level_name, listing
 
 MOST_CHANGES = 4
 _COST_OF_A_LEVEL, _COST_OF_A_FEATURE = 0.5, 0.1
@@ -198,6 +198,8 @@ def _seen_value(model: Model, position: int, own: int, found: int) -> Any:
     if feature.has_levels:
         return feature.levels[found - 1]
     value = (feature.lowest if found > own else feature.highest)[found - 1 : found]
+    if feature.kind in CLOCK_KINDS:
+        return clock_column(value, feature.kind)[0]
     return as_dates(value)[0] if feature.kind == "date" else float(value[0])
 
 

@@ -4,10 +4,10 @@ import textwrap
 from collections.abc import Iterable, Mapping
 
 from ebm_engine.export.example import worked_row
-from ebm_engine.export.inputs import DATE, NUMBER, InputColumn
+from ebm_engine.export.inputs import NUMBER, InputColumn
 from ebm_engine.export.scorecard import Scorecard
 from ebm_engine.model import WITHOUT_INIT_SCORE, class_names
-from ebm_engine.text import date_text, level_name, listing
+from ebm_engine.text import level_name, listing, value_text
 
 Sections = dict[str, list[str]]  # paragraphs, by heading
 
@@ -114,7 +114,7 @@ def _value_text(column: InputColumn, value: float | str | None) -> str:
         return "missing"
     if isinstance(value, str):
         return repr(value)
-    return date_text(value) if column.kind == DATE else level_name(value)
+    return level_name(value) if column.kind == NUMBER else value_text(value, column.kind)
 
 
 def _numbers_text(numbers: Iterable[float]) -> str:

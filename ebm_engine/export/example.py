@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Floats
-from ebm_engine.export.inputs import DATE, Input, InputColumn
+from ebm_engine.export.inputs import CATEGORY, NUMBER, Input, InputColumn
 from ebm_engine.export.scorecard import Scorecard
-from ebm_engine.model import as_seconds
+from ebm_engine.model import as_positions
 from ebm_engine.scoring import example_row, frame_of_records, score
 
 
@@ -17,7 +17,7 @@ from ebm_engine.scoring import example_row, frame_of_records, score
 class Example:
     """An Example is a worked row, from its values to its prediction.
 
-    `values` has text, a number or a date's seconds for each column, or None for missing. `bins` go
+    `values` has text, a number or seconds for each column, or None for missing. `bins` go
     with the scorecard's inputs. `contributions` has shape (terms, classes).
     """
 
@@ -43,9 +43,9 @@ def worked_row(card: Scorecard) -> Example:
 
 
 def _value(column: InputColumn, value: Any) -> Any:
-    if column.kind != DATE or value is None:
+    if column.kind in (NUMBER, CATEGORY) or value is None:
         return value
-    return as_seconds(pd.Series([value]), column.name).item()
+    return as_positions(pd.Series([value]), column.name, column.kind).item()
 
 
 def _own_bin(item: Input, values: pd.Series) -> int:

@@ -10,15 +10,14 @@ from ebm_engine.data import WEEKDAYS, code_values
 from ebm_engine.export.levels import Levels
 from ebm_engine.model import MISSING, Column, ColumnKind, Feature, Model, Schema
 
-NUMBER, DATE, CATEGORY = (kind.value for kind in ColumnKind)
-DAY = 86_400
+NUMBER, DATE, TIME, DURATION, CATEGORY = (kind.value for kind in ColumnKind)
 
 
 @dataclass(frozen=True)
 class InputColumn:
     """An InputColumn is one of the user's columns that an export reads.
 
-    `missing` has the numbers, or dates in seconds, that the recipe declares missing.
+    `missing` has the numbers, or the seconds, that the recipe declares missing.
     """
 
     name: str

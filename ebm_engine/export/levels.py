@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
-from ebm_engine.model import MISSING
+from ebm_engine.model import MISSING, level_aliases
 from ebm_engine.text import as_number, level_key, level_name
 
 SPACES = " \t\n\r\u00a0\u3000"  # what counts as blank where the target has no such notion
@@ -35,11 +35,21 @@ class Levels:
         return {name: position + 1 for position, name in enumerate(self.names)}
 
     @cached_property
+    def aliases(self) -> dict[str, int]:
+        """Map the names that levels have in other dtypes, such as 1 for True, to their bins."""
+        taken = set(map(level_key, self.missing))
+        return {
+            alias: self.bins[level]
+            for alias, level in level_aliases(self.names).items()
+            if level_key(alias) not in taken
+        }
+
+    @cached_property
     def exact(self) -> dict[str, int]:
         """Map exact spellings to bins, except those that any target surely finds in `lowered`."""
         return {
             name: found
-            for name, found in self.bins.items()
+            for name, found in (self.bins | self.aliases).items()
             if self.folded.get(level_key(name)) != found or name.lower() != _ascii_lower(name)
         }
 
@@ -62,7 +72,11 @@ class Levels:
 
     @cached_property
     def numbers(self) -> dict[float, int]:
-        plain = {float(name): found for name, found in self.bins.items() if _is_plain_number(name)}
+        plain = {
+            float(name): found
+            for name, found in (self.bins | self.aliases).items()
+            if _is_plain_number(name)
+        }
         if not self.is_loose:
             return plain
         spelled = {as_number(text): found for text, found in self._declared.items()}
@@ -70,11 +84,11 @@ class Levels:
 
     @property
     def _declared(self) -> dict[str, int]:
-        return dict.fromkeys(self.missing, MISSING) | self.bins
+        return self.aliases | dict.fromkeys(self.missing, MISSING) | self.bins
 
     @property
     def has_booleans(self) -> bool:
-        return any(text in self.bins or text.lower() in self.folded for text in ("True", "False"))
+        return any(text in self.exact or text.lower() in self.folded for text in ("True", "False"))
 
 
 def _ascii_lower(text: str) -> str:

@@ -1,6 +1,17 @@
 """The fitted model: its terms, loss and schema, and its file."""
 
-from ebm_engine.model.columns import as_frame, as_levels, as_numbers, as_seconds, infer_kind
+from ebm_engine.model.columns import (
+    as_array,
+    as_clock,
+    as_frame,
+    as_levels,
+    as_numbers,
+    as_positions,
+    as_seconds,
+    clock_column,
+    infer_kind,
+    temporal_kind,
+)
 from ebm_engine.model.edits import (
     FLATTEN,
     INTERPOLATE,
@@ -67,7 +78,9 @@ from ebm_engine.model.read_options import (
     SEPARATORS,
     ColumnRule,
     Habits,
+    Notation,
     ReadOptions,
+    Style,
     TrainingFile,
 )
 from ebm_engine.model.recipe import CLASSIFICATION, REGRESSION, TASKS, THRESHOLD_TESTS, Recipe
@@ -82,6 +95,7 @@ from ebm_engine.model.schema import (
     part_name,
     table_schema,
 )
+from ebm_engine.model.spellings import level_aliases
 from ebm_engine.model.terms import BAND_WIDTH, Bins, Term
 
 __all__ = [
@@ -133,6 +147,7 @@ __all__ = [
     "Loss",
     "Metrics",
     "Model",
+    "Notation",
     "ReadOptions",
     "Recipe",
     "Revision",
@@ -140,14 +155,18 @@ __all__ = [
     "SoftmaxLoss",
     "Span",
     "SquaredError",
+    "Style",
     "Target",
     "Term",
     "Threshold",
     "TrainingFile",
     "TweedieDeviance",
+    "as_array",
+    "as_clock",
     "as_frame",
     "as_levels",
     "as_numbers",
+    "as_positions",
     "as_seconds",
     "axis_labels",
     "bins_by_position",
@@ -156,6 +175,7 @@ __all__ = [
     "class_columns",
     "class_names",
     "class_position",
+    "clock_column",
     "every_loss",
     "find_loss",
     "find_objective",
@@ -163,12 +183,14 @@ __all__ = [
     "inferred_schema",
     "is_for_classes",
     "label_position",
+    "level_aliases",
     "outcome_name",
     "outcome_words",
     "part_name",
     "read_model",
     "stored_recipe",
     "table_schema",
+    "temporal_kind",
     "term_position",
     "value_texts",
     "write_model",

@@ -1,17 +1,35 @@
 """Users' tables and columns, in whatever type they come, as numbers or as named levels."""
 
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 from scipy import sparse
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.errors import DataError
-from ebm_engine.text import level_name, listing
+from ebm_engine.model.spellings import widened
+from ebm_engine.text import (
+    CLOCK_KINDS,
+    DAY,
+    DURATION,
+    TIME,
+    VALUE_EXAMPLES,
+    ClockTexts,
+    level_name,
+    listing,
+)
 
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_KIND_OF_CONTENT = {
+    **dict.fromkeys(("datetime64", "datetime", "date", "period"), "date"),
+    **dict.fromkeys(("timedelta64", "timedelta"), DURATION),
+    "time": TIME,
+}
+_CODE = re.compile(r"0\d.*|\d{16,}|.*[^ -~].*|.*_.*")  # such as 007 and 1_10, which float() takes
 _EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
 
 
@@ -24,13 +42,23 @@ def as_frame(table: Any) -> tuple[pd.DataFrame, bool]:
     if sparse.issparse(table):
         raise TypeError("Sparse data is not supported; pass X.toarray().")
     # A list may mix numbers and text, which NumPy would turn into text.
-    array = np.array(table, dtype=object) if isinstance(table, list | tuple) else np.asarray(table)
+    array = np.array(table, dtype=object) if isinstance(table, list | tuple) else as_array(table)
     if array.ndim != 2:
         raise DataError(
             f"X must be a table of rows and columns, but it has {array.ndim} dimension(s). "
             "Reshape your data: [row] for one row, or X.reshape(-1, 1) for one feature."
         )
     return pd.DataFrame(array, copy=False), False
+
+
+def as_array(values: Any) -> np.ndarray:
+    """Return the values as an array, with those that are masked as missing."""
+    if not np.ma.is_masked(values):
+        return np.asarray(values)
+    if values.dtype.kind in "mM":
+        return np.asarray(values.filled(np.array("NaT", values.dtype)))
+    numbers = values if values.dtype.kind == "f" else values.astype(object)
+    return np.asarray(numbers.filled(np.nan))
 
 
 def as_levels(column: pd.Series) -> tuple[Ints, list[str]]:
@@ -41,6 +69,8 @@ def as_levels(column: pd.Series) -> tuple[Ints, list[str]]:
     codes, values = pd.factorize(column)
     if types.is_string_dtype(values.dtype) and not types.is_object_dtype(values.dtype):
         names = values.tolist()
+    elif types.is_float_dtype(values.dtype):
+        names = [level_name(value) for value in as_numbers(pd.Series(values), "").tolist()]
     else:
         names = [level_name(value) for value in values]
     positions: dict[str, int] = {}
@@ -52,8 +82,10 @@ def as_numbers(column: pd.Series, name: str) -> Floats:
     """Return the column as float64, with NaN where it is missing or blank."""
     if types.is_complex_dtype(column):
         raise DataError(f"Complex data not supported, in column {name!r}.")
-    if types.is_timedelta64_dtype(column):
-        column = column.dt.total_seconds()
+    if types.is_float_dtype(column) and (size := getattr(column.dtype, "itemsize", 8)) < 8:
+        return widened(column.to_numpy(dtype=f"f{size}", na_value=np.nan))
+    if temporal_kind(column) in CLOCK_KINDS:
+        return as_clock(column, name, DURATION)
     if types.is_numeric_dtype(column) or types.infer_dtype(column) in {*_NUMBER_KINDS, "boolean"}:
         return column.to_numpy(dtype=np.float64, na_value=np.nan)
     codes, names = as_levels(column)
@@ -69,6 +101,9 @@ def as_numbers(column: pd.Series, name: str) -> Floats:
 
 def as_seconds(column: pd.Series, name: str) -> Floats:
     """Convert dates to seconds since 1970. Those without a time zone count as UTC."""
+    if types.infer_dtype(column) == "period":
+        starts = column.map(lambda period: period.start_time, na_action="ignore")
+        column = starts.astype("datetime64[us]")
     moments = pd.to_datetime(column, utc=True, errors="coerce", format="ISO8601")
     unread = column[moments.isna() & column.notna()]
     if len(unread):
@@ -79,16 +114,63 @@ def as_seconds(column: pd.Series, name: str) -> Floats:
     return np.asarray((moments - _EPOCH).dt.total_seconds(), dtype=np.float64)
 
 
+def as_clock(column: pd.Series, name: str, kind: str, minutes_first: bool = False) -> Floats:
+    """Convert times of day or durations to seconds. A number is taken as seconds already."""
+    if types.is_numeric_dtype(column):
+        return as_numbers(column, name)
+    if isinstance(column.dtype, pd.ArrowDtype) and temporal_kind(column) in CLOCK_KINDS:
+        cells = pa.array(column)
+        ticks = cells.cast(pa.int32() if cells.type.bit_width == 32 else pa.int64())
+        column = pd.Series(ticks.cast(pa.int64()).cast(pa.duration(cells.type.unit)).to_pandas())
+    if types.is_timedelta64_dtype(column):
+        return column.dt.total_seconds().to_numpy(np.float64)
+    codes, names = as_levels(column)
+    texts = pd.Series(names, dtype="str")
+    plain = pd.to_numeric(texts, errors="coerce").to_numpy(np.float64)
+    seconds = np.where(np.isnan(plain), ClockTexts(texts).seconds(minutes_first), plain)
+    if len(unread := texts[np.isnan(seconds)]):
+        raise DataError(
+            f"Column {name!r} must hold {VALUE_EXAMPLES[kind]}, but has {listing(unread)}."
+        )
+    return np.append(seconds, np.nan)[codes]
+
+
+def as_positions(column: pd.Series, name: str, kind: str | None) -> Floats:
+    """Place values of this kind on a line: numbers as they are, and the others as seconds."""
+    if kind in CLOCK_KINDS:
+        return as_clock(column, name, kind)
+    return (as_seconds if kind == "date" else as_numbers)(column, name)
+
+
+def clock_column(seconds: Floats, kind: str) -> pd.Series:
+    """Make a column of times of day or of durations. A value that is neither becomes missing."""
+    fits = (seconds >= 0) & (seconds < DAY) if kind == TIME else np.abs(seconds) < 9e12
+    ticks = pa.array(np.rint(np.where(fits, seconds, 0) * 1e6).astype(np.int64), mask=~fits)
+    if kind == TIME:
+        return pd.Series(pd.arrays.ArrowExtensionArray(ticks.cast(pa.time64("us"))))
+    return pd.Series(ticks.cast(pa.duration("us")).to_pandas())
+
+
+def temporal_kind(column: pd.Series) -> str | None:
+    """Return "date", "time" or "duration" if the column's values are of such a type."""
+    if isinstance(column.dtype, pd.ArrowDtype):
+        kind = column.dtype.pyarrow_dtype
+        if pa.types.is_time(kind) or pa.types.is_duration(kind):
+            return TIME if pa.types.is_time(kind) else DURATION
+        return "date" if pa.types.is_date(kind) or pa.types.is_timestamp(kind) else None
+    return _KIND_OF_CONTENT.get(types.infer_dtype(column))
+
+
 def infer_kind(column: pd.Series) -> str:
     """Return the kind of feature that a column makes when the user does not say."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "ordinal" if column.dtype.ordered else "nominal"
+    if kind := temporal_kind(column):
+        return kind
     content = types.infer_dtype(column)
-    if content in {"datetime64", "datetime", "date"}:
-        return "date"
     if content == "boolean":
         return "nominal"
-    if content in {*_NUMBER_KINDS, "timedelta64", "complex"}:
+    if content in {*_NUMBER_KINDS, "complex"}:
         return "continuous"
     # One blank cell is enough for pandas to hand over a column of numbers as text.
     if _are_numbers(column.iloc[:1].dropna()) and _are_numbers(column.dropna().unique()):
@@ -99,7 +181,7 @@ def infer_kind(column: pd.Series) -> str:
 def _are_numbers(values: Any) -> bool:
     for value in values:
         text = str(value).strip()
-        if len(text) > 1 and text[0] == "0" and text[1].isdigit():  # a code such as 007
+        if _CODE.fullmatch(text):
             return False
         try:
             float(text or 0)

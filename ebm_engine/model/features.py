@@ -8,12 +8,13 @@ import pandas as pd
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.kernels import find_bins
-from ebm_engine.model.columns import as_levels, as_numbers, as_seconds
+from ebm_engine.model.columns import as_levels, as_positions
+from ebm_engine.model.spellings import level_aliases
 
 MISSING = 0
 UNSEEN = -1
 MAX_BINS = 65_535  # kernels hold a bin in 16 bits
-FEATURE_KINDS = ("continuous", "date", "nominal", "ordinal")
+FEATURE_KINDS = ("continuous", "date", "time", "duration", "nominal", "ordinal")
 _ROWS_WORTH_A_KERNEL = 20_000  # below this, scoring need not wait for numba to load
 
 
@@ -25,8 +26,9 @@ def _no_numbers() -> Floats:
 class Feature:
     """A Feature holds a column's bins.
 
-    Numbers and dates: bin k holds `cuts[k - 2] <= value < cuts[k - 1]`, so a value on a cut goes
-    up, and `lowest` and `highest` give each value bin's extremes in training.
+    Numbers, and the seconds of dates, times and durations: bin k holds
+    `cuts[k - 2] <= value < cuts[k - 1]`, so a value on a cut goes up.
+    `lowest` and `highest` give each value bin's extremes in training.
     Categories: bin k holds `levels[k - 1]`.
     """
 
@@ -51,10 +53,11 @@ class Feature:
 
     @cached_property
     def _bin_of_level(self) -> dict[str, int]:
-        return {level: position + 1 for position, level in enumerate(self.levels)}
+        bins = {level: position + 1 for position, level in enumerate(self.levels)}
+        return bins | {alias: bins[level] for alias, level in level_aliases(self.levels).items()}
 
     def numbers(self, column: pd.Series) -> Floats:
-        return (as_seconds if self.kind == "date" else as_numbers)(column, self.name)
+        return as_positions(column, self.name, self.kind)
 
     def bins(self, column: pd.Series) -> Ints:
         """Return each row's bin, or UNSEEN for a level that training did not see."""

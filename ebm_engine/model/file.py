@@ -22,12 +22,13 @@ from ebm_engine.model.holdout import HoldoutMetrics
 from ebm_engine.model.losses.registry import find_loss
 from ebm_engine.model.migration import inferred_schema
 from ebm_engine.model.model import Model
-from ebm_engine.model.read_options import TrainingFile
+from ebm_engine.model.read_options import FIRST_COLUMN_TYPES, Style, TrainingFile
 from ebm_engine.model.recipe import Recipe
 from ebm_engine.model.schema import Schema
 from ebm_engine.model.terms import Term
+from ebm_engine.text import CLOCK_KINDS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FORMAT = "ebm-workbench-model"
 _MOST_PARSED_ON_TRUST = 1 << 22
 
@@ -37,7 +38,7 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
     file = schema.pop("training_file")  # the recipe has always held it
     document = {
         "format": _FORMAT,
-        "format_version": FORMAT_VERSION,
+        "format_version": _least_version(model.schema),
         "target_name": model.target_name,
         "objective": model.loss.objective,
         "link": model.loss.link.name,
@@ -59,6 +60,24 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
     text = _compact(document)
     with replacing(path) as draft:
         draft.write_text(f'{text[:-1]},"checksum":"{_checksum(text)}"}}', "utf-8")
+
+
+def _least_version(schema: Schema) -> int:
+    """Return 1, unless a reader of that version would take some column's values for others."""
+    file = schema.training_file or TrainingFile()
+    if any(rule.type not in (None, *FIRST_COLUMN_TYPES) for rule in file.options.columns.values()):
+        return 2
+    roles = schema.target.column, schema.weight, schema.exposure
+    for column in filter(None, (*schema.columns, *roles)):
+        written = schema.notation(column)
+        if (
+            column.kind in CLOCK_KINDS
+            or written.style not in (None, Style.ONE_UNIT)
+            or written.decimal
+            or written.day_first not in (None, file.habits.day_first)
+        ):
+            return 2
+    return 1
 
 
 def _compact(document: dict[str, Any]) -> str:

@@ -8,15 +8,15 @@ import numpy as np
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.model.features import Feature
 from ebm_engine.model.model import Model
-from ebm_engine.text import MISSING_LABEL, date_text, either, level_name, number_text
+from ebm_engine.text import CLOCK_KINDS, MISSING_LABEL, either, level_name, number_text, value_text
 
 
 def value_texts(
     feature: Feature, values: Floats, text: Callable[[float, int], str] = number_text
 ) -> list[str]:
     """Format the values in as few digits as tell them apart."""
-    if feature.kind == "date":
-        return [date_text(value) for value in values.tolist()]
+    if feature.kind in ("date", *CLOCK_KINDS):
+        return [value_text(value, feature.kind) for value in values.tolist()]
     distinct = len(np.unique(values))
     for digits in (5, 7, 10, 17):
         texts = [text(value, digits) for value in values.tolist()]

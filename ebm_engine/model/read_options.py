@@ -3,13 +3,33 @@
 import codecs
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from enum import StrEnum
 from numbers import Integral
 from typing import Any
 
 from ebm_engine.errors import ParameterError
 from ebm_engine.text import listing
 
-COLUMN_TYPES = ("number", "category", "ordered", "date", "identifier", "ignored")
+
+class Style(StrEnum):
+    """A Style is one way of writing numbers or durations. Each can be given as a column's type."""
+
+    ONE_UNIT = "one_unit"
+    MULTIPLES = "multiples"
+    DR_NEGATIVE = "dr_negative"
+    CR_NEGATIVE = "cr_negative"
+    FLAGGED = "flagged"
+    DIGITS = "digits"
+    HOURS_MINUTES = "hours_minutes"
+    MINUTES_SECONDS = "minutes_seconds"
+
+    @property
+    def kind(self) -> str:
+        return "duration" if self in (Style.HOURS_MINUTES, Style.MINUTES_SECONDS) else "number"
+
+
+FIRST_COLUMN_TYPES = ("number", "category", "ordered", "date", "identifier", "ignored")
+COLUMN_TYPES = (*FIRST_COLUMN_TYPES, "time", "duration", *(style.value for style in Style))
 DATE_PARTS = ("year", "month", "weekday", "hour")
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
 
@@ -35,10 +55,19 @@ class ColumnRule:
             object.__setattr__(self, "type", "ordered" if self.order else "date")
         if self.type not in (None, *COLUMN_TYPES):
             raise ParameterError(
-                f"A type must be one of {listing(COLUMN_TYPES, 9)}, not {self.type!r}."
+                f"A type must be one of {listing(COLUMN_TYPES, 20)}, not {self.type!r}."
             )
         if unknown := [part for part in self.parts if part not in DATE_PARTS]:
             raise ParameterError(f"A date gives {listing(DATE_PARTS)}, not {listing(unknown)}.")
+
+    @property
+    def style(self) -> Style | None:
+        return Style(self.type) if self.type in list(Style) else None
+
+    @property
+    def kind(self) -> str | None:
+        """Return the type, or the more general one that a style belongs to."""
+        return self.style.kind if self.style else self.type
 
 
 @dataclass(frozen=True)
@@ -130,9 +159,30 @@ class Habits:
 
 
 @dataclass(frozen=True)
+class Notation:
+    """A Notation records how one column's values were written, so that later files are read alike.
+
+    A column of bare numbers has no `style`. `decimal` is set if it was not the file's own mark.
+    """
+
+    style: Style | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True)
 class TrainingFile:
-    """A TrainingFile records how a model's file was read. It holds none of the file's lines."""
+    """A TrainingFile records how a model's file was read. It holds none of the file's lines.
+
+    `notations` is None if the reader knew of no style but a shared unit.
+    """
 
     options: ReadOptions = field(default_factory=ReadOptions)
     habits: Habits = field(default_factory=Habits)
     units: Mapping[str, str] = field(default_factory=dict)
+    notations: Mapping[str, Notation] | None = None
+
+    def notation(self, column: str) -> Notation:
+        if self.notations is None:
+            return Notation(Style.ONE_UNIT)
+        return self.notations.get(column, Notation())

@@ -8,9 +8,9 @@ from typing import Self
 
 from ebm_engine.arrays import Labels
 from ebm_engine.model.features import Feature
-from ebm_engine.model.read_options import ColumnRule, TrainingFile
+from ebm_engine.model.read_options import ColumnRule, Notation, TrainingFile
 from ebm_engine.model.recipe import Recipe
-from ebm_engine.text import level_name
+from ebm_engine.text import CLOCK_KINDS, level_name
 
 WITHOUT_INIT_SCORE = "The model was fitted with an init_score, and each score here lacks that part."
 
@@ -18,10 +18,17 @@ WITHOUT_INIT_SCORE = "The model was fitted with an init_score, and each score he
 class ColumnKind(StrEnum):
     NUMBER = "number"
     DATE = "date"
+    TIME = "time"
+    DURATION = "duration"
     CATEGORY = "category"
 
 
-_KIND_OF_FEATURE = {"continuous": ColumnKind.NUMBER, "date": ColumnKind.DATE}
+_KIND_OF_FEATURE = {
+    "continuous": ColumnKind.NUMBER,
+    "date": ColumnKind.DATE,
+    "time": ColumnKind.TIME,
+    "duration": ColumnKind.DURATION,
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,7 @@ class Column:
         """Return the `feature_types` entry that keeps this kind in any subset of the rows."""
         if self.kind == ColumnKind.CATEGORY:
             return list(self.order) or "nominal"
-        return "continuous" if self.kind == ColumnKind.NUMBER else "date"
+        return "continuous" if self.kind == ColumnKind.NUMBER else self.kind.value
 
 
 @dataclass(frozen=True)
@@ -129,6 +136,10 @@ class Schema:
         derived = self.derived_by_name.get(feature)
         return self.column_by_name[derived.source if derived else feature]
 
+    def notation(self, column: Column) -> Notation:
+        """Say how the training file wrote a column's values."""
+        return self.training_file.notation(column.name) if self.training_file else Notation()
+
     def with_features(self, features: Iterable[Feature]) -> Self:
         """Give each column the kind that training gave its feature."""
         columns = dict(self.column_by_name)
@@ -154,8 +165,12 @@ def table_schema(
         rule = file.options.columns.get(column.name, ColumnRule())
         return replace(column, missing=rule.missing, unit=file.units.get(column.name))
 
+    def unless_clock(column: Column) -> Column:
+        own = typed(column.name)
+        return as_read(own if own.kind in CLOCK_KINDS else column)
+
     def number(name: str | None) -> Column | None:
-        return as_read(Column(name, ColumnKind.NUMBER)) if name else None
+        return unless_clock(Column(name, ColumnKind.NUMBER)) if name else None
 
     parts = {
         part_name(name, part): DerivedColumn(part_name(name, part), name, part)
@@ -170,7 +185,7 @@ def table_schema(
     return Schema(
         tuple(dict.fromkeys(map(as_read, columns))),
         tuple(part for name, part in parts.items() if name in recipe.features),
-        replace(target, column=target.column and as_read(target.column)),
+        replace(target, column=target.column and unless_clock(target.column)),
         number(recipe.weight),
         number(recipe.exposure),
         training_file=file,

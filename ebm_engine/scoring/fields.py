@@ -9,7 +9,7 @@ import numpy as np
 from ebm_engine.arrays import Ints
 from ebm_engine.data import WEEKDAYS
 from ebm_engine.model import DerivedColumn, Feature, Model
-from ebm_engine.text import date_text
+from ebm_engine.text import CLOCK_KINDS, clock_text, date_text
 
 
 def describe_fields(model: Model) -> list[dict[str, Any]]:
@@ -59,6 +59,8 @@ def example_row(model: Model) -> dict[str, Any]:
 def _json_value(feature: Feature, number: float) -> Any:
     if feature.kind == "date":
         return date_text(number).replace(" ", "T")
+    if feature.kind in CLOCK_KINDS:
+        return clock_text(number, feature.kind)
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 

@@ -80,12 +80,18 @@ class NewFile:
 
     def _typed(self, column: Column) -> pd.Series:
         found = find_column(column.name, self.cells.names)
-        missing = (*column.missing, *self._rules.get(found, ColumnRule()).missing)
+        given = self._rules.get(found, ColumnRule())
         cells = self.cells.columns[self.cells.names.index(found)]
         if column.kind != ColumnKind.CATEGORY and is_text(cells):  # levels match either way
             cells = unguarded_cells(cells)
-        rule = ColumnRule(column.kind.value, missing=missing)
-        return self.reader.read([Request(column.name, cells, rule, column.unit)])[0]
+        kind = given.type if given.kind == column.kind else column.kind.value
+        rule = ColumnRule(kind, missing=(*column.missing, *given.missing))
+        notation = self._model.schema.notation(column)
+        # Where training met text beside the numbers and found no unit, there is none to find here.
+        has_no_unit = notation.style and self._trained.notations is not None
+        unit = column.unit or ("" if has_no_unit else None)
+        request = Request(column.name, cells, rule, None if given.style else unit, notation)
+        return self.reader.read([request])[0]
 
     def _note_rows_unlike_training(self, frame: pd.DataFrame, condition: str) -> None:
         try:

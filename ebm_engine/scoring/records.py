@@ -1,6 +1,7 @@
 """Scoring and explaining rows that come as JSON."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import time, timedelta
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from ebm_engine.scoring.novelty import Novelty
 from ebm_engine.scoring.outputs import Outputs, score
 from ebm_engine.scoring.reasons import checked_reasons, largest_terms
 from ebm_engine.scoring.values import RecordError, frame_of_records
-from ebm_engine.text import near_match
+from ebm_engine.text import cell_text, near_match
 
 _MOST_NEAR_MATCHES = 20  # for each feature, as every one searches all its levels
 
@@ -76,6 +77,8 @@ def _json_values(column: pd.Series) -> list[Any]:
     def plain(value: Any) -> Any:
         if isinstance(value, pd.Timestamp):
             return value.isoformat().removesuffix("T00:00:00")
+        if isinstance(value, time | timedelta):
+            return cell_text(value)
         is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
         return int(value) if is_whole else value
 

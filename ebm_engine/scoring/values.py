@@ -10,13 +10,21 @@ import pandas as pd
 
 from ebm_engine.data import code_values, matching_column, model_columns
 from ebm_engine.errors import DataError
-from ebm_engine.model import Column, Model
-from ebm_engine.text import level_key, level_name, near_match
+from ebm_engine.model import Column, Model, Style, clock_column
+from ebm_engine.text import CLOCK_KINDS, DAY, ClockTexts, level_key, level_name, near_match
 
-_DTYPES = {"number": "float64", "date": "datetime64[us]", "category": "str"}
+_DTYPES = {
+    "number": "float64",
+    "date": "datetime64[us]",
+    "time": "float64",
+    "duration": "float64",
+    "category": "str",
+}
 _WANTED = {
     "number": "a finite number or null",
     "date": 'an ISO date such as "2024-01-31", or null',
+    "time": 'a time such as "14:30", seconds since midnight, or null',
+    "duration": 'a duration such as "1h 30m" or "1:30:00", seconds, or null',
     "category": "text, a finite number, true, false or null",
 }
 
@@ -34,6 +42,7 @@ def frame_of_records(model: Model, records: Sequence[Any]) -> pd.DataFrame:
     needed, exposure = model.needed_columns, model.schema.exposure
     values: dict[str, list[Any]] = {column.name: [] for column in needed}
     no_exposure = (None, *(code_values(model.schema, exposure) if exposure else ()))
+    seconds = _seconds_of_texts(model, records)
     for row, record in enumerate(records):
         if not isinstance(record, Mapping):
             raise RecordError(row, None, f"must be an object of fields, not {_shown(record)}")
@@ -43,7 +52,7 @@ def frame_of_records(model: Model, records: Sequence[Any]) -> pd.DataFrame:
             if found is None:
                 hint = near_match(name, record.keys() - values.keys())
                 raise RecordError(row, name, f"is absent{hint}. Give null for a missing value")
-            value = _checked(row, column, record[found])
+            value = _checked(row, column, seconds.get((name, str(record[found])), record[found]))
             if column is exposure and (value in no_exposure or value < 0):
                 complaint = f"is the exposure, and must be 0 or more, not {_shown(record[found])}"
                 raise RecordError(row, name, complaint)
@@ -51,8 +60,24 @@ def frame_of_records(model: Model, records: Sequence[Any]) -> pd.DataFrame:
     columns: dict[str, pd.Series] = {}
     for column in needed:
         cells = pd.Series(values[column.name], dtype=_DTYPES[column.kind])
+        if column.kind in CLOCK_KINDS:
+            cells = clock_column(cells.to_numpy(), column.kind)
         columns |= model_columns(model, column, cells)
     return pd.DataFrame(columns, index=pd.RangeIndex(len(records)))
+
+
+def _seconds_of_texts(model: Model, records: Sequence[Any]) -> dict[tuple[str, str], float]:
+    """Read the texts of times and durations all at once, which is far quicker than one by one."""
+    found = {}
+    for column in (one for one in model.needed_columns if one.kind in CLOCK_KINDS):
+        rows = (record for record in records if isinstance(record, Mapping))
+        given = (row.get(matching_column(column.name, row)) for row in rows)
+        texts = [text for text in given if isinstance(text, str) and text.isprintable()]
+        minutes_first = model.schema.notation(column).style == Style.MINUTES_SECONDS
+        seconds = ClockTexts(pd.Series(texts, dtype="str")).seconds(minutes_first).tolist()
+        pairs = zip(texts, seconds, strict=True)
+        found |= {(column.name, text): value for text, value in pairs if not math.isnan(value)}
+    return found
 
 
 def _checked(row: int, column: Column, given: Any) -> Any:
@@ -60,7 +85,7 @@ def _checked(row: int, column: Column, given: Any) -> Any:
     if given is None or (is_text and level_key(given) in map(level_key, column.missing)):
         return None
     try:
-        return {"number": _number, "date": _date, "category": _level}[column.kind](given)
+        return {"date": _date, "time": _time, "category": _level}.get(column.kind, _number)(given)
     except (TypeError, ValueError, OverflowError):
         complaint = f"must be {_WANTED[column.kind]}, not {_shown(given)}"
         raise RecordError(row, column.name, complaint) from None
@@ -68,6 +93,12 @@ def _checked(row: int, column: Column, given: Any) -> Any:
 
 def _number(given: Any) -> float:
     if isinstance(given, bool) or not math.isfinite(given):
+        raise ValueError
+    return float(given)
+
+
+def _time(given: Any) -> float:
+    if not 0 <= _number(given) < DAY:
         raise ValueError
     return float(given)
 

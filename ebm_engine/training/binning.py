@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api import types
 
 from ebm_engine.arrays import Floats, Ints
-from ebm_engine.errors import DataError
+from ebm_engine.errors import DataError, warn
 from ebm_engine.model import MAX_BINS, Feature, as_levels, bins_of_numbers, infer_kind
-from ebm_engine.text import level_name, listing
+from ebm_engine.text import CLOCK_KINDS, DAY, likely_order, listing
 from ebm_engine.training.cuts import METHODS, choose_cuts
 
-_DAY = 86_400.0
+_ROUND_UNITS = {"date": DAY, **dict.fromkeys(CLOCK_KINDS, 60)}
 
 
 def fit_feature(
@@ -32,15 +33,14 @@ def fit_feature(
     if kind in METHODS:
         kind, method = "continuous", kind
     if kind == "ordinal":
-        order = pd.Categorical(column).categories
-        return _fit_ordinal(name, column, [level_name(level) for level in order])
+        return _fit_ordinal(name, column, _own_order(name, column))
     if kind == "nominal":
         codes, names = as_levels(column)
         return _category(name, kind, names), codes + 1
     values = Feature(name, kind).numbers(column)
     distinct, counts = _distinct(values)
     if cuts is None:
-        cuts = choose_cuts(method, distinct, counts, max_bins - 1, _DAY if kind == "date" else 1.0)
+        cuts = choose_cuts(method, distinct, counts, max_bins - 1, _ROUND_UNITS.get(kind, 1))
     feature = _numbers(name, kind, distinct, cuts)
     return feature, bins_of_numbers(values, feature.cuts)
 
@@ -75,6 +75,23 @@ def check_level_count(name: str, levels: int) -> None:
 def _category(name: str, kind: str, levels: Sequence[str]) -> Feature:
     check_level_count(name, len(levels))
     return Feature(name, kind, levels=tuple(levels))
+
+
+def _own_order(name: str, column: pd.Series) -> list[str]:
+    """Order the levels by their dtype, or as numbers. Words have no order to go by."""
+    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    if is_categorical or types.infer_dtype(column) not in ("string", "mixed", "mixed-integer"):
+        levels = as_levels(column.dropna().drop_duplicates().sort_values())[1]
+        # pandas sorts the categories of text unless it is given their order.
+        if not is_categorical or column.cat.ordered or levels != sorted(levels):
+            return levels
+    order, is_sure = likely_order(as_levels(column)[1])
+    if not is_sure:
+        warn(
+            f"{name!r} is ordinal, but its order was not given, so it is taken as "
+            f"{listing(order)}. List its levels in feature_types, lowest first."
+        )
+    return order
 
 
 def _fit_ordinal(name: str, column: pd.Series, order: list[str]) -> tuple[Feature, Ints]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ebm_engine.arrays import Floats, Ints
+from ebm_engine.arrays import Flags, Floats, Ints
 
 METHODS = ("quantile", "uniform", "quantile_humanized")
 
@@ -28,7 +28,20 @@ def choose_cuts(
         centres = (np.append(distinct[0], above) / 2 + np.append(below, distinct[-1]) / 2) / unit
         spans = zip(centres[:-1].tolist(), centres[1:].tolist(), strict=True)
         cuts = np.array([roundest(low, high) * unit for low, high in spans])
+        if unit == 1:
+            for at in np.flatnonzero(_splits_a_value(cuts, distinct)):
+                lower = distinct[distinct.searchsorted(cuts[at]) - 1]
+                cuts[at] = roundest(lower, float(np.float32(cuts[at])) - abs(cuts[at]) * 1e-7)
     return cuts
+
+
+def _splits_a_value(cuts: Floats, distinct: Floats) -> Flags:
+    """Mark the cuts that lie on a value, such as 0.7, which would fall below them as a float32."""
+    with np.errstate(over="ignore"):
+        narrow = cuts.astype(np.float32).astype(np.float64)
+    before = distinct[np.maximum(distinct.searchsorted(cuts) - 1, 0)]
+    has_room = (before < narrow - np.abs(cuts) * 2e-7) & np.isfinite(narrow)
+    return np.asarray(np.isin(cuts, distinct) & (narrow < cuts) & has_room)
 
 
 def roundest(low: float, high: float) -> float:

@@ -44,8 +44,8 @@ def test_a_loaded_model_is_the_same_estimator(estimator, table, tmp_path):
 
 
 def test_a_newer_format_is_refused_by_name(saved):
-    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"format_version": 2}))
-    with pytest.raises(ModelFileError, match="format_version 2"):
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"format_version": 3}))
+    with pytest.raises(ModelFileError, match="format_version 3"):
         load_model(saved)
 
 
@@ -144,7 +144,7 @@ def test_a_change_of_any_other_value_is_refused(saved):
     assert {("cutoff",), ("edit_history", -1, "note"), ("checksum",)} < set(paths)
     for path in paths:
         saved.write_text(_altered(text, path))
-        with pytest.raises(ModelFileError, match=r"altered|damaged|format_version 2"):
+        with pytest.raises(ModelFileError, match=r"altered|damaged|format_version 3"):
             load_model(saved)
 
 

@@ -5,6 +5,7 @@ Filters and sorts are in AG Grid's form, and name the column at position 3 as "c
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from datetime import time, timedelta
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ import pandas as pd
 from pandas.api import types
 
 from ebm_engine.arrays import Flags, Ints
-from ebm_engine.text import number_text
+from ebm_engine.model import temporal_kind
+from ebm_engine.text import CLOCK_KINDS, cell_text, number_text
 
 _COMPARISONS = {
     "equals": operator.eq,
@@ -42,6 +44,10 @@ def _column(frame: pd.DataFrame, field: str) -> pd.Series:
 
 
 def _text_test(column: pd.Series, test: str, wanted: str) -> Flags:
+    if temporal_kind(column) in CLOCK_KINDS:
+        codes, values = pd.factorize(column)
+        texts = pd.Series([cell_text(value) for value in values], dtype="str")
+        return np.append(_text_test(texts, test, wanted), False)[codes]
     if isinstance(column.dtype, pd.CategoricalDtype):
         by_level = _text_test(pd.Series(column.cat.categories), test, wanted)
         return np.append(by_level, False)[column.cat.codes]
@@ -112,6 +118,6 @@ def block(frame: pd.DataFrame, rows: Ints) -> list[dict[str, str]]:
 def shown(value: Any) -> str:
     if isinstance(value, float):
         return "" if value != value else number_text(value, 12)
-    if isinstance(value, pd.Timestamp):
-        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, pd.Timestamp | time | timedelta):
+        return cell_text(value)
     return "" if pd.isna(value) else str(value)

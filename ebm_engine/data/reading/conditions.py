@@ -9,9 +9,9 @@ from pandas.api import types
 
 from ebm_engine.arrays import Flags
 from ebm_engine.data.reading.names import find_column
-from ebm_engine.errors import ParameterError
-from ebm_engine.model import as_levels
-from ebm_engine.text import level_key
+from ebm_engine.errors import DataError, ParameterError
+from ebm_engine.model import as_levels, as_positions, temporal_kind
+from ebm_engine.text import VALUE_EXAMPLES, level_key
 
 COMPARISONS = {
     "=": operator.eq,
@@ -59,16 +59,15 @@ def rows_meeting(frame: pd.DataFrame, condition: str) -> Flags:
     present = column.notna().to_numpy()
     if test.startswith("is "):
         return ~present if test == "is missing" else present
-    is_date = types.is_datetime64_any_dtype(column)
-    if test != "contains" and (is_date or types.is_numeric_dtype(column)):
+    kind = temporal_kind(column)
+    if test != "contains" and (kind or types.is_numeric_dtype(column)):
         try:
-            bound = pd.to_datetime(value, format="ISO8601") if is_date else float(value)
-        except ValueError:
-            wanted = "a date such as 2024-01-31" if is_date else "a number such as 1234.5"
+            (bound,) = as_positions(pd.Series([value or "?"]), name, kind)
+        except DataError:
             raise ParameterError(
-                f"{name!r} must be compared with {wanted}, not {value!r}."
+                f"{name!r} must be compared with {VALUE_EXAMPLES[kind or 'number']}, not {value!r}."
             ) from None
-        return np.asarray(COMPARISONS[test](column, bound) & present)
+        return np.asarray(COMPARISONS[test](as_positions(column, name, kind), bound) & present)
     codes, levels = as_levels(column)
     keys, key = [level_key(level) for level in levels], level_key(value)
     if test == "contains":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 import pyarrow as pa
 
-from ebm_engine.data.reading.numbers import (
+from ebm_engine.data.reading.parsed import (
     MISSING_MARKS,
     Parsed,
     describe_strays,
@@ -14,6 +14,7 @@ from ebm_engine.data.reading.numbers import (
     few_strays,
     spread_sample,
 )
+from ebm_engine.model import Notation
 
 _ISO = r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|[+-]\d\d:?\d\d)?)?)?"
 _TIME = r"[ ,T]+(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?)$"
@@ -28,6 +29,7 @@ _NAMED = (
 _ANY_DATE = re.compile(f"{_ISO}|{_YEAR_LAST}|{_YEAR_FIRST}|{_NAMED}")
 _TIME_FORMATS = ("%H:%M:%S", "%H:%M", "%I:%M%p", "%I:%M:%S%p", "%H:%M:%S.%f")
 _EXCEL_EPOCH = pd.Timestamp("1899-12-30")
+_WHOLE_YEARS = (set(range(1, 13)), {1, 4, 7, 10})
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -60,6 +62,28 @@ def _votes(day_first: pd.Series, month_first: pd.Series) -> dict[bool, int]:
     }
 
 
+def _monthly_order(by_day: pd.Series, by_month: pd.Series) -> bool | None:
+    """Return the order that puts every date on one day of its month, if that is the likelier.
+
+    The other would put them all in the first twelve days of one month, year after year.
+    """
+    for day_first, moments in ((True, by_day.dropna().dt), (False, by_month.dropna().dt)):
+        months, is_first = moments.month.nunique(), (moments.day == 1).all()
+        if moments.day.nunique() == 1 and months > 1:
+            is_whole_year = is_first and set(moments.month) in _WHOLE_YEARS
+            return day_first if moments.year.nunique() > 1 or is_whole_year else None
+    return None
+
+
+def monthly_order(column: pa.ChunkedArray) -> bool | None:
+    """Say whether the day comes first, if the dates look like one for each month or quarter."""
+    return _monthly_order(*_orders_of(column))
+
+
+def _orders_of(column: pa.ChunkedArray) -> tuple[pd.Series, pd.Series]:
+    return _both_orders(distinct_texts(column)[0].str.replace(_TIME, "", regex=True))
+
+
 def looks_like_dates(column: pa.ChunkedArray) -> bool:
     sample = spread_sample(column).drop_null()
     cells = [
@@ -71,7 +95,7 @@ def looks_like_dates(column: pa.ChunkedArray) -> bool:
 
 def order_votes(column: pa.ChunkedArray) -> dict[bool, int]:
     """Count the texts that make sense only with the day first (True), or only with the month."""
-    return _votes(*_both_orders(distinct_texts(column)[0].str.replace(_TIME, "", regex=True)))
+    return _votes(*_orders_of(column))
 
 
 @dataclass(frozen=True)
@@ -141,6 +165,8 @@ class DateReader:
             else self.usual
         )
         moments, order = (by_day, "day first") if day_first else (by_month, "month first")
+        if moments.notna().any():
+            parsed.notation = Notation(day_first=day_first)
         differing = dates[by_day.notna() & by_month.notna() & (by_day != by_month)]
         if (
             self.given is None

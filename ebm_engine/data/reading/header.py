@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.numbers import MISSING_MARKS, looks_like_number
+from ebm_engine.data.reading.numbers import looks_like_number
+from ebm_engine.data.reading.parsed import MISSING_MARKS
 from ebm_engine.errors import DataError
 from ebm_engine.text import count
 

@@ -6,9 +6,9 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
-from ebm_engine.data.reading.numbers import MISSING_MARKS, Parsed, distinct_texts
+from ebm_engine.data.reading.parsed import MISSING_MARKS, Parsed, distinct_texts
 from ebm_engine.errors import DataError
-from ebm_engine.text import NO_BREAK_SPACE, level_key, listing, natural_order
+from ebm_engine.text import NO_BREAK_SPACE, level_key, likely_order, listing
 
 
 def level_keys(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
@@ -62,16 +62,18 @@ def read_levels(column: pa.ChunkedArray, *, merge_case: bool) -> Parsed:
     return parsed
 
 
-def in_order(values: pd.Series, order: Sequence[str], name: str) -> pd.Series:
+def put_in_order(parsed: Parsed, order: Sequence[str], name: str) -> None:
     """Make the values an ordered category.
 
     Without an `order`, the levels take their natural one.
     """
-    present = values.dropna().unique().tolist()
-    rank = {
-        level_key(level): position for position, level in enumerate(order or natural_order(present))
-    }
+    present = parsed.values.dropna().unique().tolist()
+    if not order:
+        order, is_sure = likely_order(present)
+        if not is_sure:
+            parsed.doubts.append(f"no order was given, so it is {listing(order)}. Give the order.")
+    rank = {level_key(level): position for position, level in enumerate(order)}
     if unlisted := [level for level in present if level_key(level) not in rank]:
         raise DataError(f"The order given for {name!r} leaves out {listing(unlisted)}.")
     levels = sorted(present, key=lambda level: rank[level_key(level)])
-    return values.astype(pd.CategoricalDtype(levels, ordered=True))
+    parsed.values = parsed.values.astype(pd.CategoricalDtype(levels, ordered=True))

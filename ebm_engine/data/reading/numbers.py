@@ -3,8 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,25 +11,28 @@ import pyarrow as pa
 from pyarrow import compute
 
 from ebm_engine.arrays import Flags, Floats, Ints
-from ebm_engine.text import count, listing
+from ebm_engine.data.reading.parsed import (
+    MISSING_MARKS,
+    SAMPLE,
+    Parsed,
+    advice,
+    describe_strays,
+    distinct_texts,
+    few_strays,
+    spread_sample,
+)
+from ebm_engine.data.reading.styles import CURRENCY, guess_style, is_multiplier, without_style
+from ebm_engine.model import Notation, Style
+from ebm_engine.text import listing
 
-MISSING_MARKS = frozenset(
-    {"", "na", "n/a", "n.a.", "n.a", "nan", "<na>", "nat", "null", "none", "nil", "missing", "\\n"}
-    | {"-", "--", "---", "\u2013", "\u2014", "\u2212", "?", ".", "..", "...", "\u2026"}
-    | {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
-)
-_CURRENCY = (
-    r"(?:[A-Z]{0,3} ?[$€£¥₩₹₽₺₪฿₫₱₦\\]"
-    r"|USD|EUR|GBP|JPY|KRW|CNY|CHF|CAD|AUD|INR|SEK|NOK|DKK|PLN|BRL|Rs\.?|kr\.?)"
-)
 _UNIT = r"[^\d\s.,:;/()+*<>=_-][^\d,:;()+*<>=_-]{0,11}[23]?"
 _NUMBER = (
-    rf"^(?P<before>[(+-]?) ?(?P<currency>{_CURRENCY}?)\s*(?P<sign>[(+-]?) ?"
+    rf"^(?P<before>[(+-]?) ?(?P<currency>{CURRENCY}?)\s*(?P<sign>[(+-]?) ?"
     r"(?P<digits>\d(?:[\d.,' ]*\d)?\.?|[.,]\d+)(?P<exponent>(?:[eE][+-]?\d+)?)"
     rf"(?P<after>[)-]?) ?(?P<unit>(?:{_UNIT})?)(?P<end>\)?)$"
 )
-_NUMBER_PATTERN, _CURRENCY_PATTERN = re.compile(_NUMBER), re.compile(_CURRENCY)
-_ACCOUNTING_ZERO = rf"{_CURRENCY}\s*-+|-+\s*{_CURRENCY}"
+_NUMBER_PATTERN = re.compile(_NUMBER)
+_ACCOUNTING_ZERO = rf"{CURRENCY}\s*-+|-+\s*{CURRENCY}"
 _DASHES = "[\u2212\u2012\u2013\u2014]"
 # By decimal mark: digits with or without separators of thousands (or of lakhs and crores).
 _DIGITS = {
@@ -39,30 +41,13 @@ _DIGITS = {
     for mark, other in (".,", ",.")
 }
 _CODE = r"0+[1-9]\d*|\d{16,}"
-_SAMPLE = 200
+_RAISED = "([0-9])[\u00b9\u00b2\u00b3\u2070\u2074-\u2079]+[)\u207e]?$"
 _COMMA_REMARK = "the decimal mark is a comma."
 
 
 def looks_like_number(cell: str) -> bool:
     text = re.sub(_DASHES, "-", unicodedata.normalize("NFKC", cell))
     return bool(_NUMBER_PATTERN.match(text) or re.fullmatch(_ACCOUNTING_ZERO, text))
-
-
-def distinct_texts(column: pa.ChunkedArray) -> tuple[pd.Series, Ints, Ints]:
-    """Return the trimmed distinct texts, each row's position among them, and each one's count."""
-    encoded = column.dictionary_encode(null_encoding="encode")
-    codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
-    texts = compute.utf8_trim_whitespace(encoded.chunk(encoded.num_chunks - 1).dictionary)
-    texts = texts.fill_null("")
-    return pd.Series(texts, dtype="str"), codes, np.bincount(codes, minlength=len(texts))
-
-
-def spread_sample(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Take some cells from the top, the middle and the end."""
-    if len(column) <= 3 * _SAMPLE:
-        return column
-    starts = (0, len(column) // 2, len(column) - _SAMPLE)
-    return pa.chunked_array([chunk for at in starts for chunk in column[at : at + _SAMPLE].chunks])
 
 
 def decimal_votes(texts: pd.Series) -> dict[str, int]:
@@ -88,36 +73,6 @@ def _split(texts: pd.Series) -> pd.DataFrame:
     )
 
 
-def few_strays(readable: Flags, stray: Flags, counts: Ints) -> bool:
-    """Say whether unreadable cells are accidents, and not a sign that the column is text."""
-    good, bad = counts[readable].sum(), counts[stray].sum()
-    if readable.sum() <= 10 and counts[stray].max(initial=0) >= 10:  # levels such as 1, 2 and 3+
-        return False
-    return bool(
-        good
-        and (bad <= 0.05 * (good + bad) or (bad <= 3 and good >= 2 * bad and readable.sum() > bad))
-    )
-
-
-def describe_strays(texts: pd.Series, stray: Flags, codes: Ints, what: str) -> str:
-    rows = np.flatnonzero(stray[codes])
-    shown = ", ".join(f"{texts[codes[row]][:30]!r} in row {row + 1:,}" for row in rows[:10])
-    more = f" and {len(rows) - 10:,} more" if len(rows) > 10 else ""
-    return (
-        f"{count(len(rows), 'cell')} could not be read as {what} and became missing: {shown}{more}."
-    )
-
-
-@dataclass
-class Parsed:
-    """Parsed holds a column's values, what was done to get them, and what the user should check."""
-
-    values: Any
-    remarks: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-    unit: str = ""
-
-
 @dataclass(frozen=True)
 class NumberReader:
     """A NumberReader reads columns of text as numbers.
@@ -131,17 +86,23 @@ class NumberReader:
     is_sure: bool = True
 
     def read(
-        self, column: pa.ChunkedArray, *, forced: bool = False, unit: str | None = None
+        self,
+        column: pa.ChunkedArray,
+        *,
+        forced: bool = False,
+        unit: str | None = None,
+        style: Style | None = None,
     ) -> Parsed | None:
         """Read the column as numbers, or return None if it is not a column of numbers.
 
-        `unit` is the one that training saw.
+        `unit` is the one that training saw. Without a `style`, the cells decide it.
         """
         if (plain := self.read_plain(column, forced)) is not None:
             return plain
         if not forced and _is_clearly_text(column):
             return None
-        return self._read_nearly_plain(column) or self._read_written(column, forced, unit)
+        nearly_plain = self._read_nearly_plain(column)
+        return nearly_plain or self._read_written(column, forced, unit, style)
 
     def read_plain(self, column: pa.ChunkedArray, forced: bool) -> Parsed | None:
         """Quickly read numbers that are written as programs write them, or else return None."""
@@ -184,16 +145,23 @@ class NumberReader:
         return parsed
 
     def _read_written(
-        self, column: pa.ChunkedArray, forced: bool, unit: str | None
+        self, column: pa.ChunkedArray, forced: bool, unit: str | None, given: Style | None
     ) -> Parsed | None:
         written, codes, counts = distinct_texts(column)
-        texts = _normalise(written)
+        # Normalising would make a footnote's raised number into more digits.
+        has_notes = given in (None, Style.FLAGGED)
+        texts = _normalise(
+            written.str.replace(_RAISED, r"\1[note]", regex=True) if has_notes else written
+        )
+        style = given or guess_style(texts, counts)
+        texts, powers, negative, said = without_style(texts, style)
         parts, parsed = _split(texts), Parsed(None)
         missing = texts.str.lower().isin(MISSING_MARKS).to_numpy()
         if not forced and _are_codes(texts, counts, missing):
             return None
         values = self._magnitudes(parts, parsed) * _signs(parts, parsed)
-        suffix_is_money = parts["unit"].str.fullmatch(_CURRENCY)
+        values = _shifted(np.where(negative, -np.abs(values), values), powers)
+        suffix_is_money = parts["unit"].str.fullmatch(CURRENCY)
         units = parts["unit"].mask(suffix_is_money, "")
         currencies = set(
             parts["currency"].mask(suffix_is_money, parts["unit"])[np.isfinite(values)]
@@ -204,7 +172,7 @@ class NumberReader:
             unit = str(by_unit.idxmax()) if is_shared else ""
         values[~units.isin(["", unit]).to_numpy()] = np.nan
         if unit == "%":
-            values = np.where(units == "%", _hundredths(values), values)
+            values = _shifted(values, np.where(units == "%", -2, 0))
         zero = texts.str.fullmatch(_ACCOUNTING_ZERO).to_numpy()
         infinite = texts.str.fullmatch(r"(?i)[+-]?inf(inity)?").to_numpy()
         values[zero], values[infinite] = (
@@ -217,13 +185,19 @@ class NumberReader:
             two_labels = unit not in ("", "%") and readable.sum() <= 2 < counts.sum() / 5
             if two_labels or len(currencies) > 1 or not few_strays(readable, stray, counts):
                 return None
-        remarks = {
-            f"the currency sign {listing(sorted(currencies))} was dropped.": currencies,
-            "percentages became fractions, so 12% is 0.12.": unit == "%",
-            f"the unit {unit!r} was dropped.": unit not in ("", "%"),
-            "a dash beside a currency sign is zero.": zero.any(),
-        }
-        parsed.remarks += [remark for remark, applies in remarks.items() if applies]
+        parsed.changes = _changes(currencies, unit)
+        if said:
+            (parsed.remarks if given else parsed.doubts).append(said)
+        elif style is None and is_multiplier(unit):
+            parsed.doubts.append(
+                f"the unit {unit!r} was dropped, but it may multiply the number. "
+                f"{advice('multiply', Style.MULTIPLES)} {advice('only drop it', Style.ONE_UNIT)}"
+            )
+            parsed.changes = _changes(currencies, "")
+        if zero.any():
+            parsed.remarks.append("a dash beside a currency sign is zero.")
+        if style or unit or stray.any():
+            parsed.notation = replace(parsed.notation, style=style or Style.ONE_UNIT)
         if marks := sorted(set(written[missing]) - {""}):
             parsed.remarks.append(f"{listing(marks)} means missing.")
         if stray.any():
@@ -249,6 +223,8 @@ class NumberReader:
                 f"{marked.iloc[0]!r} was read as {values[marked.index[0]]:.15g}, but the file does "
                 f"not show its decimal mark. If that is {other!r}, say so."
             )
+        if mark != (self.given or self.usual):
+            parsed.notation = Notation(decimal=mark)
         if mark == "," and marked.str.contains(",").any():
             parsed.remarks.append(_COMMA_REMARK)
         if digits[valid].str.contains(f"[{other}' ]").any():
@@ -265,15 +241,30 @@ def _is_clearly_text(column: pa.ChunkedArray) -> bool:
     """Say from a sample whether the column is text, to spare parsing all of it."""
     sample = Counter(text.strip() for text in spread_sample(column).drop_null().to_pylist())
     present = [text for text in sample if text.casefold() not in MISSING_MARKS][:50]
-    numbers = sum(map(looks_like_number, present))
+    numbers = sum(looks_like_number(re.sub("^(?i:[dc]r)", "", text).strip()) for text in present)
     if len(present) > 12:
         return numbers < len(present) / 4
-    return not numbers and sum(sample[text] for text in present) > _SAMPLE
+    return not numbers and sum(sample[text] for text in present) > SAMPLE
 
 
-def _hundredths(values: Floats) -> Floats:
-    """Divide by 100 by way of text, so that 7% is exactly the number written 0.07."""
-    return np.array([float(f"{value / 100:.15g}") for value in values.tolist()])
+def _changes(currencies: set[str], unit: str) -> dict[str, str]:
+    keeping, changes = advice("keep the text", "category"), {}
+    if currencies:
+        changes[f"the currency sign {listing(sorted(currencies))} was dropped."] = keeping
+    if unit == "%":
+        changes["percentages became fractions, so 12% is 0.12."] = advice("keep 12", Style.DIGITS)
+    elif unit:
+        changes[f"the unit {unit!r} was dropped."] = keeping
+    return changes
+
+
+def _shifted(values: Floats, powers: Ints) -> Floats:
+    """Multiply by powers of ten by way of text, so that 7% is exactly the number written 0.07."""
+    moved, shifted = powers != 0, values.copy()
+    with np.errstate(over="ignore"):
+        products = values[moved] * 10.0 ** powers[moved]
+    shifted[moved] = [float(f"{value:.15g}") for value in products.tolist()]
+    return shifted
 
 
 def _signs(parts: pd.DataFrame, parsed: Parsed) -> Floats:

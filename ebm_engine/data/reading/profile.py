@@ -8,8 +8,8 @@ import pandas as pd
 from pandas.api import types
 
 from ebm_engine.data.reading.table import Table
-from ebm_engine.model import MAX_BINS, ColumnRule, as_levels, as_numbers, as_seconds
-from ebm_engine.text import date_text, number_text
+from ebm_engine.model import MAX_BINS, ColumnRule, as_levels, as_positions, temporal_kind
+from ebm_engine.text import CLOCK_KINDS, DAY, clock_step, value_text
 
 _BARS = 16
 _LEAST_ROWS_FOR_IDENTIFIER = 12
@@ -37,20 +37,21 @@ class ColumnProfile:
 def profile_table(table: Table) -> list[ColumnProfile]:
     rules = table._reading.options.columns
     return [
-        profile_column(str(name), column, rules.get(str(name), ColumnRule()).type)
+        profile_column(str(name), column, rules.get(str(name), ColumnRule()).kind)
         for name, column in table.frame.items()
     ]
 
 
 def profile_column(name: str, column: pd.Series, declared: str | None = None) -> ColumnProfile:
     present = column.dropna()
-    is_date = types.is_datetime64_any_dtype(column)
-    if is_date or types.is_numeric_dtype(column):
-        values = (as_seconds if is_date else as_numbers)(present, name)
+    if (temporal := temporal_kind(column)) or types.is_numeric_dtype(column):
+        kind, values = temporal or "number", as_positions(present, name, temporal)
         distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
-        summary, bars = _describe_numbers(distinct, counts, is_date)
-        kind, levels = "date" if is_date else "number", len(distinct)
-        reason = None if is_date else why_numbers_identify(name, values, distinct)
+        summary, bars = _describe_numbers(distinct, counts, kind)
+        if infinite := int(np.isinf(values).sum()):
+            summary += f"; {infinite:,} infinite"
+        levels = len(distinct)
+        reason = None if temporal else why_numbers_identify(name, values, distinct)
     else:
         codes, names = as_levels(present)
         rows = pd.Series(np.bincount(codes[codes >= 0], minlength=len(names)), index=names)
@@ -70,13 +71,13 @@ def profile_column(name: str, column: pd.Series, declared: str | None = None) ->
 
 
 def _describe_numbers(
-    distinct: np.ndarray, counts: np.ndarray, is_date: bool
+    distinct: np.ndarray, counts: np.ndarray, kind: str
 ) -> tuple[str, list[tuple[str, int]]]:
     if not len(distinct):
         return "no values", []
 
     def text(value: float) -> str:
-        return date_text(value)[:16] if is_date else number_text(value, 5)
+        return value_text(value, kind, 5)[: 16 if kind == "date" else None]
 
     median = distinct[np.searchsorted(counts.cumsum(), counts.sum() / 2)]
     summary = f"{text(distinct[0])} to {text(distinct[-1])}, median {text(median)}"
@@ -86,8 +87,8 @@ def _describe_numbers(
         ]
     # Round edges give each bar of whole numbers the same count of possible values.
     rough = max(distinct[-1] / _BARS - distinct[0] / _BARS, 1e-300)
-    unit = 86_400 if is_date and rough > 86_400 else 10 ** np.floor(np.log10(rough))
-    step = unit * np.ceil(rough / unit)
+    unit = DAY if kind == "date" and rough > DAY else 10 ** np.floor(np.log10(rough))
+    step = clock_step(rough) if kind in CLOCK_KINDS else unit * np.ceil(rough / unit)
     first = np.floor(distinct[0] / step + 1e-9)
     sizes = np.bincount((np.floor(distinct / step + 1e-9) - first).astype(np.intp), counts)
     return summary, [

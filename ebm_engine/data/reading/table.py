@@ -17,24 +17,32 @@ from ebm_engine.data.reading.conditions import parse_condition, rows_meeting
 from ebm_engine.data.reading.containers import Source, read_cells
 from ebm_engine.data.reading.dates import date_part
 from ebm_engine.data.reading.limits import Limits
+from ebm_engine.data.reading.missing_codes import listed_codes
 from ebm_engine.data.reading.names import find_column
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.errors import DataError
-from ebm_engine.model import ColumnRule, Habits, ReadOptions, TrainingFile, part_name
+from ebm_engine.data.reading.odd_values import note_odd_values
+from ebm_engine.errors import DataError, ParameterError
+from ebm_engine.model import ColumnRule, Habits, Notation, ReadOptions, TrainingFile, part_name
 from ebm_engine.text import count
+
+EVERY_COLUMN = "*"
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A Reading records what the user said about a file, what was found, and the columns' units."""
+    """A Reading records what the user said about a file, what was found, and the columns' units.
+
+    `notations` is as in a TrainingFile.
+    """
 
     options: ReadOptions
     form: Form
     units: dict[str, str]
+    notations: dict[str, Notation] | None = None
 
     def for_model(self) -> TrainingFile:
         habits = Habits(self.form.separator, self.form.decimal, self.form.day_first)
-        return TrainingFile(self.options, habits, self.units)
+        return TrainingFile(self.options, habits, self.units, self.notations)
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,7 @@ class Table:
     Attributes
     ----------
     frame : DataFrame
-        Numbers, text, ordered categories and dates.
+        Numbers, text, ordered categories, dates, times of day and durations.
     notes : list of str
         Every guess, skip and conversion, as a sentence.
     doubts : list of str
@@ -92,9 +100,11 @@ def read_table(
     merge_levels : bool, default=True
         Whether "Yes" and "yes" are one level.
     columns : dict by column name, optional
-        A type ("number", "category", "ordered", "date", "identifier" or "ignored"), or a dict of
-        "type", "order" (the levels), "missing" (values that mean missing) and "parts" (any of
-        "year", "month", "weekday" and "hour", each added as a column).
+        A type, or a dict of "type", "order" (the levels), "missing" (values that mean missing)
+        and "parts" (any of "year", "month", "weekday" and "hour", each added as a column). A type
+        is "number", "category", "ordered", "date", "time", "duration", "identifier", "ignored",
+        or a style that a doubt names, such as "multiples". The name "*" gives missing values to
+        every column.
     leave_out : str or list of str, optional
         Conditions such as "age < 18". Rows that meet any of them are left out.
 
@@ -128,15 +138,28 @@ def read_with(source: Source, options: ReadOptions) -> Table:
     )
     frame = _with_parts(dict(zip(cells.names, columns, strict=True)), rules)
     pa.default_memory_pool().release_unused()
+    note_odd_values(frame, cells.notes)
     if not (kept := _not_meeting(frame, options.leave_out, cells.notes)).all():
         frame = frame[kept].reset_index(drop=True)
-    reading = Reading(replace(options, columns=rules), cells.form, reader.units)
+    reading = Reading(replace(options, columns=rules), cells.form, reader.units, reader.notations)
     return Table(frame, cells.notes.sentences(), cells.notes.sentences(only_doubts=True), reading)
 
 
 def column_rules(cells: Cells, options: ReadOptions) -> dict[str, ColumnRule]:
-    """Return the columns' rules, under the names as the file spells them."""
-    return {find_column(name, cells.names): rule for name, rule in options.columns.items()}
+    """Return the columns' rules, under the names as the file spells them.
+
+    Each column gets the missing codes that were declared for all.
+    """
+    given = dict(options.columns)
+    shared = ColumnRule() if EVERY_COLUMN in cells.names else given.pop(EVERY_COLUMN, ColumnRule())
+    if shared.type:
+        raise ParameterError(f"{EVERY_COLUMN!r} stands for every column only with missing values.")
+    rules = dict.fromkeys(cells.names if shared.missing else (), ColumnRule())
+    rules |= {find_column(name, cells.names): rule for name, rule in given.items()}
+    return {
+        name: replace(rule, missing=listed_codes(*rule.missing, *shared.missing))
+        for name, rule in rules.items()
+    }
 
 
 def rows_to_keep(cells: Cells, options: ReadOptions) -> Flags:

@@ -12,6 +12,8 @@ from pandas.api import types
 from pyarrow import compute
 
 from ebm_engine.files import replacing
+from ebm_engine.model import temporal_kind
+from ebm_engine.text import CLOCK_KINDS, cell_text
 
 _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
 _HARMLESS = r"^\s*[-+]?[\d.,]*(?:[eE][-+]?\d+)?%?\s*$"  # a number, or a lone dash
@@ -26,6 +28,8 @@ def csv_text(frame: pd.DataFrame) -> str:
     """
 
     def as_text(cells: pd.Series) -> pd.Series:
+        if temporal_kind(cells) in CLOCK_KINDS:
+            cells = cells.astype(object).map(cell_text, na_action="ignore")
         texts = _without_formulas(_flat(pa.array(cells.astype("str"))))
         return pd.Series(pd.array(texts, dtype="str"), cells.index)
 

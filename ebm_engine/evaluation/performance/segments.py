@@ -8,8 +8,8 @@ from pandas.api import types
 
 from ebm_engine.arrays import Flags, Ints
 from ebm_engine.errors import ParameterError
-from ebm_engine.model import as_levels, as_numbers, as_seconds
-from ebm_engine.text import MISSING_LABEL, date_text, listing, number_text
+from ebm_engine.model import as_levels, as_positions, temporal_kind
+from ebm_engine.text import MISSING_LABEL, listing, value_text
 from ebm_engine.training import quantile_starts
 
 _RANGES, _MOST_NUMBERS, _MOST_LEVELS = 5, 8, 20
@@ -35,9 +35,10 @@ class Segments:
 
 def segments(column: pd.Series) -> Segments:
     """Group the rows by level, or into ranges with about equal rows. Missing values come last."""
-    is_date = types.is_datetime64_any_dtype(column)
-    if is_date or (types.is_numeric_dtype(column) and not types.is_bool_dtype(column)):
-        codes, labels = _ranges(column, is_date)
+    if (kind := temporal_kind(column)) or (
+        types.is_numeric_dtype(column) and not types.is_bool_dtype(column)
+    ):
+        codes, labels = _ranges(column, kind or "number")
     else:
         codes, labels = _levels(column)
     if (codes < 0).any():
@@ -46,18 +47,15 @@ def segments(column: pd.Series) -> Segments:
     return Segments(codes, labels)
 
 
-def _ranges(column: pd.Series, is_date: bool) -> tuple[Ints, list[str]]:
-    values = (as_seconds if is_date else as_numbers)(column, str(column.name))
+def _ranges(column: pd.Series, kind: str) -> tuple[Ints, list[str]]:
+    values = as_positions(column, str(column.name), kind)
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     starts = np.arange(len(distinct))
     if len(distinct) > _MOST_NUMBERS:
         starts = np.append(0, quantile_starts(counts, _RANGES))
     ends = distinct[np.column_stack([starts, np.append(starts[1:], 0)[: len(starts)] - 1])]
     for digits in (5, 17):
-        texts = [
-            [date_text(end) if is_date else number_text(end, digits) for end in both]
-            for both in ends
-        ]
+        texts = [[value_text(end, kind, digits) for end in both] for both in ends]
         labels = [low if low == high else f"{low} to {high}" for low, high in texts]
         if len(set(labels)) == len(labels):
             break

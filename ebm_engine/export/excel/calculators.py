@@ -13,11 +13,18 @@ from ebm_engine.export.excel.formulas import (
     working_keys,
 )
 from ebm_engine.export.excel.tables import Search, TermRanges, score_headings
-from ebm_engine.export.inputs import CATEGORY, DATE, DAY, NUMBER, InputColumn
+from ebm_engine.export.inputs import CATEGORY, DATE, DURATION, NUMBER, TIME, InputColumn
 from ebm_engine.export.scorecard import Scorecard
 from ebm_engine.scoring import input_names
+from ebm_engine.text import CLOCK_KINDS, DAY
 
-TYPES = {NUMBER: "a number", DATE: "a date, in UTC", CATEGORY: "a level"}
+TYPES = {
+    NUMBER: "a number",
+    DATE: "a date, in UTC",
+    TIME: "a time of day",
+    DURATION: "a duration, as h:mm:ss",
+    CATEGORY: "a level",
+}
 _STYLES = {"prediction": "result", "probability": "probability", "score": "score", "term": "score"}
 _TOP = 3
 _LABELS, _RESULTS = 4, 5  # the calculator's columns to the right of the inputs
@@ -128,6 +135,8 @@ def _entry(card: Scorecard, column: InputColumn, example: Example) -> tuple[Any,
     value = example.values[column]
     if column.kind == DATE and value is not None:
         value = value / DAY + EPOCH_SERIAL
+    elif column.kind in CLOCK_KINDS and value is not None:
+        value = value / DAY
     levels = next((item.levels for item in card.inputs if item.column == column), None)
     # In LibreOffice, a cell with the format for text cannot hold a boolean.
     return value, NUMBER if levels and levels.has_booleans else column.kind

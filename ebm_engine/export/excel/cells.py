@@ -23,6 +23,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "probability": {"bold": True, "align": "left", "num_format": "0.0000"},
     "number": _ENTRY,
     "date": {**_ENTRY, "num_format": "yyyy-mm-dd hh:mm:ss"},
+    "time": {**_ENTRY, "num_format": "hh:mm:ss"},
+    "duration": {**_ENTRY, "num_format": "[h]:mm:ss"},
     "category": {**_ENTRY, "num_format": "@"},  # or typing 007 would give 7
 }
 

@@ -8,10 +8,11 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from ebm_engine.export.example import Example
 from ebm_engine.export.excel.tables import Search, TermRanges
-from ebm_engine.export.inputs import CATEGORY, DATE, DAY, Input, InputColumn
+from ebm_engine.export.inputs import CATEGORY, DATE, Input, InputColumn
 from ebm_engine.export.levels import SPACES, Levels
 from ebm_engine.export.scorecard import LARGEST_EXPONENT, Scorecard
 from ebm_engine.model import MISSING
+from ebm_engine.text import CLOCK_KINDS, DAY
 
 EPOCH_SERIAL = 25_569  # 1 January 1970 among a spreadsheet's dates
 _INFINITY = "1E+307"
@@ -102,6 +103,8 @@ class Formulas:
         column, given = self.card.columns[position], self._at("input", position)
         if column.kind == DATE:
             number = f"ROUND(({given}-{EPOCH_SERIAL})*{DAY},3)"
+        elif column.kind in CLOCK_KINDS:
+            number = f"ROUND({given}*{DAY},6)"
         else:
             number = f'IF({given}="inf",{_INFINITY},IF({given}="-inf",-{_INFINITY},{given}*1))'
         if column.missing:
@@ -155,6 +158,7 @@ class Formulas:
         tests = {
             "number": f"({{}}=IF(ISNUMBER({given}),{given},{spelled}))",
             "lower case": f"EXACT({{}},LOWER({text}))",
+            "other type": f"EXACT({{}},{text})",
             "text": f"EXACT({{}},{text})",
         }
         found = str(levels.unseen)

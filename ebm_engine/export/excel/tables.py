@@ -50,10 +50,14 @@ def score_headings(card: Scorecard) -> list[str]:
 def write_bins(book: Book, card: Scorecard) -> list[dict[str, Search]]:
     """Write the sheet of bins, and return each input's searches by rule.
 
-    The rules are those of "from", "text", "lower case" and "number" that have keys.
+    The rules are those of "from", "text", "other type", "lower case" and "number" with keys.
     """
     sheet, row, searches = book.sheet("Bins"), _TOP + 1, []
-    _start(sheet, "Bins", "How the formulas find a value's bin. Dates are seconds since 1970.")
+    _start(
+        sheet,
+        "Bins",
+        "How the formulas find a value's bin. Dates, times and durations are in seconds.",
+    )
     sheet.put_row(_TOP, 0, ["Feature", "Rule", "Value", "Bin"], "heading")
     sheet.page.set_column(0, 2, 26)
     for item in card.inputs:
@@ -71,7 +75,12 @@ def write_bins(book: Book, card: Scorecard) -> list[dict[str, Search]]:
 def _rules(item: Input) -> dict[str, Mapping[Any, int]]:
     if (levels := item.levels) is None:
         return {"from": {cut: number for number, cut in enumerate(item.cuts.tolist(), 2)}}
-    return {"text": levels.bins, "lower case": levels.lowered, "number": levels.numbers}
+    return {
+        "text": levels.bins,
+        "other type": levels.aliases,
+        "lower case": levels.lowered,
+        "number": levels.numbers,
+    }
 
 
 def write_term(book: Book, card: Scorecard, number: int, lookup: Lookup) -> TermRanges:

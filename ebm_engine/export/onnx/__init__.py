@@ -6,7 +6,7 @@ import numpy as np
 from onnx import TensorProto, ValueInfoProto, helper
 
 from ebm_engine.export.description import as_lines, describe, expectation
-from ebm_engine.export.inputs import CATEGORY, DATE, NUMBER, InputColumn
+from ebm_engine.export.inputs import CATEGORY, DATE, DURATION, NUMBER, TIME, InputColumn
 from ebm_engine.export.onnx.bins import find_bins, is_present
 from ebm_engine.export.onnx.graph import ML_DOMAIN, Graph
 from ebm_engine.export.scorecard import Scorecard, check_limit, make_scorecard
@@ -21,6 +21,8 @@ _PREDICTION, _PROBABILITIES = "prediction", "probabilities"
 _TYPES = {
     NUMBER: "doubles",
     DATE: "doubles, as seconds since 1970 in UTC",
+    TIME: "doubles, as seconds since midnight",
+    DURATION: "doubles, as seconds",
     CATEGORY: "strings",
 }
 _LABEL_TYPES = {

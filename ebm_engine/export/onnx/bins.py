@@ -8,10 +8,11 @@ import numpy as np
 from onnx import TensorProto
 
 from ebm_engine.arrays import Floats
-from ebm_engine.export.inputs import DAY, Input, InputColumn
+from ebm_engine.export.inputs import Input, InputColumn
 from ebm_engine.export.levels import SPACES, Levels
 from ebm_engine.export.onnx.graph import ML_DOMAIN, Graph
 from ebm_engine.model import MISSING
+from ebm_engine.text import DAY
 
 _NOT_FOUND = -1
 _BLANK = f"[{SPACES}]*"

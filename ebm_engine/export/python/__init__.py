@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from ebm_engine.export.description import as_lines, describe
-from ebm_engine.export.inputs import CATEGORY, DATE, NUMBER, Input, InputColumn
+from ebm_engine.export.inputs import CATEGORY, DATE, DURATION, NUMBER, TIME, Input, InputColumn
 from ebm_engine.export.python.runtime import Category, Model, Numbers, Term
 from ebm_engine.export.scorecard import Lookup, Scorecard
 
 _TYPES = {
     NUMBER: "a number",
     DATE: "a date, a datetime or ISO text (UTC unless it has a zone)",
+    TIME: "a time, text such as '14:30', or seconds since midnight",
+    DURATION: "a timedelta, text such as '1:30:00' or '1h 30m', or seconds",
     CATEGORY: "text, a number or a boolean",
 }
 _WIDTH = 100
@@ -85,7 +87,7 @@ def _constants(card: Scorecard) -> dict[str, Any]:
 
 
 def _numbers(column: InputColumn) -> Numbers:
-    return Numbers(column.name, column.kind == DATE, missing=column.missing)
+    return Numbers(column.name, column.kind, missing=column.missing)
 
 
 def _feature(item: Input) -> Numbers | Category:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
 from bisect import bisect_right
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 from typing import Any, NamedTuple
 
 MISSING = 0  # every feature's first bin
+SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)  # noqa: UP017 (for Python before 3.11)
 
 
@@ -23,10 +25,13 @@ def cell(row: Any, column: str) -> Any:
         is_missing = bool(not value.strip() if isinstance(value, str) else value != value)
     except TypeError:  # pandas.NA is neither equal nor unequal to itself
         is_missing = True
+    if getattr(value, "itemsize", 8) < 8 and value.dtype.kind == "f":
+        value = float(str(value))  # as a float32, 0.7 is still 0.7
     return None if is_missing else value
 
 
 def seconds_since_1970(value: Any) -> float:
+    value = getattr(value, "start_time", value)  # of a period
     if not isinstance(value, date):
         value = datetime.fromisoformat(str(value).strip())
     if not isinstance(value, datetime):
@@ -34,11 +39,30 @@ def seconds_since_1970(value: Any) -> float:
     return float((value.replace(tzinfo=value.tzinfo or EPOCH.tzinfo) - EPOCH).total_seconds())
 
 
+def seconds_on_clock(value: Any, kind: str) -> float:
+    if hasattr(value, "dtype") and value.dtype.kind == "m":
+        value = value.astype("timedelta64[us]").item()
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if not isinstance(value, (str, time)):
+        return float(value)
+    text = str(value).strip()
+    sign, text = (-1, text[1:]) if text.startswith("-") else (1, text)
+    # 3:45 is a time of day, but as a duration it could be in hours or in minutes.
+    if re.fullmatch(r"\d+:\d\d" + ("(:[\\d.]+)?" if kind == "time" else ":[\\d.]+"), text):
+        parts = list(zip(text.split(":"), "hms"))  # noqa: B905 (for Python before 3.10)
+    elif re.fullmatch(r"([\d.]+[dhms] ?)+", text):
+        parts = re.findall(r"([\d.]+)([dhms])", text)
+    else:
+        return float(str(value))
+    return sign * round(sum(float(amount) * SECONDS[unit] for amount, unit in parts), 9)
+
+
 class Numbers(NamedTuple):
-    """A column of numbers or dates, or one part of a date."""
+    """A column of numbers, dates, times or durations, or one part of a date."""
 
     column: str
-    is_date: bool = False
+    kind: str = "number"
     part: str = ""
     missing: tuple[float, ...] = ()
     cuts: tuple[float, ...] = ()
@@ -49,10 +73,14 @@ class Numbers(NamedTuple):
         if given is None:
             return math.nan
         try:
-            number = seconds_since_1970(given) if self.is_date else float(given)
+            if self.kind == "date":
+                number = seconds_since_1970(given)
+            elif self.kind == "number" and not isinstance(given, timedelta):
+                number = float(given)
+            else:
+                number = seconds_on_clock(given, self.kind)
         except (TypeError, ValueError):
-            wanted = "a date" if self.is_date else "a number"
-            raise ValueError(f"{self.column!r} must be {wanted}, not {given!r}.") from None
+            raise ValueError(f"{self.column!r} must be a {self.kind}, not {given!r}.") from None
         if number in self.missing:
             return math.nan
         if not self.part:
@@ -85,7 +113,7 @@ class Category(NamedTuple):
         found = self.exact.get(text, self.folded.get(text.casefold()))
         if found is not None:
             return found
-        if isinstance(value, str) and not self.is_loose:
+        if isinstance(value, str) and (not self.is_loose or "_" in text):
             return self.unseen
         try:
             return self.numbers.get(float(text), self.unseen)

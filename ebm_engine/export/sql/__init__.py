@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ebm_engine.errors import EBMError, ParameterError
 from ebm_engine.export.description import as_lines, describe
-from ebm_engine.export.inputs import CATEGORY, DATE, NUMBER
+from ebm_engine.export.inputs import CATEGORY, DATE, DURATION, NUMBER, TIME
 from ebm_engine.export.scorecard import Scorecard, check_limit
 from ebm_engine.export.sql.dialects import Dialect
 from ebm_engine.export.sql.layout import BREAK, call, case, enclosed, select
@@ -26,7 +26,13 @@ def sql_query(card: Scorecard, table: str, sql: Dialect) -> str:
     prefix = "ebm_step_" if table.lower().removeprefix("ebm_") in steps else "ebm_"
     steps = {prefix + name: step for name, step in steps.items()}
     query = (_carrying_rows if sql.whole_row else _row_by_row)(card, sql, steps, source)
-    types = {NUMBER: "a number", DATE: sql.date_types, CATEGORY: "text, a number or a boolean"}
+    types = {
+        NUMBER: "a number",
+        DATE: sql.date_types,
+        TIME: "a time, text such as '14:30', or seconds since midnight",
+        DURATION: "an interval, text such as '1:30:00', or seconds",
+        CATEGORY: "text, a number or a boolean",
+    }
     header = as_lines(describe(card, types, _usage(card, sql, table)), "-- ")
     return f"{header}\n\n{query.replace(BREAK, chr(10))}\n"
 

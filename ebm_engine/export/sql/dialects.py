@@ -102,6 +102,10 @@ class Dialect(ABC):
     def as_seconds(self, column: str) -> str: ...
 
     @abstractmethod
+    def as_clock(self, column: str) -> str:
+        """Return SQL for the seconds of a time of day or a duration, which may be a number."""
+
+    @abstractmethod
     def date_part(self, seconds: str, part: str) -> str:
         """Return SQL for a part of a date, in UTC. Monday is 0."""
 
@@ -162,6 +166,16 @@ class SQLite(Dialect):
     def as_seconds(self, column: str) -> str:
         return f"round((julianday({column}) - 2440587.5) * 86400000) / 1000"
 
+    def as_clock(self, column: str) -> str:
+        text = f"ltrim({column}, ' -')"
+        after_hours = f"substr({text}, instr({text}, ':') + 1)"
+        size = (
+            f"CAST({text} AS INTEGER) * 3600 + CAST({after_hours} AS INTEGER) * 60 "
+            f"+ CAST(substr({after_hours}, 4) AS REAL)"
+        )
+        seconds = f"round({size}, 6) * iif(ltrim({column}) GLOB '-*', -1, 1)"
+        return case([(f"{text} GLOB '[0-9]*:[0-5][0-9]*'", seconds)], self.parsed(column))
+
     def date_part(self, seconds: str, part: str) -> str:
         found = f"CAST(strftime('{self._PARTS[part]}', {seconds}, 'unixepoch') AS INTEGER)"
         return f"({found} + 6) % 7" if part == "weekday" else found
@@ -197,10 +211,19 @@ class DuckDB(Dialect):
         return repr(value) if "e" in repr(value) else f"{value!r}e0"  # else it is a DECIMAL
 
     def as_number(self, column: str) -> str:
-        return f"nullif(TRY_CAST({column} AS DOUBLE), CAST('NaN' AS DOUBLE))"
+        # By way of text, a FLOAT's 0.7 stays 0.7.
+        narrow = (f"typeof({column}) = 'FLOAT'", f"TRY_CAST({self.as_text(column)} AS DOUBLE)")
+        number = case([narrow], f"TRY_CAST({column} AS DOUBLE)")
+        return f"nullif({number}, CAST('NaN' AS DOUBLE))"
+
+    def as_clock(self, column: str) -> str:
+        text = self.as_text(column)
+        padded = rf"regexp_replace({text}, '^(\d+:\d\d)$', '\1:00')"
+        number = f"nullif(TRY_CAST({text} AS DOUBLE), CAST('NaN' AS DOUBLE))"
+        return call("coalesce", [number, f"epoch(TRY_CAST({padded} AS INTERVAL))"])
 
     def parsed(self, text: str) -> str:
-        return f"TRY_CAST({text} AS DOUBLE)"
+        return f"TRY_CAST(replace({text}, '_', '?') AS DOUBLE)"  # or 1_10 would be 110
 
     def as_seconds(self, column: str) -> str:
         text = self.as_text(column)
@@ -244,7 +267,14 @@ class PostgreSQL(Dialect):
 
     def as_number(self, column: str) -> str:
         is_given = f"{self.is_fraction(column)} OR trim({self.as_text(column)}) <> ''"
-        return case([(is_given, f"nullif(CAST({column} AS FLOAT8), 'NaN')")])
+        is_narrow = f"pg_typeof({column}) = CAST('float4' AS REGTYPE)"  # its 0.7 must stay 0.7
+        numbers = {is_narrow: self.fraction(column), is_given: f"CAST({column} AS FLOAT8)"}
+        return case((test, f"nullif({number}, 'NaN')") for test, number in numbers.items())
+
+    def as_clock(self, column: str) -> str:
+        text = self.as_text(column)
+        interval = f"date_part('epoch', CAST({text} AS INTERVAL))"
+        return call("coalesce", [self.parsed(text), case([(f"{text} ~ '[0-9]'", interval)])])
 
     def parsed(self, text: str) -> str:
         pattern = "'^[+-]?([0-9]{1,99}[.]?[0-9]{0,99}|[.][0-9]{1,99})([eE][+-]?[0-9]{1,2})?$'"

@@ -1,6 +1,6 @@
 """From a row's columns to its prediction, in steps that each read only the one before."""
 
-from ebm_engine.export.inputs import DATE, Input, InputColumn
+from ebm_engine.export.inputs import DATE, NUMBER, Input, InputColumn
 from ebm_engine.export.levels import Levels
 from ebm_engine.export.scorecard import LARGEST_EXPONENT, Lookup, Scorecard
 from ebm_engine.export.sql.dialects import Dialect
@@ -53,7 +53,8 @@ def _source(sql: Dialect, column: InputColumn) -> str:
 
 
 def _column_value(sql: Dialect, column: InputColumn) -> str:
-    value = (sql.as_seconds if column.kind == DATE else sql.as_number)(_source(sql, column))
+    convert = {NUMBER: sql.as_number, DATE: sql.as_seconds}.get(column.kind, sql.as_clock)
+    value = convert(_source(sql, column))
     if not column.missing:
         return value
     return case([(f"{value} NOT IN ({', '.join(map(sql.number, column.missing))})", value)])

@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from dataclasses import dataclass, replace
+from datetime import datetime, time, timedelta
 from functools import cache
 
 import numpy as np
@@ -329,7 +330,52 @@ def date_parts_as_categories():
     return replace(answers, rows=dates.to_frame("seen"))
 
 
+def clocks():
+    """Times and durations on each cut, and a second before it."""
+    rng = np.random.default_rng(8)
+    X = pd.DataFrame(
+        {
+            "start": [time(*divmod(int(minute), 60)) for minute in rng.integers(0, 1440, 300)],
+            "wait": pd.to_timedelta(rng.integers(-40, 400, 300) * 450.5, unit="s"),
+        }
+    )
+    estimator = ExplainableBoostingRegressor(**QUICK, interactions=1, binning="quantile_humanized")
+    model = with_distinct_scores(fitted(estimator, X, rng.normal(size=len(X))))
+    starts, waits = (np.append(one.cuts, one.cuts - 1)[:36] for one in model.features)
+    rows = pd.DataFrame(
+        {
+            "start": [(datetime.min + timedelta(seconds=one)).time() for one in starts],
+            "wait": pd.to_timedelta(waits, unit="s"),
+        }
+    )
+    rows.iloc[3] = None
+    return scored(model, rows)
+
+
+def other_dtypes():
+    """Trained on booleans, flags and decimals, and scored on each in another dtype."""
+    rng = np.random.default_rng(9)
+    X = pd.DataFrame(
+        {
+            "member": rng.random(300) < 0.5,
+            "paid": rng.random(300) < 0.5,
+            "flag": rng.integers(0, 2, 300),
+            "dose": rng.choice([0.1, 0.3, 0.7], 300),
+            "tenths": rng.integers(0, 15, 300) / 10,
+            "code": rng.choice(["1_10", "11_0", "110"], 300),
+        }
+    )
+    types = [None, None, "nominal", "nominal", "quantile_humanized", None]
+    estimator = ExplainableBoostingRegressor(**QUICK, feature_types=types, interactions=2)
+    model = with_distinct_scores(fitted(estimator, X, rng.normal(size=len(X))))
+    rows = X[:60].astype({"member": int, "paid": float, "flag": bool})
+    rows[["dose", "tenths"]] = rows[["dose", "tenths"]].astype(np.float32).astype(float)
+    return replace(scored(model, X[:60]), rows=rows)
+
+
 BUILDERS = {
+    "clocks": clocks,
+    "other dtypes": other_dtypes,
     "binary": binary,
     "multiclass": multiclass,
     "regression": regression,

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import tempfile
 from contextlib import closing, contextmanager
+from datetime import time
 from pathlib import Path
 
 import duckdb
@@ -17,6 +18,11 @@ from programs import require
 TYPES = {"f": "DOUBLE PRECISION", "i": "BIGINT", "b": "BOOLEAN", "M": "TIMESTAMP", "O": "TEXT"}
 
 
+def sql_type(column):
+    clocks = {"time": "TIME", "timedelta64": "INTERVAL"}
+    return clocks.get(pd.api.types.infer_dtype(column)) or TYPES[column.dtype.kind]
+
+
 def quoted(name):
     return '"' + name.replace('"', '""') + '"'
 
@@ -26,7 +32,7 @@ class Database:
         self.dialect, self.connection = dialect, connection
 
     def load(self, rows, table="data", types=None):
-        types = {name: TYPES[column.dtype.kind] for name, column in rows.items()} | (types or {})
+        types = {name: sql_type(column) for name, column in rows.items()} | (types or {})
         columns = ", ".join(f"{quoted(name)} {kind}" for name, kind in types.items())
         self.connection.execute(f"DROP TABLE IF EXISTS {table}")
         self.connection.execute(f"CREATE TABLE {table} ({columns})")
@@ -41,6 +47,10 @@ class Database:
     def _stored(self, value, kind):
         if isinstance(value, pd.Timestamp):
             return str(value) if self.dialect == "sqlite" else value.to_pydatetime()
+        if isinstance(value, pd.Timedelta):
+            return value.total_seconds() if self.dialect == "sqlite" else value.to_pytimedelta()
+        if isinstance(value, time) and self.dialect == "sqlite":
+            return str(value)
         return None if kind != TYPES["f"] and pd.isna(value) else value
 
     def run(self, query):

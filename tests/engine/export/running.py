@@ -22,6 +22,8 @@ def tensor(column, kind):
         return np.array(["" if pd.isna(value) else str(value) for value in column], object)
     if column.dtype.kind == "M":
         column = (column - pd.Timestamp(0, unit="s")).dt.total_seconds()
+    elif column.dtype.kind in "mO":
+        column = pd.to_timedelta(column.map(str, na_action="ignore")).dt.total_seconds()
     return column.to_numpy(np.float64)
 
 
@@ -35,6 +37,8 @@ def onnx_results(path, rows):
 def enter(cell, value):
     if isinstance(value, float) and not math.isfinite(value):
         value = None if math.isnan(value) else str(value)
+    if isinstance(value, pd.Timedelta):
+        value = value / pd.Timedelta(days=1)
     cell.value = value.to_pydatetime() if isinstance(value, pd.Timestamp) else value
     if isinstance(value, str):
         cell.value, cell.data_type = value.replace("\r", "_x000D_"), "s"

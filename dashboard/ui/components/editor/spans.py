@@ -11,7 +11,7 @@ from dashboard.ui.components.keeping import not_kept
 from dashboard.ui.components.typed import typed_value
 from ebm_engine.editing import span_of
 from ebm_engine.model import MISSING, ONLY_MISSING, Feature, Span
-from ebm_engine.text import date_text, natural_order, unabridged_text
+from ebm_engine.text import natural_order, unabridged_text, value_text
 
 PARTS = ("low", "high", "levels", "missing")
 CONTROLS = [f"span{side}-{part}" for side in (0, 1) for part in PARTS]
@@ -74,8 +74,8 @@ def as_typed(feature: Feature, bins: Sequence[int]) -> Typed:
 
 def _end_text(feature: Feature, ends: Any, found: int) -> str:
     """Write the bin's end in as few digits as stay in that bin, and reach its training values."""
-    if feature.kind == "date":
-        return date_text(ends[found - 1])
+    if feature.kind != "continuous":
+        return value_text(ends[found - 1], feature.kind)
 
     def fits(value: float) -> bool:
         low, high = feature.lowest[found - 1], feature.highest[found - 1]

@@ -15,12 +15,23 @@ from dashboard.ui.components.grid import GRID_OPTIONS, PLAIN_CELLS, mark_chosen
 from dashboard.ui.components.keeping import kept
 from dashboard.ui.pages.data.changing import read_again, while_reading
 from dashboard.wording import percent
-from ebm_engine.data import levels_in_order
-from ebm_engine.model import COLUMN_TYPES, DATE_PARTS, ColumnRule, ReadOptions, part_name
-from ebm_engine.text import natural_order
+from ebm_engine.data import EVERY_COLUMN, levels_in_order
+from ebm_engine.model import COLUMN_TYPES, DATE_PARTS, ColumnRule, ReadOptions, Style, part_name
+from ebm_engine.text import CLOCK_KINDS, natural_order
 
-_AUTO = "auto"
-_TYPE_NAMES = {kind: kind for kind in COLUMN_TYPES} | {"ordered": "ordered category"}
+_AUTO, _EVERYWHERE = "auto", "everywhere"
+_TYPE_NAMES = {kind: kind for kind in COLUMN_TYPES} | {
+    "ordered": "ordered category",
+    "time": "time of day",
+    Style.ONE_UNIT: "one_unit: 120K is 120",
+    Style.MULTIPLES: "multiples: 120K is 120,000",
+    Style.DR_NEGATIVE: "dr_negative: 5 DR is −5",
+    Style.CR_NEGATIVE: "cr_negative: 5 CR is −5",
+    Style.FLAGGED: "flagged: 0.5 p is 0.5",
+    Style.DIGITS: "digits: about 12% is 12",
+    Style.HOURS_MINUTES: "hours_minutes: 3:45 is 3h 45m",
+    Style.MINUTES_SECONDS: "minutes_seconds: 3:45 is 3m 45s",
+}
 _MOST_ORDERED_LEVELS = 500
 _DEFINITIONS = [
     {"field": "name", "headerName": "Column", "flex": 3, "filter": True, "tooltipField": "name"},
@@ -98,7 +109,11 @@ def _editor(table: StoredTable, name: str) -> list[Any]:
             html.P(f"Taken from {sources[0]}. Choose that column to change it.", className="muted"),
         ]
     rule, levels = rules.get(name, ColumnRule()), []
-    if column.distinct <= _MOST_ORDERED_LEVELS and column.type not in ("number", "date"):
+    if column.distinct <= _MOST_ORDERED_LEVELS and column.type not in (
+        "number",
+        "date",
+        *CLOCK_KINDS,
+    ):
         levels = levels_in_order(table.frame[name])
         levels = levels if column.type == "ordered" else natural_order(levels)
     automatic = "Auto" if rule.type else f"Auto: {_TYPE_NAMES[column.type]}"
@@ -123,9 +138,12 @@ def _editor(table: StoredTable, name: str) -> list[Any]:
             hidden=column.type != "date",
         ),
         field(
-            "Values that mean missing, one on each line",
-            dcc.Textarea("\n".join(rule.missing), id="column-missing", rows=2, placeholder="-999"),
+            "Values that mean missing: a list of numbers, or one on each line",
+            dcc.Textarea(
+                "\n".join(rule.missing), id="column-missing", rows=2, placeholder="-200, -999"
+            ),
         ),
+        ticks("column-everywhere", {_EVERYWHERE: "They mean missing in every column"}),
         html.Button("Apply", id="column-apply", className="primary"),
         html.Div(id="column-fault"),
     ]
@@ -167,7 +185,10 @@ def register(app: Dash, workspace: Workspace) -> None:
         is_date = workspace.datasets.table(ids["data"]).column(column).type == "date"
         return kind != "ordered", not (kind == "date" or (kind == _AUTO and is_date))
 
-    settings = [State(f"column-{part}", "value") for part in ("type", "order", "parts", "missing")]
+    settings = [
+        State(f"column-{part}", "value")
+        for part in ("type", "order", "parts", "missing", "everywhere")
+    ]
 
     @app.callback(
         Output("column-fault", "children"),
@@ -184,6 +205,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         order: str,
         parts: list[str],
         missing: str,
+        everywhere: list[str] | None,
         column: str,
         ids: dict[str, str],
     ) -> Any:
@@ -195,6 +217,8 @@ def register(app: Dash, workspace: Workspace) -> None:
                 tuple(part for part in DATE_PARTS if part in parts and kind in ("date", _AUTO)),
             )
             rules = {**current.columns, column: rule}
+            if everywhere:
+                rules[EVERY_COLUMN] = ColumnRule(missing=rule.missing)
             return replace(
                 current, columns={key: own for key, own in rules.items() if own != ColumnRule()}
             )

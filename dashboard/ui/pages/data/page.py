@@ -10,7 +10,7 @@ from dashboard.storage import Workspace
 from dashboard.ui.components.grid import answer, arranged, keep_arrangement, row_grid
 from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import notice
-from dashboard.ui.pages.data import adding, changing, columns, leaving_out, reading, unread
+from dashboard.ui.pages.data import adding, changing, columns, doubts, leaving_out, reading, unread
 from ebm_engine.text import count
 
 
@@ -31,7 +31,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     onward = html.A("Next: train a model", href=place.link("train"), className="button primary")
     overview = [
         html.Div([title, onward], className="split"),
-        *(notice(doubt, "doubt") for doubt in table.doubts[:5]),
+        *doubts.panel(table, place),
         reading.set_aside(place.data.set_aside),
         kept(reading.panel(table, is_open=place.query.get("open") == "reading"), place.visit),
     ]
@@ -63,5 +63,5 @@ def register(app: Dash, workspace: Workspace) -> None:
         return answer(frame, arranged(frame, np.arange(len(frame)), request), request)
 
     keep_arrangement(app, "data-grid")
-    for part in (adding, changing, reading, columns, leaving_out):
+    for part in (adding, changing, reading, doubts, columns, leaving_out):
         part.register(app, workspace)

@@ -18,7 +18,7 @@ from dashboard.ui.pages.rows.finding import rows_named
 from ebm_engine import EBMError
 from ebm_engine.explain import feature_importance_table
 from ebm_engine.model import Feature
-from ebm_engine.text import level_name, natural_order
+from ebm_engine.text import cell_text, level_name, natural_order
 
 _OFFERED_AT_FIRST = 4
 
@@ -51,9 +51,8 @@ def other_row_panel() -> list[Any]:
 def _as_typed(feature: Feature, value: Any) -> str | None:
     if pd.isna(value):
         return None if feature.has_levels else ""
-    return (
-        level_name(value).removesuffix(" 00:00:00") if feature.kind == "date" else level_name(value)
-    )
+    is_plain = feature.has_levels or feature.kind == "continuous"
+    return level_name(value) if is_plain else cell_text(value)
 
 
 def _control(feature: Feature, position: int, own: Any) -> html.Label:

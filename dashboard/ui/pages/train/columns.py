@@ -99,18 +99,18 @@ def role_fields(table: StoredTable, recipe: Mapping[str, Any]) -> html.Details:
         ),
         field(
             "Time column",
-            choose("time", "date", "number", "ordered", "identifier"),
+            choose("time", "date", "time", "duration", "number", "ordered", "identifier"),
             "The latest fifth of the rows is the test.",
             hidden=split != "time",
         ),
         field(
             "Weight column",
-            choose("weight", "number"),
+            choose("weight", "number", "duration"),
             "A row of weight 2 counts twice as much as a row of weight 1.",
         ),
         field(
             "Exposure column",
-            choose("exposure", "number"),
+            choose("exposure", "number", "duration"),
             "For a Poisson, gamma or Tweedie objective: the prediction is a rate times this, such "
             "as years insured.",
         ),

@@ -79,7 +79,9 @@ def _term_choices(terms: list[list[str]]) -> dict[str, str]:
 def fields(table: StoredTable, given: Mapping[str, Any]) -> html.Details:
     names = [column.name for column in table.columns]
     ordered = [
-        column.name for column in table.columns if column.type in ("number", "ordered", "date")
+        column.name
+        for column in table.columns
+        if column.type in ("number", "ordered", "date", "time", "duration")
     ]
     listed = isinstance(given.get("interactions"), list)
     plain = {name: value for name, value in given.items() if not isinstance(value, list)}

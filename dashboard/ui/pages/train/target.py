@@ -24,9 +24,11 @@ from ebm_engine.model import (
     THRESHOLD_TESTS,
     USUAL_OBJECTIVE,
     Recipe,
+    as_numbers,
     find_objective,
+    temporal_kind,
 )
-from ebm_engine.text import count, level_name, number_text
+from ebm_engine.text import CLOCK_KINDS, count, level_name, number_text
 
 _OPTIONS = {one.option.name: one.option for one in OBJECTIVES.values() if one.option}
 CONTROLS = (
@@ -77,6 +79,8 @@ def _details(
     """Every control is always there, for the callbacks; `_shown` hides those that do not apply."""
     name = recipe.get("target")
     column = table.frame[name] if name else pd.Series(dtype="str")
+    if temporal_kind(column) in CLOCK_KINDS and infer_task(column) == REGRESSION:
+        column = pd.Series(as_numbers(column, str(name)))
     is_number = types.is_numeric_dtype(column) and column.notna().any()
     levels = (
         levels_in_order(column)
