@@ -20,7 +20,6 @@ from ebm_engine.model import (
     SUSPICIOUS_VALUE,
     THIN_DATA,
     THIN_ROWS,
-    ColumnRule,
     ReadOptions,
     Recipe,
 )
@@ -135,11 +134,7 @@ def _options_without(
 ) -> ReadOptions:
     how = workspace.datasets.table(_training_request(model)[0], model.reading).reading
     text = code_text(value, how.form.decimal)
-    rules = dict(how.options.columns)
-    for column in columns:
-        rule = rules.get(column, ColumnRule())
-        rules[column] = replace(rule, missing=(*rule.missing, text))
-    return replace(how.options, columns=rules)
+    return with_code(how.options, text, columns)
 
 
 def _parameters_without(parameters: Mapping[str, Any], dropped: set[str]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from msgspec import Struct
 
+from dashboard.storage.earlier_readings import as_first_read
 from dashboard.storage.errors import WorkspaceError
 from dashboard.storage.json_files import read_record, write_record
 from dashboard.storage.own_files import PRIVATE_FOLDER, new_id, remove_if_abandoned, staging
@@ -22,6 +23,7 @@ from ebm_engine.data import (
     Form,
     Limits,
     Reading,
+    Table,
     matching_column,
     parse_condition,
     profile_table,
@@ -115,7 +117,15 @@ class Datasets(RecordStore[DatasetRecord]):
         return dataset.tried or ReadOptions()
 
     def add_reading(self, dataset_id: str, options: ReadOptions) -> str:
-        return _store_reading(self.folder(dataset_id), options)
+        original = (folder := self.folder(dataset_id)) / "original"
+        table = read_with(original, options)
+        earlier = self.table(dataset_id) if self.get(dataset_id).reading else None
+        if earlier and earlier.reading.notations is None:
+            kept, doubts = as_first_read(earlier.reading, earlier.columns, earlier.frame, table)
+            if doubts:
+                table = read_with(original, kept)
+                table = replace(table, notes=table.notes + doubts, doubts=table.doubts + doubts)
+        return _store_reading(folder, table)
 
     def read_again(self, dataset_id: str, options: ReadOptions) -> None:
         """If the options fail, the current reading stays.
@@ -194,8 +204,8 @@ def _tests_one_of(names: list[str], condition: str) -> bool:
     return True
 
 
-def _store_reading(dataset: Path, options: ReadOptions) -> str:
-    table, reading = read_with(dataset / "original", options), new_id()
+def _store_reading(dataset: Path, table: Table) -> str:
+    reading = new_id()
     (dataset / "readings").mkdir(PRIVATE_FOLDER, exist_ok=True)
     with staging(dataset / "readings" / reading) as folder:
         table.frame.to_parquet(folder / "table.parquet", index=False)

@@ -86,7 +86,7 @@ class ClockTexts:
 
     @property
     def unit_amounts(self) -> pd.DataFrame:
-        return self.units[list(_UNITS)].apply(_amounts)
+        return pd.DataFrame({name: _amounts(self.units[name]) for name in _UNITS})
 
     def seconds(self, minutes_first: bool = False) -> Floats:
         """Return each text's seconds, or NaN. `minutes_first` makes 3:45 minutes and seconds."""

@@ -112,3 +112,26 @@ def test_a_file_can_be_dropped_on_any_page(analyst):
         EXPORT,
     )
     analyst.sees("dropped.csv", "#data-name")
+
+
+def test_a_doubt_leads_to_its_control_and_a_shared_gap_is_declared_at_once(analyst, saved):
+    rows = [
+        f"{100 + row}K,{-200 if row % 4 == 0 else row},{-200 if row % 6 == 0 else row + 0.5},"
+        f"{-999 if row == 1 else row % 3},{6 + row // 2:02d}:{row % 2 * 30:02d}"
+        for row in range(24)
+    ]
+    analyst.add(saved("\n".join(["views,gas,ozone,wind,start", *rows])))
+    shown(analyst, "c4", ["06:00", "06:30"])
+    analyst.click("button", "Treat -200 as missing in 2 columns")
+    shown(analyst, "c1", ["", "1"])
+    shown(analyst, "c2", ["", "1.5"])
+
+    analyst.click(".doubt a", "Settings of views")
+    analyst.plot("distribution", "views")
+    analyst.choose("column-type", "multiples")
+    analyst.type("#column-missing", "-998, -999")
+    analyst.click("#column-everywhere label")
+    analyst.click("#column-apply")
+    shown(analyst, "c0", ["100,000", "101,000"])
+    shown(analyst, "c3", ["0", "", "2"])
+    assert not analyst.texts(".doubt")

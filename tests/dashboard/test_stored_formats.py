@@ -16,16 +16,15 @@ from dashboard import storage
 from dashboard.services.drafts import StoredDraft
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import Workspace
-from ebm_engine import load_model
+from ebm_engine import load_model, score_table
 from ebm_engine.model import file as model_file
 from ebm_engine.studies import TRAINING
 
 FORMATS = Path(__file__).parent / "formats"
-NEWEST = max(model_file.FORMAT_VERSION, storage.FORMAT_VERSION)
 pytestmark = pytest.mark.filterwarnings("ignore::ebm_engine.DataWarning")  # some rows are new
 
 
-@pytest.fixture(params=range(1, NEWEST + 1))
+@pytest.fixture(params=range(1, storage.FORMAT_VERSION + 1))
 def folder(request):
     return FORMATS / str(request.param)
 
@@ -41,6 +40,13 @@ def test_a_stored_model_file_predicts_as_it_did(folder, expected):
     assert model.predict(expected).tolist() == expected["prediction"].tolist()
     assert model.cutoff_ == 0.4
     assert model.edit_history_["note"].tolist() == ["Policy", "Policy"]
+
+
+@pytest.mark.parametrize("version", range(2, model_file.FORMAT_VERSION + 1))
+def test_a_later_model_file_reads_its_rows_as_it_did(version):
+    model, rows = load_model(FORMATS / f"{version}/model.json"), FORMATS / f"{version}/expected.csv"
+    scored = score_table(model, rows)
+    np.testing.assert_allclose(scored["prediction"], scored["input_prediction"], rtol=1e-12)
 
 
 def test_a_stored_workspace_opens_whole(folder, expected, tmp_path):

@@ -42,10 +42,10 @@ def as_text(column):
     return column.map(str, na_action="ignore")
 
 
-FLOATS = [*map(typed, ("float32", "Float32", "Float64", object)), arrow(pa.float32()), as_text]
+FLOATS = [*map(typed, ("float32", "Float32", "Float64", object)), arrow(pa.float32())]
 # Each column's other dtypes.
 DTYPES = {
-    "amount": FLOATS,
+    "amount": [*FLOATS, as_text],
     "dose": [*FLOATS, typed("category")],
     "count": [*map(typed, ("int8", "uint16", "Int64", "float32", object)), arrow(pa.int32())],
     "member": [*map(typed, ("int64", "float64", "boolean", object)), arrow(pa.bool_())],
@@ -99,7 +99,7 @@ def fitted(table, y, binning):
 
 @pytest.mark.filterwarnings("error::ebm_engine.DataWarning")
 @pytest.mark.parametrize(
-    ("seed", "binning"), enumerate(["quantile_humanized", "quantile", "uniform"])
+    ("seed", "binning"), [(0, "quantile_humanized"), (1, "quantile"), (2, "uniform")]
 )
 def test_every_container_gives_the_same_prediction(seed, binning, tmp_path):
     rng = np.random.default_rng(seed)

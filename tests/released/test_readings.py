@@ -11,6 +11,7 @@ import pytest
 from dashboard.storage import Workspace
 from ebm_engine import load_model, read_table, score_table
 from ebm_engine.data import with_code
+from ebm_engine.model import ReadOptions
 
 FROZEN = Path(__file__).parent / "6bd4e4f-readings"
 
@@ -47,3 +48,7 @@ def test_a_data_set_keeps_its_reading_when_one_column_is_changed(datasets):
 
     datasets.read_again(data.id, with_code(stored.reading.options, "-1", ["y"]))
     pd.testing.assert_frame_equal(datasets.table(data.id).frame, stored.frame)
+    assert "'trip': kept as first read" in " ".join(datasets.table(data.id).doubts)
+
+    datasets.read_again(data.id, ReadOptions())
+    pd.testing.assert_frame_equal(datasets.table(data.id).frame, today)

@@ -153,6 +153,8 @@ def _read_parquet(path: Path, limits: Limits, storage: Storage) -> Cells:
 def _read_frame(frame: pd.DataFrame) -> Cells:
     def as_arrow(column: pd.Series) -> pa.Array:
         try:
+            if pd.api.types.infer_dtype(column) == "period":  # Arrow takes no Period objects
+                column = column.infer_objects()
             return pa.array(column, from_pandas=True)
         except (pa.ArrowException, OverflowError):  # it mixes types, as a sheet's column may
             return pa.array(

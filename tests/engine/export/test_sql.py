@@ -147,3 +147,22 @@ def test_too_many_columns_are_refused(exported, tmp_path, dialect, limit):
     with pytest.raises(EBMError, match=f"allows {limit} columns in a SELECT"):
         exported(model, "sql", dialect=dialect)
     assert not list(tmp_path.iterdir())
+
+
+def test_times_and_durations_may_be_text(check):
+    given = case("clocks")
+    seconds = given.rows["wait"].dt.total_seconds()
+
+    def with_colons(size):
+        minutes, rest = divmod(abs(size), 60)
+        return f"{'-' * (size < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:04.1f}"
+
+    starts = given.rows["start"].map(lambda at: str(at).removesuffix(":00"), na_action="ignore")
+    check(
+        given, pd.DataFrame({"start": starts, "wait": seconds.map(with_colons, na_action="ignore")})
+    )
+
+
+def test_a_short_decimal_in_single_precision_stays_on_its_side_of_a_cut(check, database):
+    rows = pd.DataFrame({"x": np.arange(1, 10) / 10})
+    check(scored(staircases({"x": rows["x"].to_numpy()}), rows), types={"x": "REAL"})

@@ -213,7 +213,7 @@ ROWS = np.arange(72)
 # A training column in which most rows, if scored alone, would be read in another way.
 AMBIGUOUS = {
     "multiples": [f"{100 + row}K" if row % 8 else f"{1 + row / 100}M" for row in ROWS],
-    "kelvin": [f"{250 + row}K" if row != 8 else "1.2M" for row in ROWS],
+    "kelvin": [f"{250 + row}K" if row != 8 else "4 C" for row in ROWS],
     "debits": [f"{row + 1}.00 {'DR' if row % 2 else 'CR'}" for row in ROWS],
     "credits": [f"{row + 1}.00{' CR' * int(row % 2)}" for row in ROWS],
     "flags": [f"{row}.5{' b' * int(row % 4 == 1)}" for row in ROWS],
@@ -228,15 +228,14 @@ AMBIGUOUS = {
 @pytest.mark.parametrize("name", AMBIGUOUS)
 def test_a_row_alone_is_read_as_it_was_in_training(written, tmp_path, name):
     cells, others = AMBIGUOUS[name], np.full(len(ROWS), 0.25)
-    path = written(v=cells, other=others, y=ROWS % 12 + ROWS // 4)
-    values = read_table(path).frame
+    values = read_table(written(v=cells, other=others)).frame
+    path = written(v=cells, other=others, y=values["v"].rank(na_option="top"))
     train_table(path, "y", keep="v", **QUICK).save(tmp_path / "model.json")
     model = load_model(tmp_path / "model.json")
     assert len(np.unique(expected := model.predict(values))) > 5
     for row in (1, 2, 8, 17):
         alone = written("one.csv", v=cells[row : row + 1], other=others[:1])
-        read = model.read_for_scoring(alone)
-        found = getattr(read, "frame", read)["v"]
+        found = model.read_for_scoring(alone).frame["v"]
         assert found.isna()[0] if values["v"].isna()[row] else found[0] == values["v"][row]
         assert score_table(model, alone)["prediction"][0] == expected[row]
     version = json.loads((tmp_path / "model.json").read_text())["format_version"]

@@ -9,7 +9,6 @@ from dashboard.services.place import Place
 from dashboard.storage import Workspace
 from dashboard.ui.components.grid import answer, arranged, keep_arrangement, row_grid
 from dashboard.ui.components.keeping import kept
-from dashboard.ui.components.messages import notice
 from dashboard.ui.pages.data import adding, changing, columns, doubts, leaving_out, reading, unread
 from ebm_engine.text import count
 
