@@ -76,7 +76,7 @@ def test_a_stored_workspace_opens_whole(folder, expected, tmp_path):
 
     stored = StoredDraft.of(workspace, edited.id)
     draft = stored.draft().model
-    scores = draft.scores(draft.bins(scored.data[[one.name for one in draft.features]]), 30)
+    scores = draft.sum_terms(draft.bins(scored.data[[one.name for one in draft.features]]), 30)
     lowered = logit(expected["edited"]) - (expected["colour"] == "blue")
     np.testing.assert_allclose(scores[:, 0], lowered)
     assert [edit.features for edit in stored.undone] == [("joined",)]
