@@ -107,10 +107,9 @@ class ScoredRows:
         if self.model.classes is None:
             digits = 5 - int(np.floor(np.log10(np.nanmax(np.abs(predictions["predicted"])) or 1)))
             front |= {"Actual": predictions["actual"]}
-            front |= {
-                part.title(): predictions[part].round(max(digits, 0))
-                for part in ("predicted", "error")
-            }
+            residuals = predictions["actual"] - predictions["predicted"]
+            front["Predicted"] = predictions["predicted"].round(max(digits, 0))
+            front["Residual"] = residuals.round(max(digits, 0))
         else:
             for part in ("actual", "predicted"):
                 front[part.title()] = pd.Categorical.from_codes(
@@ -119,7 +118,7 @@ class ScoredRows:
             heading = "P(predicted)" if self.model.is_multiclass else f"P({names[1]})"
             front[heading] = predictions["probability"].round(4)
         if self.recipe is None:
-            empty = ["Set", *["Actual", "Error"] * bool(predictions["actual"].isna().all())]
+            empty = ["Set", *["Actual", "Residual"] * bool(predictions["actual"].isna().all())]
             front = {name: column for name, column in front.items() if name not in empty}
         return pd.concat([pd.DataFrame(front, copy=False), self.data], axis=1)
 

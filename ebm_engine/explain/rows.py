@@ -8,7 +8,7 @@ import pandas as pd
 from ebm_engine.arrays import Floats
 from ebm_engine.model import Model, outcome_name
 from ebm_engine.scoring import Novelty, Outputs
-from ebm_engine.text import cell_text
+from ebm_engine.text import cell_text, number_text
 
 
 @dataclass(frozen=True)
@@ -80,11 +80,8 @@ def account_for_row(outputs: Outputs, klass: int | None = None) -> RowAccount:
 
 def reasons_sentence(model: Model, account: RowAccount, most: int = 3) -> str:
     """Name the terms that raise and lower the score most, leaving out those that hardly matter."""
-    terms, outcome = account.terms, outcome_name(model, account.klass)
+    terms = account.terms
     terms = terms[terms["contribution"].abs() > terms["contribution"].abs().max() / 10]
-    subject = f"Predicted {outcome} is" if model.classes is None else f"The odds of {outcome} are"
-    if account.without_exposure:
-        subject = f"As {account.without_exposure}, only the rate can be explained. It is"
     clauses = []
     for verb, side in (
         ("raised", terms["contribution"] > 0),
@@ -97,7 +94,23 @@ def reasons_sentence(model: Model, account: RowAccount, most: int = 3) -> str:
             clauses.append(
                 f"{verb} most by {' and '.join(filter(None, [', '.join(named[:-1]), named[-1]]))}"
             )
-    return f"{subject} {'; and '.join(clauses) or 'at the baseline: no term moves this row'}."
+    moves = "; and ".join(clauses) or "at the baseline: no term moves this row"
+    return f"{_subject(model, account)} {moves}."
+
+
+def _subject(model: Model, account: RowAccount) -> str:
+    """Say what the terms move. An offset is not ranked with them, as it is not centred."""
+    outcome, exposure = outcome_name(model, account.klass), model.schema.exposure
+    if account.without_exposure:
+        return f"As {account.without_exposure}, only the rate can be explained. It is"
+    subject = f"Predicted {outcome} is" if model.classes is None else f"The odds of {outcome} are"
+    if exposure and account.offset is not None:
+        amount = number_text(float(np.exp(account.offset)), 4)
+        return f"{subject} a rate times the exposure, {exposure.name} ({amount}). The rate is"
+    if account.offset:
+        start = f"Apart from an init_score of {number_text(account.offset)}"
+        return f"{start}, {subject[0].lower()}{subject[1:]}"
+    return subject
 
 
 def _note(novelty: Novelty) -> str:

@@ -9,6 +9,7 @@ from stocked import add_run, run_here
 from visitor import Visitor, components, strings
 
 from dashboard.services.drafts import StoredDraft
+from dashboard.services.scored_rows import ScoredRows
 from dashboard.settings import ServerSettings
 from dashboard.storage import WorkspaceError
 from dashboard.ui.app import create_app
@@ -17,7 +18,7 @@ from dashboard.ui.components.editor.tools import typed_amount
 from dashboard.ui.components.typed import typed_number
 from ebm_engine import ExplainableBoostingRegressor, ParameterError, train_table
 from ebm_engine.editing import chosen_bins
-from ebm_engine.model import SET, SHIFT, Edit, Span
+from ebm_engine.model import SET, SHIFT, Edit, Recipe, Span
 
 # An identifier such as K12 is also a part of others, which stand above it.
 TABLE = simulated.churn_table().assign(customer=[f"K{600 - row}" for row in range(600)])
@@ -133,6 +134,27 @@ def found(site, text, role="all"):
     rows = [int(line["row"]) + 1 for line in grid["rows-grid"]["getRowsResponse"]["rowData"]]
     chosen = visitor.call("row-chosen.data", form)
     return rows, chosen and chosen["row"] + 1, grid["rows-count"]["children"]
+
+
+def test_a_row_names_its_exposure_and_has_the_residual_of_performance(site):
+    visitor, workspace, _ = site
+    rng, years = np.random.default_rng(0), np.tile([0.25, 1, 3], 200)
+    table = TABLE[["step"]].assign(years=years, claims=rng.poisson(years * (2 + (TABLE.step > 0))))
+    data = workspace.datasets.add("claims.csv", lambda path: table.to_csv(path, index=False))
+    recipe = Recipe("claims", "regression", ("step",), exposure="years")
+    reading, settings = workspace.datasets.get(data).reading, {"objective": "poisson_deviance"}
+    model = run_here(workspace, workspace.runs.add(data, reading, "claims", recipe, settings)).model
+
+    form = {"row-chosen": {"row": 0}, "row-class": 0, "row-style": "bars", "row-count": "top"}
+    drawn = visitor.answer("contributions.figure", form | {"context": {"model": model}})
+    sentence = drawn["response"]["row-reasons"]["children"]
+    assert sentence.startswith("Predicted claims is a rate times the exposure, years (0.25). The")
+
+    scored = ScoredRows.of(workspace, model)
+    grid = scored.frame()
+    np.testing.assert_allclose(grid["Residual"], table["claims"] - grid["Predicted"], atol=1e-4)
+    on_performance = scored.performance().residuals()["residual"]
+    np.testing.assert_allclose(grid["Residual"][grid["Set"] == "test"], on_performance, atol=1e-4)
 
 
 def test_find_puts_exact_matches_first(site):

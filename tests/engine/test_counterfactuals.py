@@ -65,6 +65,8 @@ def test_the_reasons_sentence_names_the_largest_terms():
     sentence = ebm.explain_local(row).describe(0)
     assert sentence.startswith("Predicted amount is raised most by step (1)")
     assert "lowered most by colour (blue)" in sentence
+    sentence = ebm.explain_local(row, init_score=[-40]).describe(0)
+    assert sentence.startswith("Apart from an init_score of -40, predicted amount is raised most")
 
 
 @pytest.mark.parametrize("cutoff", [0, 1])
