@@ -5,17 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from ebm_engine import ParameterError
-from ebm_engine.data import options_from_flags
+from ebm_engine.data import FILE_KINDS, options_from_flags
 from ebm_engine.model import COLUMN_TYPES, DATE_PARTS, ReadOptions
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", type=Path, help="CSV, TSV or TXT (also .gz or .zip), Excel or Parquet"
-    )
+    parser.add_argument("file", type=Path, help=FILE_KINDS)
     flags = parser.add_argument_group("reading the file (worked out unless given)")
     flags.add_argument("--encoding", help="such as utf-8, utf-16, cp1252, cp949 or cp932")
-    flags.add_argument("--separator", help="one character, or 'tab'")
+    flags.add_argument("--separator", help="one character, 'tab' or 'space'")
     flags.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
     flags.add_argument(
         "--header-row", metavar="LINE", help="from 1; 5-6 for two lines; 0 for no header"

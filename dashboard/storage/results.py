@@ -74,4 +74,6 @@ def decode_result(_: type, document: Any) -> Result:
         return msgspec.convert(document, StudyResult)
     if "file" in document:
         return msgspec.convert(document, ScoreResult)
-    return msgspec.convert(document, CheckResult if "check" in document else Unread)
+    if "check" in document:
+        return msgspec.convert(document, CheckResult)
+    return msgspec.convert(document, Unread)

@@ -18,7 +18,7 @@ from ebm_engine.data.frames import (
     scoring_frame,
     training_frame,
 )
-from ebm_engine.data.reading.cells import Cells, Form, is_text
+from ebm_engine.data.reading.cells import FILE_KINDS, Cells, Expected, Form, is_text
 from ebm_engine.data.reading.columns import ColumnReader, Request
 from ebm_engine.data.reading.conditions import TESTS, parse_condition, rows_meeting
 from ebm_engine.data.reading.containers import Source, read_cells
@@ -56,6 +56,7 @@ from ebm_engine.data.targets import infer_task, levels_in_order, make_target, ta
 
 __all__ = [
     "EVERY_COLUMN",
+    "FILE_KINDS",
     "IN_MEMORY",
     "NO_TARGET",
     "READING_FLAGS",
@@ -65,6 +66,7 @@ __all__ = [
     "ColumnProfile",
     "ColumnReader",
     "DiskStorage",
+    "Expected",
     "Fold",
     "Form",
     "LeftOut",

@@ -89,7 +89,7 @@ class ReadOptions:
     leave_out: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        separator = self.separator and {**SEPARATORS, "\\t": "\t"}.get(
+        separator = self.separator and {**SEPARATORS, "\\t": "\t", "space": " "}.get(
             self.separator, self.separator
         )
         leave_out = [self.leave_out] if isinstance(self.leave_out, str) else self.leave_out

@@ -11,6 +11,7 @@ from ebm_engine.data import (
     IN_MEMORY,
     Cells,
     ColumnReader,
+    Expected,
     LimitError,
     Limits,
     Reading,
@@ -48,9 +49,11 @@ class NewFile:
     ) -> None:
         self._model, self._trained = model, model.schema.training_file or TrainingFile()
         needed = model.needed_columns
-        self.cells = cells = _cells_with(needed, source, options, self._trained.options, storage)
         for_metrics = (model.schema.target.column, model.schema.weight) if target else ()
         wanted = {column.name: column for column in (*for_metrics, *needed) if column}
+        types = {name: column.kind.value for name, column in wanted.items()}
+        expected = Expected(tuple(column.name for column in needed), types)
+        self.cells = cells = _cells_with(expected, source, options, self._trained, storage)
         self._found = {name: matching_column(name, cells.names) for name in wanted}
         self._columns = [column for name, column in wanted.items() if self._found[name]]
         self.absent = [column.name for column in needed if not self._found[column.name]]
@@ -118,31 +121,34 @@ def read_for_scoring(model: Model, path: Path, options: ReadOptions) -> Table:
 
 
 def _cells_with(
-    needed: Sequence[Column],
+    expected: Expected,
     source: Source,
     options: ReadOptions,
-    trained: ReadOptions,
+    trained: TrainingFile,
     storage: Storage,
 ) -> Cells:
     """Read the file in the layout it shows or, if that lacks columns, in the training file's."""
+    needed, said = expected.needs, trained.options
     layout: dict[str, Any] = {
-        name: getattr(trained, name)
+        name: getattr(said, name)
         for name in ("encoding", "separator", "header_row", "sheet")
-        if getattr(options, name) is None and getattr(trained, name) is not None
+        if getattr(options, name) is None and getattr(said, name) is not None
     }
+    if len(needed) == 1 and options.separator is None and trained.habits.separator:
+        layout["separator"] = trained.habits.separator  # one column can pass for spaced ones
     attempts = [{}, *({name: value} for name, value in layout.items())]
     failures, lacking = [], []
     for attempt in attempts + [layout] * (len(layout) > 1):
         try:
             cells = read_cells(
-                source, replace(options, **attempt), Limits.from_environment(), storage
+                source, replace(options, **attempt), Limits.from_environment(), storage, expected
             )
         except LimitError:
             raise
         except DataError as error:
             failures.append(error)
             continue
-        absent = sum(matching_column(column.name, cells.names) is None for column in needed)
+        absent = sum(matching_column(name, cells.names) is None for name in needed)
         if not absent:
             return cells
         if absent < len(needed) or not failures:

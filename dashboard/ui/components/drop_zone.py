@@ -4,12 +4,10 @@ from typing import Any
 
 from dash import html
 
-from ebm_engine.data import Limits
+from ebm_engine.data import FILE_KINDS, Limits
 
 
-def drop_zone(
-    prompt: str, route: str, kinds: str = "CSV, TSV or TXT (also .gz or .zip), Excel or Parquet"
-) -> list[Any]:
+def drop_zone(prompt: str, route: str, kinds: str = FILE_KINDS) -> list[Any]:
     """The file is posted to `route`."""
     most = Limits.from_environment().bytes
     data: dict[str, Any] = {"data-most-bytes": str(most), "data-route": route}

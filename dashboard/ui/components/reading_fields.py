@@ -44,6 +44,11 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
 
 def fields(options: ReadOptions, form: Form) -> list[Any]:
     menus = []
+    is_used = {
+        "sheet": len(form.sheets) > 1,
+        "encoding": form.has_encoding,
+        "separator": form.format == "text",
+    }
     for name, (label, choices) in (
         _CHOICES | {"sheet": ("Sheet", {sheet: sheet for sheet in form.sheets})}
     ).items():
@@ -51,18 +56,13 @@ def fields(options: ReadOptions, form: Form) -> list[Any]:
         automatic = (
             "Auto" if given is not None or found is None else f"Auto: {choices.get(found, found)}"
         )
-        unused = (
-            len(form.sheets) < 2
-            if name == "sheet"
-            else name in ("encoding", "separator") and form.format != "text"
-        )
         chosen = menu(
             f"read-{name}",
             {_AUTO: automatic, **choices},
             _AUTO if given is None else given,
             searchable=False,
         )
-        menus.append(field(label, chosen, hidden=unused))
+        menus.append(field(label, chosen, hidden=not is_used.get(name, True)))
     given_lines = "" if options.header_row is None else _span(options.header_row)
     header = dcc.Input(
         given_lines, id="read-header_row", placeholder=f"Auto: {_span(form.header_row)}"
@@ -72,11 +72,10 @@ def fields(options: ReadOptions, form: Form) -> list[Any]:
         id="read-footer_rows",
         placeholder=f"Auto: {form.footer_rows}",
     )
-    is_grid = form.format != "parquet"
     return [
         *menus,
-        field("Header lines (0: none)", header, hidden=not is_grid),
-        field("Foot rows to skip", foot, hidden=not is_grid),
+        field("Header lines (0: none)", header, hidden=not form.has_layout),
+        field("Foot rows to skip", foot, hidden=not form.has_layout),
     ]
 
 

@@ -1,10 +1,32 @@
 """A file's table before typing: names, and columns of cells."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from ebm_engine.data.reading.notes import Notes
+
+FILE_KINDS = "CSV, TSV, TXT, Excel, Parquet, JSON, SPSS, Stata, SAS or ARFF (also .gz or .zip)"
+_FORMATS_WITH_NAMES = {
+    "parquet": "Parquet",
+    "json": "JSON records",
+    "arff": "ARFF",
+    "spss": "SPSS",
+    "stata": "Stata",
+    "sas": "SAS",
+}
+
+
+class Expected(NamedTuple):
+    """Expected is what a model knows of a file: the columns it `needs`, and columns' `types`."""
+
+    needs: tuple[str, ...] = ()
+    types: Mapping[str, str | None] = {}
+
+
+NOTHING_EXPECTED = Expected()
 
 
 @dataclass
@@ -22,9 +44,18 @@ class Form:
     day_first: bool | None = None
     first_lines: list[str] = field(default_factory=list)
 
+    @property
+    def has_layout(self) -> bool:
+        """Say whether the header and the foot have to be found among the file's rows."""
+        return self.format in ("text", "workbook")
+
+    @property
+    def has_encoding(self) -> bool:
+        return self.format not in ("workbook", "parquet", "frame")
+
     def describe(self) -> str:
-        if self.format == "parquet":
-            return "Parquet."
+        if not self.has_layout:
+            return f"{_FORMATS_WITH_NAMES.get(self.format, 'Table')}."
         lines = " to ".join(
             str(line) for line in sorted({*self.header_row[:1], *self.header_row[-1:]})
         )
@@ -41,7 +72,7 @@ class Form:
 class Cells:
     """Cells are a file's table before its columns are typed.
 
-    Columns hold text, or null for an empty cell; only Parquet and frames give other types.
+    Columns hold text, or null for an empty cell; formats that store types give others too.
     """
 
     names: list[str]

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.storage import Bytes, Storage
+from ebm_engine.data.reading.storage import BLOCK_BYTES, Bytes, Storage
 from ebm_engine.errors import DataError
 
 _LEGACY_ENCODINGS = ["utf-16", "utf-16-le", "cp1252", "cp949", "cp932"]
@@ -37,6 +37,17 @@ def as_utf8(data: Bytes, encoding: str | None, notes: Notes, storage: Storage) -
         return storage.join(text.encode() for text in texts), encoding
     except UnicodeError as error:
         raise DataError(f"The file is not in the encoding {encoding} ({error}).") from None
+
+
+def with_whole_last_letter(data: Bytes, storage: Storage) -> Bytes:
+    """Mend a text that may have been cut within a letter, in a last line that is to be skipped."""
+    tail = data[-BLOCK_BYTES:]
+    if b"\0" in tail:  # UTF-16, whose letters take two bytes each
+        cut, mark = 0, b"\0" * (len(data) % 2)
+    else:
+        cut = len(tail) - len(tail.rstrip(bytes(range(128, 256))))
+        mark = b"?" * bool(cut)
+    return storage.join([memoryview(data)[: len(data) - cut], mark]) if mark else data
 
 
 def _is_utf8(data: memoryview) -> bool:

@@ -5,47 +5,39 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ebm_engine.data.reading.blocks import Block, find_blocks, main_block
+from ebm_engine.data.reading.cell_kinds import RULE, Row, cell_kind, filled_cells
+from ebm_engine.data.reading.names import distinct_names, name_key
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.numbers import looks_like_number
-from ebm_engine.data.reading.parsed import MISSING_MARKS
 from ebm_engine.errors import DataError
-from ebm_engine.text import count
+from ebm_engine.text import count, listing
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS, _MOST_HEADER_ROWS = 40, 4
-_YEAR = re.compile(r"(19|20)\d\d")
-_DATE = re.compile(
-    r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}([ T].*)?|\d{4}-\d\d|\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2,4}"
-)
-
-Row = Sequence[str]
+_LETTER = re.compile(r"[^\W\d_]")
+_MADE_UP_NAME = re.compile(r"column_\d+")
 
 
 @dataclass(frozen=True)
 class Header:
     """A Header has a name, perhaps empty, for every field of a row.
 
-    `first_data_row` counts records from 0.
+    `rows` are its own cells, and `first_data_row` counts records from 0. `following` is the header
+    of another table further down, if the first rows show one.
     """
 
     names: list[str]
     lines: tuple[int, ...]
     first_data_row: int
-
-
-def cell_kind(cell: str) -> str:
-    if cell.casefold() in MISSING_MARKS:
-        return "blank"
-    if _DATE.fullmatch(cell):
-        return "date"
-    return ("year" if _YEAR.fullmatch(cell) else "number") if looks_like_number(cell) else "word"
+    rows: Sequence[Row]
+    following: Row
 
 
 class _Head:
     """A _Head holds the first rows, and what each column is like below, where it is surely data."""
 
     def __init__(self, records: Sequence[Row]) -> None:
-        stripped = [[cell.strip() for cell in record] for record in records]
+        stripped = [[cell.strip().lstrip("\ufeff") for cell in record] for record in records]
         filled = [record for record in stripped if any(record)]
         widths = Counter(len(record) for record in filled if len(record) > 1)
         self.width = max(widths, key=widths.__getitem__, default=1)
@@ -60,7 +52,16 @@ class _Head:
             for j, kinds in enumerate(self.kinds)
             if kinds.total() - kinds["blank"] > 2 * kinds["word"]
         ]
+        self.lettered = {j for j in self.typed if any(_LETTER.search(one[j]) for one in sample)}
+        whole = self._without_repeated_names(whole)
         self.values = [Counter(record[j] for record in whole) for j in range(self.width)]
+
+    def _without_repeated_names(self, records: list[list[str]]) -> list[list[str]]:
+        """Count a header once, however often it is repeated, so that its names are no levels."""
+        for record in records[:_MOST_HEADER_ROWS] if self.typed else ():
+            if all(cell_kind(record[j]) == "word" for j in self.typed):
+                records = [record, *(other for other in records if other != record)]
+        return records
 
     def filled(self, index: int) -> list[int]:
         """List which of the columns in use the row fills, counting from 0."""
@@ -84,9 +85,47 @@ class _Head:
             return not filled
         if self.lengths[index] < self.width and len(filled) < used:
             return len(filled) < used - 1 or len(filled) == 1 or self.is_header(index + 1)
+        if self.rows[index][0].startswith(("# ", "##")) and self.is_header(index + 1):
+            return True
+        if self.counts_columns(index) and self._has_only_names(index + 1):
+            return True
+        if len(filled) == 2 and filled[0] == 0 and used > 3 and self._has_every_name(index + 1):
+            return True
         if filled == [0] or (len(filled) == 1 and used > 2 and not self._has_text(index + 1)):
             return True
         return filled == [0, 1] and used > 2 and (used > 4 or self.is_header(index + 1))
+
+    def _has_every_name(self, index: int) -> bool:
+        """Say whether, after any more details, a header has a name of its own for each column."""
+        while (
+            self._has_text(index) and len(filled := self.filled(index)) <= 2 and filled[:1] == [0]
+        ):
+            index += 1
+        return self.is_header(index) and len(set(filled_cells(self.rows[index]))) == len(self.used)
+
+    def _has_only_names(self, index: int) -> bool:
+        """Say whether a row has names above all the values, where 1st and 3m count as names."""
+        cells = {j: self.rows[index][j] for j in self.typed} if self._has_text(index) else {}
+        names = [
+            cell_kind(cell) == "word" or (j not in self.lettered and bool(_LETTER.search(cell)))
+            for j, cell in cells.items()
+            if cell_kind(cell) != "blank"
+        ]
+        return len(names) > 1 and all(names)
+
+    def counts_columns(self, index: int) -> bool:
+        cells = [cell.strip("()") for j in self.used if (cell := self.rows[index][j])]
+        counting = [str(number) for number in range(len(cells) + 1)]
+        is_full = len(cells) >= len(self.used) - 1
+        return is_full and len(cells) > 2 and cells in (counting[1:], counting[:-1])
+
+    def underlines_header(self, index: int) -> bool:
+        """Say whether a row is a rule, or numbers the columns in a way that no data would."""
+        row = self.rows[index]
+        if all(row[j] and RULE.fullmatch(row[j]) for j in self.used):
+            return True
+        over_text = any(row[j] and self.kinds[j].keys() == {"word"} for j in self.used)
+        return self.counts_columns(index) and (over_text or row[self.used[-1]].startswith("("))
 
     def _has_text(self, index: int) -> bool:
         return index < len(self.rows) and any(self.rows[index])
@@ -101,9 +140,21 @@ class _Head:
     def continues_header(self, index: int) -> bool:
         if self.is_header(index) or not self._has_text(index):
             return self.is_header(index)
+        if self._repeats_name_above(index):
+            return True
         above, own = self.filled(index - 1), self.filled(index)
         under_merged_cells = len(set(own).difference(above, [0])) > max(0, len(own) // 4)
         return under_merged_cells and not self.is_data(index)
+
+    def _repeats_name_above(self, index: int) -> bool:
+        """Say whether a row has no figures and repeats a name, as if cells were merged down."""
+        row, above = self.rows[index], self.rows[index - 1]
+        kinds = {j: cell_kind(row[j]) for j in self.typed if row[j]}
+        has_figures = any(
+            kind != "word" and (kind == "blank" or self.kinds[j][kind]) for j, kind in kinds.items()
+        )
+        repeats = any(row[j] == above[j] and cell_kind(row[j]) == "word" for j in self.used)
+        return repeats and bool(kinds) and (not has_figures or self._has_only_names(index))
 
     def is_data(self, index: int) -> bool:
         row = self.rows[index]
@@ -123,61 +174,116 @@ class _Head:
                 balance += 1 if kind == "number" or kinds[kind] > kinds.total() / 10 else -1
         return balance > 0
 
-    def first_table_row(self) -> int:
-        last = min(_MOST_TITLE_ROWS, len(self.rows) - 1)
+    def header_span(self, has_header: bool) -> tuple[int, int]:
+        """Find where the header starts and stops. If there is none, both are the first row."""
         start = 0
-        for index in range(last):  # details of an export, a blank line, then the header
-            if not any(self.rows[index]) and self.is_header(index + 1):
-                start = index + 1
-                break
-        while start < last and self.is_title(start):
+        while start < min(_MOST_TITLE_ROWS, len(self.rows) - 1) and self.is_title(start):
             start += 1
-        return start
+        if not has_header or (len(self.rows) > start + 1 and self.is_data(start)):
+            return start, start
+        stop, last = start + 1, min(start + _MOST_HEADER_ROWS, len(self.rows) - 1)
+        while stop < last and not self.underlines_header(stop) and self.continues_header(stop):
+            stop += 1
+        return start, stop
 
 
 def find_header(
-    records: Sequence[Row], lines: Sequence[int], given: tuple[int, ...] | None, notes: Notes
+    records: Sequence[Row],
+    lines: Sequence[int],
+    given: tuple[int, ...] | None,
+    needed: Sequence[str],
+    notes: Notes,
 ) -> Header:
     """Find the header among the first records.
 
     `lines` has each record's line number, and `given` those of the header if the user knows.
+    If the header lacks a `needed` name and other lines have them all, those are the header.
     """
+    blocks = find_blocks(records)
     if given:
         chosen = [index for index, line in enumerate(lines) if line in given]
         if not chosen or not any(any(records[index]) for index in chosen):
             raise DataError(
                 f"Line {given[0]:,} is empty or past the end, so it cannot be the header."
             )
-        start, stop = chosen[0], chosen[-1] + 1
-        head = _Head([()] * start + list(records[start:]))
+        span = chosen[0], chosen[-1] + 1
     else:
-        head = _Head(records)
-        start = stop = head.first_table_row()
-        if given is None and not (len(head.rows) > start + 1 and head.is_data(start)):
-            stop += 1
-            while stop < min(start + _MOST_HEADER_ROWS, len(records) - 1) and head.continues_header(
-                stop
-            ):
-                stop += 1
-    if titles := [
-        " ".join(record).strip() for record in records[:start] if "".join(record).strip()
-    ]:
-        notes.add(f"Skipped {count(len(titles), 'line')} above the table, from {titles[0][:60]!r}.")
+        block = main_block(blocks, records)
+        head = _Head(records[block.start : block.stop])
+        start, stop = head.header_span(has_header=given is None)
+        span = block.start + start, block.start + stop
+        if given is None and (other := _span_with(needed, records, span, blocks)):
+            span, given = other, tuple(lines[slice(*other)])
+    start, stop = span
+    later = next((one for one in blocks if one.start > stop), Block(len(records), 0, None))
+    if given:
+        block = Block(start, later.start, start)
+        head = _Head(records[start : later.start])
+    own = slice(start - block.start, stop - block.start)
+    names = _join(head.rows[own], head.width)
+    if stop > start:
+        named = max(len(_without_blank_end(record)) for record in records[start:stop])
+        if named > head.width:  # the rows are then refused as ragged
+            names = [cell.strip() for cell in records[stop - 1]]
+        elif head.used and (longest := max(head.lengths[own])) <= head.used[-1]:
+            names = names[:longest]
+    _note_guesses(records, lines, span, given, blocks, notes)
+    is_underlined = given is None and own.start < own.stop < len(head.rows) - 1
+    if is_underlined := is_underlined and head.underlines_header(own.stop):
+        remark = (
+            f"Skipped line {lines[stop]}, which underlines or numbers the columns. To keep it, "
+            "give the header's line."
+        )
+        notes.add(remark, doubt=True)
+    following = () if later.header is None else records[later.header]
+    return Header(names, tuple(lines[start:stop]), stop + is_underlined, head.rows[own], following)
+
+
+def _note_guesses(
+    records: Sequence[Row],
+    lines: Sequence[int],
+    span: tuple[int, int],
+    given: tuple[int, ...] | None,
+    blocks: Sequence[Block],
+    notes: Notes,
+) -> None:
+    start, stop = span
+    if titles := [" ".join(cells) for cells in map(filled_cells, records[:start]) if cells]:
+        remark = f"Skipped {count(len(titles), 'line')} above the table, from {titles[0][:60]!r}."
+        others = [
+            lines[one.header] for one in blocks if one.header is not None and one.stop <= start
+        ]
+        if not given:
+            remark += " If the header is among them, give its line"
+            remark += f", such as {listing(others)}." if others else "."
+        notes.add(remark, doubt=not given)
     if given is None and stop - start != 1:
         joined = f"Lines {lines[start]} to {lines[stop - 1]} were joined into the column names."
         absent = (
             "The first row looks like data, so the columns were named column_1, column_2 and so on."
         )
         notes.add(joined if stop > start else absent, doubt=True)
-    names = _join(head.rows[start:stop], head.width)
-    if stop > start:
-        named = max(len(_without_blank_end(records[index])) for index in range(start, stop))
-        longest = max(head.lengths[start:stop])
-        if named > head.width:  # the rows are then refused as ragged
-            names = [cell.strip() for cell in records[stop - 1]]
-        elif head.used and longest <= head.used[-1]:
-            names = names[:longest]
-    return Header(names, tuple(lines[start:stop]), stop)
+
+
+def _span_with(
+    needed: Sequence[str], records: Sequence[Row], found: tuple[int, int], blocks: Sequence[Block]
+) -> tuple[int, int] | None:
+    """Find other lines that have all the needed names, if those that were `found` do not."""
+    wanted = set(map(name_key, needed))
+
+    def has_all(span: tuple[int, int]) -> bool:
+        rows = [[cell.strip() for cell in record] for record in records[slice(*span)]]
+        if (width := max(map(len, rows), default=0)) < len(wanted) or not any(rows[0]):
+            return False
+        names = _join([row + [""] * (width - len(row)) for row in rows], width)
+        return wanted <= set(map(name_key, distinct_names(names, Notes())))
+
+    if all(map(_MADE_UP_NAME.fullmatch, wanted)) or has_all(found):
+        return None
+    headers = [one.header for one in blocks if one.header is not None]
+    starts = sorted({*range(min(_MOST_TITLE_ROWS + 1, len(records))), *headers})
+    spans = ((at, at + rows) for rows in range(1, _MOST_HEADER_ROWS + 1) for at in starts)
+    return next(filter(has_all, spans), None)
 
 
 def _without_blank_end(record: Row) -> Row:

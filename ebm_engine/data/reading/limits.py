@@ -15,7 +15,7 @@ class LimitError(DataError):
 
 
 class Limits(msgspec.Struct, frozen=True):
-    """Limits bound the size of an input. Bytes are counted after decompression."""
+    """Limits bound the size of an input. Bytes are counted after unpacking."""
 
     bytes: _Count = 2 * 1024**3
     rows: _Count = 25_000_000
@@ -25,9 +25,12 @@ class Limits(msgspec.Struct, frozen=True):
     def from_environment(cls) -> Self:
         return read_settings(cls, "EBM_MAX_")
 
-    def check(self, what: str, amount: int) -> None:
+    def check_unpacked(self, size: int) -> None:
+        self.check("bytes", size, " when unpacked")
+
+    def check(self, what: str, amount: int, when: str = "") -> None:
         if amount > (limit := getattr(self, what)):
             raise LimitError(
-                f"The file has more than {limit:,} {what}, which is the limit. "
+                f"The file has more than {limit:,} {what}{when}, which is the limit. "
                 f"Set EBM_MAX_{what.upper()} to raise it."
             )

@@ -1,7 +1,10 @@
-"""Finding the column that a user means."""
+"""The names of columns, and finding the one that a user means."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
+from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.writing import unguarded
 from ebm_engine.errors import DataError
 from ebm_engine.text import level_key, listing, near_match
@@ -26,3 +29,20 @@ def find_column(wanted: str, names: Iterable[str]) -> str:
         hint = near_match(wanted, names) or f"; it has {listing(names, 8)}"
         raise DataError(f"The table has no column {wanted!r}{hint}.")
     return found
+
+
+def distinct_names(given: list[str], notes: Notes) -> list[str]:
+    tidy = [unicodedata.normalize("NFC", " ".join(name.splitlines()).strip()) for name in given]
+    taken, seen, names = set(tidy), Counter[str](), []
+    for position, name in enumerate(tidy, 1):
+        base = name or f"column_{position}"
+        seen[base] += 1
+        new, number = base, seen[base]
+        while (new != name or seen[base] > 1) and new in taken:
+            new, number = f"{base}_{max(number, 2)}", max(number, 2) + 1
+        taken.add(new)
+        names.append(new)
+    renamed = [new for new, old in zip(names, tidy, strict=True) if new != old]
+    if renamed and any(tidy):
+        notes.add(f"Columns with a repeated or empty name became {listing(renamed)}.")
+    return names

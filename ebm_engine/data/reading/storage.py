@@ -22,7 +22,7 @@ class Storage:
         is_empty = not file.seek(0, 2)
         return b"" if is_empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
-    def join(self, blocks: Iterable[bytes]) -> Bytes:
+    def join(self, blocks: Iterable[bytes | memoryview]) -> Bytes:
         return b"".join(blocks)
 
     def keep(self, tables: Iterable[pa.Table]) -> list[pa.Table]:
@@ -60,7 +60,7 @@ class DiskStorage(Storage):
             self._maps.add(data)
         return data
 
-    def join(self, blocks: Iterable[bytes]) -> Bytes:
+    def join(self, blocks: Iterable[bytes | memoryview]) -> Bytes:
         with tempfile.TemporaryFile() as file:
             file.writelines(blocks)
             return self.mapped(file)
@@ -86,3 +86,8 @@ class DiskStorage(Storage):
 
 
 IN_MEMORY = Storage()
+
+
+def as_file(data: Bytes | memoryview) -> pa.BufferReader:
+    """Open the bytes as a file, without copying them."""
+    return pa.BufferReader(pa.py_buffer(data))

@@ -79,9 +79,9 @@ def read_table(
     columns: Mapping[str, str | Mapping[str, Any]] | None = None,
     leave_out: str | Sequence[str] = (),
 ) -> Table:
-    """Read a CSV, TSV or TXT file (also gzipped or zipped), an Excel workbook or Parquet.
+    """Read a CSV, TSV, TXT, Excel, Parquet, JSON, SPSS, Stata, SAS or ARFF file.
 
-    Whatever is not given is worked out from the file, and noted.
+    It may be gzipped or zipped. Whatever is not given is worked out from the file, and noted.
 
     Parameters
     ----------
@@ -94,7 +94,7 @@ def read_table(
     footer_rows : int, optional
         How many rows at the foot are totals or notes. Empty rows do not count.
     sheet : str or int, optional
-        A sheet's name or position (from 0), or a file in a zip archive.
+        A sheet's name or position (from 0), a file in a zip archive, or a key of JSON.
     day_first : bool, optional
         Whether 01/02/2024 is in February.
     merge_levels : bool, default=True

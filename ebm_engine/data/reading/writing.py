@@ -104,6 +104,8 @@ def _has_any(texts: pa.Array, letters: bytes) -> bool:
 
 def _fields(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     kind = column.type
+    if isinstance(kind.value_type if pa.types.is_dictionary(kind) else kind, pa.BaseExtensionType):
+        return _fields(pa.array(column.to_pandas().astype("str")))  # such as periods and intervals
     if pa.types.is_boolean(kind):
         return _flat(compute.if_else(column, "True", "False"))
     if pa.types.is_duration(kind):
