@@ -10,6 +10,7 @@ from ebm_engine.errors import EBMError
 from ebm_engine.export.inputs import Input, InputColumn, read_inputs
 from ebm_engine.model import Link, Model, Term, class_names
 from ebm_engine.scoring import Predictions
+from ebm_engine.text import listing
 
 LARGEST_EXPONENT = 700  # exp() of more, or of less than minus this, is an error in some targets
 
@@ -64,6 +65,11 @@ class Scorecard:
         return self.model.loss.link
 
     @property
+    def exponentiates(self) -> bool:
+        """Say whether a regression predicts exp(score), and not the score itself."""
+        return self.link.inverse_name == "exp"
+
+    @property
     def output_names(self) -> list[str]:
         return ["prediction", *(f"probability_{name}" for name in class_names(self.model))]
 
@@ -81,10 +87,24 @@ class Scorecard:
 
 
 def make_scorecard(model: Model) -> Scorecard:
+    _refuse_unknown_link(model)
     inputs, exposure = read_inputs(model)
     terms = zip(model.term_names, model.terms, strict=True)
     lookups = tuple(_lookup(name, term, inputs) for name, term in terms)
     return Scorecard(model, tuple(inputs.values()), lookups, exposure)
+
+
+def _refuse_unknown_link(model: Model) -> None:
+    """Refuse a link whose inverse the formats do not write for this kind of model."""
+    if model.classes is not None:
+        written = ["softmax" if model.is_multiclass else "logistic"]
+    else:
+        written = ["exp"] if model.schema.exposure else ["unchanged", "exp"]
+    if (link := model.loss.link).inverse_name not in written:
+        raise EBMError(
+            f"The {link.name} link cannot be exported: it is undone by {link.inverse_name!r}, and "
+            f"for this model the formats write only {listing(written)}."
+        )
 
 
 def _lookup(name: str, term: Term, inputs: dict[int, Input]) -> Lookup:

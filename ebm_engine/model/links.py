@@ -14,15 +14,17 @@ from ebm_engine.arrays import Floats
 class Link:
     """A Link leads from an expected target to a score, and back.
 
-    `apply` gives the score of an expected target, which lies within `bounds`. A link `is_additive`
-    if a score is in the target's own units. Otherwise exp(effect) is a ratio, which readers know by
-    its `ratio_name`. `score_of` goes before the outcome's name, `formula` says how a score becomes
-    a prediction, and `large_effect` is the least that a finding reports.
+    `apply` gives the score of an expected target, which lies within `bounds`. `inverse` leads back,
+    and exports know it by its `inverse_name`. A link `is_additive` if a score is in the target's
+    own units. Otherwise exp(effect) is a ratio, which readers know by its `ratio_name`. `score_of`
+    goes before the outcome's name, `formula` says how a score becomes a prediction, and
+    `large_effect` is the least that a finding reports.
     """
 
     name: str
     apply: Callable[[Floats], Floats]
     inverse: Callable[[Floats], Floats]
+    inverse_name: str
     bounds: tuple[float, float]
     unit: str
     formula: str
@@ -54,6 +56,7 @@ IDENTITY = Link(
     "identity",
     _unchanged,
     _unchanged,
+    inverse_name="unchanged",
     bounds=(-np.inf, np.inf),
     unit="target units",
     formula="The prediction is the score.",
@@ -63,6 +66,7 @@ LOG = Link(
     "log",
     np.log,
     np.exp,
+    inverse_name="exp",
     bounds=(0, np.inf),
     unit="log units",
     formula="The prediction is exp(score).",
@@ -76,6 +80,7 @@ LOGIT = Link(
     "logit",
     _log_odds,
     expit,
+    inverse_name="logistic",
     bounds=(0, 1),
     unit="log-odds",
     formula="The second class has the probability 1 / (1 + exp(-score)).",
@@ -90,6 +95,7 @@ MULTINOMIAL_LOGIT = replace(
     name="mlogit",
     apply=_centred_logs,
     inverse=partial(softmax, axis=-1),
+    inverse_name="softmax",
     formula="Each class has a score, and the probability exp(score) / (the sum of exp(score) "
     "over the classes).",
 )

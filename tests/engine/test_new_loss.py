@@ -1,13 +1,14 @@
 """A loss is one file and one entry in the registry. This file is such a loss: an expectile."""
 
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import expectile
 
-from ebm_engine import evaluate, load_model, train_table
+from ebm_engine import EBMError, evaluate, load_model, train_table
 from ebm_engine.kernels import RowPass, splat
 from ebm_engine.kernels.lanes import if_above
 from ebm_engine.model import OBJECTIVES
@@ -59,3 +60,13 @@ def test_a_registered_loss_trains_measures_saves_and_exports(monkeypatch, tmp_pa
     ebm.export("python", tmp_path / "model.py")
     exported = runpy.run_path(tmp_path / "model.py")["predict"]({"noise": noise[0]})
     assert exported == pytest.approx(predicted[0])
+
+
+@pytest.mark.parametrize("format", ["python", "sql", "excel", "onnx"])
+def test_a_link_that_the_exports_cannot_undo_is_refused(monkeypatch, tmp_path, format):
+    ebm = train_table(pd.DataFrame({"x": [1, 2] * 20, "y": np.arange(40.0)}), "y", max_rounds=5)
+    root = replace(IDENTITY, name="root", apply=np.sqrt, inverse=np.square, inverse_name="square")
+    monkeypatch.setattr(type(ebm._model.loss), "link", root)
+    with pytest.raises(EBMError, match="The root link cannot be exported"):
+        ebm.export(format, tmp_path / "model")
+    assert not list(tmp_path.iterdir())

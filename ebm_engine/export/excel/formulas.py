@@ -197,7 +197,7 @@ class Formulas:
             is_usable = f"AND(ISNUMBER({exposure}),{exposure}>=0,{exposure}<{_INFINITY})"
             return f'IF({is_usable},EXP({score})*{exposure},"")'
         if self.card.model.classes is None:
-            return score if self.card.link.is_additive else f"EXP({score})"
+            return f"EXP({score})" if self.card.exponentiates else score
         if self.card.model.is_multiclass:
             winner = f"MATCH(MAX({self._scores}),{self._scores},0)"
         else:

@@ -105,7 +105,7 @@ def _outputs(
         if card.exposure:
             offset = _log_exposure(graph, names[card.exposure], card.exposure)
             score = graph.add("Add", score, offset)
-        graph.add("Identity" if card.link.is_additive else "Exp", score, name=_PREDICTION)
+        graph.add("Exp" if card.exponentiates else "Identity", score, name=_PREDICTION)
         return [helper.make_tensor_value_info(_PREDICTION, TensorProto.DOUBLE, [_ROWS])]
     if card.model.is_multiclass:
         winner = graph.add("ArgMax", scores, axis=1, keepdims=0)

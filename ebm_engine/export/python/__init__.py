@@ -51,7 +51,7 @@ def _function_bodies(card: Scorecard) -> dict[str, list[str]]:
     if card.exposure:
         return {"predict": _WITH_EXPOSURE}
     score = "MODEL.scores(row)[0]"
-    return {"predict": [f"return {score}" if card.link.is_additive else f"return exp({score})"]}
+    return {"predict": [f"return exp({score})" if card.exponentiates else f"return {score}"]}
 
 
 def python_module(card: Scorecard) -> str:

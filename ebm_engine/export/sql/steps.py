@@ -129,7 +129,7 @@ def _logistic(score: str) -> str:
 
 def _link(card: Scorecard, sql: Dialect, scores: list[str]) -> dict[str, Step]:
     if card.model.classes is None:
-        prediction = "score_0" if card.link.is_additive else _exp(sql, "score_0")
+        prediction = _exp(sql, "score_0") if card.exponentiates else "score_0"
         return {"results": {"prediction": prediction}}
     if card.model.is_binary:
         results = {
