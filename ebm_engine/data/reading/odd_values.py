@@ -10,6 +10,7 @@ import pyarrow as pa
 from ebm_engine.arrays import Floats
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.parsed import MISSING_MARKS, advice, spread_sample
+from ebm_engine.data.reading.styles import has_spread_or_power
 from ebm_engine.model import Style
 from ebm_engine.text import count, listing, number_text
 
@@ -32,7 +33,11 @@ def why_kept_as_text(column: pa.ChunkedArray) -> str | None:
             "read numbers", "number"
         )
     bare = [text for text in rows if _BARE.fullmatch(text)]
-    quantities = [text for text in rows if text in bare or _QUANTITY.fullmatch(text)]
+    quantities = [
+        text
+        for text in rows
+        if text in bare or _QUANTITY.fullmatch(text) or has_spread_or_power(text)
+    ]
     if sum(rows[text] for text in bare) > rows.total() / 2:
         odd = [text for text in rows if text not in bare] or bare
     elif (

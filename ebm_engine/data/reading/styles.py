@@ -33,17 +33,24 @@ _WORDS = "|".join(map(re.escape, sorted(_POWERS, key=len, reverse=True)))
 _MULTIPLE = rf"({_WORDS})( .+|[{_SIGNS}円원元人명)]|)$"
 
 _DEBIT, _CREDIT = r"(?i:dr\.?|debit)", r"(?i:cr\.?|credit)"
-_LETTER_PAIRS = ({"D", "C"}, {"S", "H"}, {"DB", "CR"})  # a debit and a credit, if both are there
-_MARKS = {Style.DR_NEGATIVE: f"{_DEBIT}|DB|D|S", Style.CR_NEGATIVE: f"{_CREDIT}|C|H"}
+# Each pair is a debit and a credit, if both are there.
+_LETTER_PAIRS = ({"D", "C"}, {"S", "H"}, {"DB", "CR"}, {"Db", "Cr"})
+_MARKS = {Style.DR_NEGATIVE: f"{_DEBIT}|D[Bb]|D|S", Style.CR_NEGATIVE: f"{_CREDIT}|C|H"}
 
 # Statistics offices write several flags in alphabetical order, which few units are in.
+_FLAG_LETTERS = "bcdefnprsuz"
 _LETTERS = "|".join(
-    f"{one}{''.join(f'{other}?' for other in rest)}"
-    for one, *rest in ("bcdefnprsuz"[at:] for at in range(11))
+    letter + "".join(f"{later}?" for later in _FLAG_LETTERS[at + 1 :])
+    for at, letter in enumerate(_FLAG_LETTERS)
 )
 _FOOTNOTE = r"[*†‡]+|\([a-z]{1,3}\)|\[\w{1,4}\]|@[A-Z]"
-_FLAG = rf"([\d%:])(?: +({_LETTERS}|i)| ?({_FOOTNOTE}))$"
-_ONE_NUMBER = r"^(?:(?:\D*[^\w\-.,])?(-[.,]?\d)|\D*?([.,]?\d))([\d.,' ]*\d)?(?:\D*|\D*[a-z][23])$"
+_FLAG = rf"([\d%:])(?: *({_LETTERS}|i)| ?({_FOOTNOTE}))$"
+_SPREAD = r"(\d) ?(?:(?:±|\+/-) ?[\d.,]+|\([\d.,]+%?\))"  # as in 12 ± 3 and 12 (3.4)
+_POWER_OF_TEN = r"(\d)(?: ?[\u00d7x*] ?10\^|[dD](?=[+-]))([+-]?\d+)$"
+_ONE_NUMBER = (
+    r"^(?:(?:\D*[^\w\-.,])?(-[.,]?\d)|\D*?([.,]?\d))([\d.,' ]*\d)?"
+    r"(?:\D*|(?:\D+[a-z]|[a-df-z])[23])$"  # m2 is a unit, and e2 a power of ten
+)
 
 
 class Bare(NamedTuple):
@@ -67,7 +74,7 @@ def guess_style(texts: pd.Series, counts: Ints) -> Style | None:
     if len(numbers) < 1 or (len(numbers) <= 2 and counts.sum() > 10):  # two labels, not numbers
         return None
     by_ending = pd.Series(counts[has_number]).groupby(endings.to_numpy()).sum()
-    rows = Counter[str](by_ending.nlargest(50).to_dict())
+    rows = Counter({str(ending): int(size) for ending, size in by_ending.nlargest(50).items()})
     if _are_multiples(rows, numbers):
         return Style.MULTIPLES
     if ledger := _ledger_style(rows):
@@ -96,12 +103,14 @@ def _ledger_style(rows: Counter[str]) -> Style | None:
 
 def _are_flagged(rows: Counter[str], texts: pd.Series, counts: Ints) -> bool:
     flagged = texts.str.replace(_FLAG, r"\1", regex=True).ne(texts).to_numpy()
+    if texts.str.startswith(":").any():  # a statistics office's gap
+        return bool(flagged.any())
+    flagged = flagged & ~texts.str.contains(r"\d[a-z]+$").to_numpy()  # 12b may be a label
     if not flagged.any():
         return False
-    if texts.str.startswith(":").any() or counts[flagged].sum() <= rows.total() / 2:
-        return True
-    # Letters on most numbers are a unit, unless they vary and some numbers go without.
-    return bool(rows[""]) and sum(bool(re.fullmatch(_LETTERS, ending)) for ending in rows) > 1
+    # Letters on most numbers are a unit, unless they vary.
+    are_varied = sum(bool(re.fullmatch(_LETTERS, ending)) for ending in rows) > 1
+    return bool(are_varied or counts[flagged].sum() <= rows.total() / 2)
 
 
 def without_style(texts: pd.Series, style: Style | None) -> Bare:
@@ -118,14 +127,28 @@ def without_style(texts: pd.Series, style: Style | None) -> Bare:
             remark=f"the flags {flags} were dropped. {advice('keep the text', 'category')}",
         )
     elif style == Style.DIGITS:
-        signed = texts.str.replace(
-            rf"^- ?{CURRENCY}|^\(({CURRENCY})?([\d.,]+)\)$", r"-\2", regex=True
+        bare = plain._replace(
+            texts=_only_digits(texts), remark="the text around each number was dropped."
         )
-        digits = signed.str.replace(_ONE_NUMBER, r"\1\2\3", regex=True)
-        bare = plain._replace(texts=digits, remark="the text around each number was dropped.")
     else:
         return plain
     return plain if bare.texts.equals(texts) else bare
+
+
+def _only_digits(texts: pd.Series) -> pd.Series:
+    for pattern, replacement in (
+        (rf"^- ?{CURRENCY}|^\(({CURRENCY})?([\d.,]+)\)$", r"-\2"),
+        (_SPREAD, r"\1"),
+        (_POWER_OF_TEN, r"\1e\2"),
+        (_ONE_NUMBER, r"\1\2\3"),
+    ):
+        texts = texts.str.replace(pattern, replacement, regex=True)
+    return texts
+
+
+def has_spread_or_power(text: str) -> bool:
+    """Say whether the text is one number, though it has two runs of digits."""
+    return bool(re.fullmatch(rf"[-+\d.,]*(?:{_SPREAD}\D*|{_POWER_OF_TEN})", text))
 
 
 def _without_multiples(plain: Bare) -> Bare:
