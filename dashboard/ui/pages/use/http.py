@@ -26,9 +26,13 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     start = f"curl {shlex.quote(f'{address}/score')}"
     command = " \\\n  ".join([start, *headers, f"-d {shlex.quote(body)}"])
     answer = json.dumps({"rows": score_records(model, rows, 3)}, ensure_ascii=False, indent=2)
+    exposure = model.schema.exposure
     about: list[Any] = [
-        "Send typed values of every field, with null for a missing one. A bad row gets a 422 "
-        "answer that names it and its field. ",
+        "Send typed values of every field, with null for a missing one. ",
+        f"Only the exposure, {exposure.name!r}, cannot be null: send 0 or more, or 1 for a rate. "
+        if exposure
+        else "",
+        "One bad row gets a 422 answer that names it and its field, and no row is scored. ",
         "Make a token on the Workspace page. " * bool(current_user()),
         html.A("The fields, as JSON", href=address, target="_blank"),
     ]
