@@ -4,7 +4,7 @@ import argparse
 
 from dashboard.cli.output import print_table, printable
 from dashboard.cli.reading import add_reading_flags, reading_options
-from ebm_engine.data import profile_table, read_with
+from ebm_engine.data import profile_table, read_with, reading_of
 
 add_arguments = add_reading_flags
 _LONGEST_SUMMARY = 60  # long levels, such as addresses, would wrap every line
@@ -17,7 +17,7 @@ def _shortened(text: str) -> str:
 def run(given: argparse.Namespace) -> None:
     table = read_with(given.file, reading_options(given))
     rows, columns = table.frame.shape
-    print(f"{rows:,} rows, {columns:,} columns. {printable(table._reading.form.describe())}\n")
+    print(f"{rows:,} rows, {columns:,} columns. {printable(reading_of(table).form.describe())}\n")
     lines = [
         (one.name, one.type, f"{one.missing:,}", f"{one.distinct:,}", _shortened(one.summary))
         for one in profile_table(table)

@@ -18,6 +18,7 @@ from ebm_engine import Finding, Progress
 from ebm_engine.data import (
     code_text,
     read_with,
+    reading_of,
 )
 from ebm_engine.evaluation import METRIC_NAMES
 from ebm_engine.explain import importance_table
@@ -108,7 +109,7 @@ def run(given: argparse.Namespace) -> None:
     for note in table.notes + remarks:
         complain("note", note)
     _print_results(model)
-    _print_findings(model.findings or (), table._reading.form.decimal or ".")
+    _print_findings(model.findings or (), reading_of(table).form.decimal or ".")
     print(f"\nSaved to {printable(str(given.out))}.")
 
 

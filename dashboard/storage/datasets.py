@@ -29,6 +29,7 @@ from ebm_engine.data import (
     profile_table,
     read_cells,
     read_with,
+    reading_of,
 )
 from ebm_engine.files import patiently
 from ebm_engine.model import Notation, ReadOptions, part_name
@@ -36,7 +37,7 @@ from ebm_engine.model import Notation, ReadOptions, part_name
 _NOT_YET = "It has not been read yet."
 
 
-class ReadingRecord(Struct, frozen=True):
+class ReadingRecord(Struct, frozen=True, omit_defaults=True):
     rows: int
     columns: list[ColumnProfile]
     notes: list[str]
@@ -205,7 +206,7 @@ def _tests_one_of(names: list[str], condition: str) -> bool:
 
 
 def _store_reading(dataset: Path, table: Table) -> str:
-    reading = new_id()
+    reading, how = new_id(), reading_of(table)
     (dataset / "readings").mkdir(PRIVATE_FOLDER, exist_ok=True)
     with staging(dataset / "readings" / reading) as folder:
         table.frame.to_parquet(folder / "table.parquet", index=False)
@@ -214,10 +215,10 @@ def _store_reading(dataset: Path, table: Table) -> str:
             columns=profile_table(table),
             notes=table.notes,
             doubts=table.doubts,
-            options=table._reading.options,
-            form=table._reading.form,
-            units=table._reading.units,
-            notations=table._reading.notations,
+            options=how.options,
+            form=how.form,
+            units=how.units,
+            notations=how.notations,
         )
         write_record(folder / "reading.json", record)
     return reading

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 from pandas.api import types
 
-from ebm_engine.data import ColumnProfile, Reading, Table
+from ebm_engine.data import ColumnProfile, Reading, Table, reading_of
 from ebm_engine.model import ColumnRule, Notation, ReadOptions, Style
 from ebm_engine.text import listing
 
@@ -19,7 +19,8 @@ def as_first_read(
 
     `columns` and `frame` belong to the earlier reading. What the user has chosen since stands.
     """
-    options, notations = fresh._reading.options, fresh._reading.notations or {}
+    latest = reading_of(fresh)
+    options, notations = latest.options, latest.notations or {}
     kept = {}
     for column in columns:
         rule = options.columns.get(name := column.name, ColumnRule())
@@ -34,7 +35,7 @@ def as_first_read(
         elif types.is_numeric_dtype(old) and (has_style or types.is_timedelta64_dtype(new)):
             kept[name] = replace(rule, type=Style.ONE_UNIT.value)
     doubts = [f"{listing(kept, 12)}: kept as first read. {_AFRESH.format('type')}"] * bool(kept)
-    orders = {earlier.form.day_first, fresh._reading.form.day_first}
+    orders = {earlier.form.day_first, latest.form.day_first}
     if options.day_first is earlier.options.day_first is None and orders == {True, False}:
         options = replace(options, day_first=earlier.form.day_first)
         doubts.append(f"Dates were kept as first read. {_AFRESH.format('date order')}")

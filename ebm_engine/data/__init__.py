@@ -44,12 +44,13 @@ from ebm_engine.data.reading.table import (
     column_rules,
     read_table,
     read_with,
+    reading_of,
     rows_to_keep,
 )
 from ebm_engine.data.reading.unread import UnreadError
 from ebm_engine.data.reading.writing import csv_text, unguarded_cells, writing_csv
 from ebm_engine.data.rows import Rows
-from ebm_engine.data.spelling import in_known_spelling
+from ebm_engine.data.spelling import in_known_spelling, in_own_spelling
 from ebm_engine.data.splits import Fold, choose_test_rows, draw_folds, time_ranks
 from ebm_engine.data.table_rows import NO_TARGET, LeftOut, rows_by_recipe
 from ebm_engine.data.targets import infer_task, levels_in_order, make_target, target_values
@@ -99,6 +100,7 @@ __all__ = [
     "goes_by_name",
     "group_codes",
     "in_known_spelling",
+    "in_own_spelling",
     "infer_task",
     "is_text",
     "levels_in_order",
@@ -115,6 +117,7 @@ __all__ = [
     "read_cells",
     "read_table",
     "read_with",
+    "reading_of",
     "role_column",
     "rows_by_recipe",
     "rows_meeting",

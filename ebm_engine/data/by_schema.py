@@ -39,7 +39,7 @@ def as_trained(model: Model, column: Column, cells: pd.Series) -> pd.Series:
         cells = (
             clock_column(seconds, TIME if is_time else DURATION)
             .set_axis(cells.index)
-            .rename(cells.name)
+            .rename(column.name)
         )
     if not column.missing:
         return cells

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ebm_engine.arrays import Ints
 from ebm_engine.data.reading.writing import unguarded
 from ebm_engine.model import as_levels, level_aliases
 from ebm_engine.text import as_number, level_key, level_name
@@ -19,15 +20,25 @@ def _keys(text: str) -> list[tuple[int, str]]:
 def in_known_spelling(
     column: pd.Series, levels: Sequence[str], missing: Sequence[str] = ()
 ) -> pd.Series:
-    """Return the column as text. A level that matches none of `levels` or `missing` stays."""
+    """Return the column as text. What matches none of `levels` or `missing` is only trimmed."""
     codes, names = as_levels(column)
     spelled: Sequence[str | None] = names
-    if not set(levels).issuperset(names):
+    if not (exact := set(levels)).issuperset(names):
         known: dict[tuple[int, str], str | None] = {
             key: level for alias, level in level_aliases(levels).items() for key in _keys(alias)
         }
         known |= {key: None for text in missing for key in _keys(text)}
         known |= {key: level for level in levels for key in _keys(level)}
+        names = [name if name in exact else name.strip() for name in names]
         spelled = [next((known[k] for k in _keys(name) if k in known), name) for name in names]
-    texts = pd.array(spelled, dtype="str").take(codes, allow_fill=True)
+    return _as_text(column, codes, spelled)
+
+
+def in_own_spelling(column: pd.Series) -> pd.Series:
+    """Return the column as text, with each level named as `fit` names it."""
+    return _as_text(column, *as_levels(column))
+
+
+def _as_text(column: pd.Series, codes: Ints, names: Sequence[str | None]) -> pd.Series:
+    texts = pd.array(names, dtype="str").take(codes, allow_fill=True)
     return pd.Series(texts, column.index, name=column.name)

@@ -123,7 +123,7 @@ def as_clock(column: pd.Series, name: str, kind: str, minutes_first: bool = Fals
         ticks = cells.cast(pa.int32() if cells.type.bit_width == 32 else pa.int64())
         column = pd.Series(ticks.cast(pa.int64()).cast(pa.duration(cells.type.unit)).to_pandas())
     if types.is_timedelta64_dtype(column):
-        return column.dt.total_seconds().to_numpy(np.float64)
+        return np.asarray(column.dt.total_seconds(), np.float64)
     codes, names = as_levels(column)
     texts = pd.Series(names, dtype="str")
     plain = pd.to_numeric(texts, errors="coerce").to_numpy(np.float64)

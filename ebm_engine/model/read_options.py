@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from numbers import Integral
 from typing import Any
@@ -113,9 +113,6 @@ class ReadOptions:
             "".encode(codecs.lookup(self.encoding or "utf-8").name)
         except LookupError:
             raise ParameterError(f"{self.encoding!r} is not a known encoding.") from None
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def _rule(given: Any) -> ColumnRule:

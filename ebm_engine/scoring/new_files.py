@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from ebm_engine.data import (
     IN_MEMORY,
@@ -20,7 +21,8 @@ from ebm_engine.data import (
     Storage,
     Table,
     column_rules,
-    find_column,
+    goes_by_name,
+    in_own_spelling,
     is_text,
     matching_column,
     model_columns,
@@ -55,6 +57,9 @@ class NewFile:
         expected = Expected(tuple(column.name for column in needed), types)
         self.cells = cells = _cells_with(expected, source, options, self._trained, storage)
         self._found = {name: matching_column(name, cells.names) for name in wanted}
+        self._given: dict[str, pd.Series] = {}
+        if isinstance(source, pd.DataFrame) and model.schema.training_file is None:
+            self._line_up_as_predict(source)
         self._columns = [column for name, column in wanted.items() if self._found[name]]
         self.absent = [column.name for column in needed if not self._found[column.name]]
         self.spare = [name for name in cells.names if name not in self._found.values()]
@@ -63,6 +68,15 @@ class NewFile:
         self.reader = ColumnReader(
             cells, replace(options, merge_levels=False), self._trained.habits
         )
+
+    def _line_up_as_predict(self, frame: pd.DataFrame) -> None:
+        """Find the features of a model that was fitted in Python, by name or else by position."""
+        features, names = [one.name for one in self._model.features], list(map(str, frame.columns))
+        is_as_wide = len(features) == len(names) == len(self.cells.names)
+        if is_as_wide and not goes_by_name(self._model, frame, is_named=True):
+            self._found |= zip(features, self.cells.names, strict=True)
+            names = features
+        self._given = {name: frame.iloc[:, at] for at, name in enumerate(names)}
 
     def refuse_absent(self) -> None:
         if self.absent:
@@ -76,15 +90,26 @@ class NewFile:
         names = [column.name for column in (*self._columns, *self._model.schema.derived)]
         conditions = _conditions_by_column(self._trained.options.leave_out, names)
         for column in self._columns:
-            for name, values in model_columns(self._model, column, self._typed(column)).items():
+            for name, values in self._model_columns(column).items():
                 for condition in conditions.get(name, ()):
                     self._note_rows_unlike_training(values.to_frame(name), condition)
                 yield name, values
 
-    def _typed(self, column: Column) -> pd.Series:
-        found = find_column(column.name, self.cells.names)
-        given = self._rules.get(found, ColumnRule())
+    def _model_columns(self, column: Column) -> dict[str, pd.Series]:
+        """Keep the spaces that reading trims, as they may tell apart levels that `fit` saw."""
+        found = self._found[column.name]
+        assert found is not None
         cells = self.cells.columns[self.cells.names.index(found)]
+        typed = self._typed(column, cells, self._rules.get(found, ColumnRule()))
+        if column.kind == ColumnKind.CATEGORY and self._model.schema.training_file is None:
+            if (given := self._given.get(column.name)) is not None:
+                levels = in_own_spelling(given).set_axis(typed.index)
+                return {column.name: levels.where(typed.notna())}
+            if is_text(cells):
+                typed = pd.Series(cells, name=column.name, dtype="str").where(typed.notna())
+        return model_columns(self._model, column, typed)
+
+    def _typed(self, column: Column, cells: pa.ChunkedArray, given: ColumnRule) -> pd.Series:
         if column.kind != ColumnKind.CATEGORY and is_text(cells):  # levels match either way
             cells = unguarded_cells(cells)
         kind = given.type if given.kind == column.kind else column.kind.value

@@ -68,7 +68,7 @@ def frame_of_records(model: Model, records: Sequence[Any]) -> pd.DataFrame:
 
 def _seconds_of_texts(model: Model, records: Sequence[Any]) -> dict[tuple[str, str], float]:
     """Read the texts of times and durations all at once, which is far quicker than one by one."""
-    found = {}
+    found: dict[tuple[str, str], float] = {}
     for column in (one for one in model.needed_columns if one.kind in CLOCK_KINDS):
         rows = (record for record in records if isinstance(record, Mapping))
         given = (row.get(matching_column(column.name, row)) for row in rows)
@@ -110,7 +110,7 @@ def _date(given: Any) -> datetime:
 
 def _level(given: Any) -> str:
     if isinstance(given, str):
-        return given.strip().encode().decode()  # JSON can hold half a character, and text cannot
+        return given.encode().decode()  # JSON can hold half a character, and text cannot
     if not math.isfinite(given):
         raise ValueError
     return level_name(given)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ebm_engine.data import Table, find_column, infer_task, profile_table
+from ebm_engine.data import Table, find_column, infer_task, profile_table, reading_of
 from ebm_engine.errors import ParameterError
 from ebm_engine.model import (
     CLASSIFICATION,
@@ -54,7 +54,7 @@ class Choices:
     def train(self, table: Table, observer: Observer | None = None) -> tuple[Model, list[str]]:
         """Give the measured model, and a remark on each column that was left out unasked."""
         recipe, remarks = self._recipe(table)
-        settings, file = self._settings(recipe), table._reading.for_model()
+        settings, file = self._settings(recipe), reading_of(table).for_model()
         return run_experiment(table.frame, recipe, settings, file, observer).model, remarks
 
     def _recipe(self, table: Table) -> tuple[Recipe, list[str]]:

@@ -3,6 +3,7 @@
 import json
 import math
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,7 @@ ITEMS = {
     "compare": ("run", {"kind": "compare", "about": ID, **ROWS, "folds": 0}),
     "tune": ("run", {"kind": "tune", "about": ID, **ROWS, "seconds": 30}),
     "simplify": ("run", {"kind": "simplify", "about": ID, **ROWS}),
-    "score": ("run", SCORING | {"options": ReadOptions(header_row=2).to_json()}),
+    "score": ("run", SCORING | {"options": asdict(ReadOptions(header_row=2))}),
 }
 
 

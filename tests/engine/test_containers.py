@@ -229,3 +229,29 @@ def test_codes_that_python_would_read_as_one_number_are_two_levels(codes):
     X = pd.DataFrame({"code": codes * 30})
     ebm = ExplainableBoostingRegressor(**QUICK).fit(X, [0.0, 1.0] * 30)
     np.testing.assert_allclose(ebm.predict(X[:2]), [0, 1], atol=0.05)
+
+
+def test_levels_that_differ_in_spaces_stay_apart_for_a_model_fitted_in_python(tmp_path):
+    X = pd.DataFrame({"zone": ["eu", "eu ", " eu", "us"] * 20}, index=np.arange(80)[::-1])
+    ebm = ExplainableBoostingRegressor(**QUICK).fit(X, y := [0.0, 1.0, 2.0, 3.0] * 20)
+    np.testing.assert_allclose(expected := ebm.predict(X), y, atol=0.2)
+    X.to_csv(tmp_path / "rows.csv", index=False)
+    X.to_parquet(tmp_path / "rows.parquet")
+    for source in (X, tmp_path / "rows.csv", tmp_path / "rows.parquet"):
+        np.testing.assert_array_equal(score_table(ebm, source)["prediction"], expected)
+    answers = score_records(ebm._model, X.to_dict("records"))
+    np.testing.assert_array_equal([one["prediction"] for one in answers], expected)
+
+    unseen = pd.DataFrame({"zone": ["us ", "US", "us"]})
+    with pytest.warns(DataWarning):
+        scored, expected = score_table(ebm, unseen)["prediction"], ebm.predict(unseen)
+    np.testing.assert_array_equal(scored, expected)
+
+
+@pytest.mark.parametrize("names", [None, ["b", "a"], ["feature_0001", "feature_0000"]])
+def test_a_model_fitted_on_an_array_scores_a_frame_by_position(names):
+    X = np.array([[row % 7, "xyz"[row % 3]] for row in range(63)], object)
+    ebm = ExplainableBoostingRegressor(**QUICK).fit(X, np.arange(63) % 7 + np.arange(63) % 3 / 2)
+    scored = score_table(ebm, frame := pd.DataFrame(X, columns=names))
+    np.testing.assert_array_equal(scored["prediction"], ebm.predict(X))
+    assert scored.columns[:2].tolist() == frame.columns.tolist()

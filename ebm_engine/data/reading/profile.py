@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from ebm_engine.data.reading.table import Table
+from ebm_engine.data.reading.table import Table, reading_of
 from ebm_engine.model import MAX_BINS, ColumnRule, as_levels, as_positions, temporal_kind
 from ebm_engine.text import CLOCK_KINDS, DAY, clock_step, value_text
 
@@ -35,7 +35,7 @@ class ColumnProfile:
 
 
 def profile_table(table: Table) -> list[ColumnProfile]:
-    rules = table._reading.options.columns
+    rules = reading_of(table).options.columns
     return [
         profile_column(str(name), column, rules.get(str(name), ColumnRule()).kind)
         for name, column in table.frame.items()

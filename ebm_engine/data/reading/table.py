@@ -65,6 +65,11 @@ class Table:
     _reading: Reading = field(repr=False)
 
 
+def reading_of(table: Table) -> Reading:
+    """Say how a table was read. It is no attribute, as those of a Table are public."""
+    return table._reading
+
+
 def read_table(
     path: str | PathLike[str],
     *,

@@ -3,7 +3,7 @@ import pytest
 import simulated
 
 from ebm_engine import ExplainableBoostingClassifier
-from ebm_engine.data import read_with
+from ebm_engine.data import read_with, reading_of
 from ebm_engine.data.reading import delimited, storage
 from ebm_engine.evaluation import score_file
 from ebm_engine.model import ReadOptions, Recipe
@@ -29,7 +29,7 @@ def trained(tmp_path):
         table = read_with(tmp_path / "training.csv", ReadOptions(**options or {}))
         recipe = Recipe(target, task, tuple(table.frame), **roles)
         settings = TrainingSettings(**{"interactions": 0, **dict(parameters)})
-        return run_experiment(table.frame, recipe, settings, table._reading.for_model()).model
+        return run_experiment(table.frame, recipe, settings, reading_of(table).for_model()).model
 
     return train
 
