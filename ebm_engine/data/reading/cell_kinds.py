@@ -9,6 +9,7 @@ from ebm_engine.data.reading.parsed import MISSING_MARKS
 
 Row = Sequence[str]
 RULE = re.compile(r"[-=_*~+ ]{3,}")
+CLOCK = re.compile(r"(?i)-?\d+(:[0-5]\d){1,2}([.,]\d+)?( ?[ap]\.?m\.?)?|(\d+ ?[dhms][a-z]* ?){2,4}")
 _YEAR = re.compile(r"(19|20)\d\d")
 _DATE = re.compile(
     r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}([ T].*)?|\d{4}-\d\d|\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2,4}"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ebm_engine.data.reading.blocks import Block, find_blocks, main_block
-from ebm_engine.data.reading.cell_kinds import RULE, Row, cell_kind, filled_cells
+from ebm_engine.data.reading.cell_kinds import CLOCK, RULE, Row, cell_kind, filled_cells
 from ebm_engine.data.reading.names import distinct_names, name_key
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.errors import DataError
@@ -52,6 +52,12 @@ class _Head:
             for j, kinds in enumerate(self.kinds)
             if kinds.total() - kinds["blank"] > 2 * kinds["word"]
         ]
+        self.clocked = [
+            j
+            for j in range(self.width)
+            if j not in self.typed
+            and sum(bool(CLOCK.fullmatch(one[j])) for one in sample) > len(sample) / 2
+        ]
         self.lettered = {j for j in self.typed if any(_LETTER.search(one[j]) for one in sample)}
         whole = self._without_repeated_names(whole)
         self.values = [Counter(record[j] for record in whole) for j in range(self.width)]
@@ -73,7 +79,12 @@ class _Head:
         kinds = Counter(
             "level" if cell and seen[cell] > 2 else cell_kind(cell) for cell, seen in cells
         )
-        return kinds["word"], kinds.total() - kinds["word"] - kinds["blank"]
+        values = kinds.total() - kinds["word"] - kinds["blank"]
+        return kinds["word"], values + len(self._clocks(index))
+
+    def _clocks(self, index: int) -> list[int]:
+        """List the row's times and durations that stand above others. Elsewhere they are names."""
+        return [j for j in self.clocked if CLOCK.fullmatch(self.rows[index][j])]
 
     def recurring(self, index: int) -> int:
         row = self.rows[index]
@@ -164,7 +175,7 @@ class _Head:
             len(cells) > 2 and cells in (counting[1:], counting[:-1])
         ):
             return False
-        balance = 0
+        balance = len(self._clocks(index))
         for j in self.used:
             kind, kinds, values = cell_kind(row[j]), self.kinds[j], self.values[j]
             if j not in self.typed:

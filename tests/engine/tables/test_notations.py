@@ -145,6 +145,14 @@ def test_durations(read, cells, seconds):
     assert (found.dt.total_seconds().tolist(), doubts) == (seconds, "")
 
 
+def test_a_row_of_times_is_no_header_unless_it_stands_above_numbers(saved):
+    rows = [f"0{row}:15,{row}h 5m,{row or 'about 1'}" for row in range(9)]
+    frame = read_table(saved("\n".join(["start,trip,cost", *rows]))).frame
+    assert (list(frame), len(frame)) == (["start", "trip", "cost"], 9)
+    assert len(read_table(saved("\n".join(row[:-2] for row in rows[1:]))).frame) == 8
+    assert list(read_table(saved("09:00,09:30\n1,2\n3,4\n")).frame) == ["09:00", "09:30"]
+
+
 def test_two_fields_of_a_duration_are_a_doubt_that_the_user_settles(read):
     cells = ["3:45", "41:07", "12:32"]
     found, doubts = read(cells)
