@@ -4,11 +4,13 @@ import json
 
 import numpy as np
 import pytest
+import simulated
 from analyst import eventually
 from selenium.webdriver import Keys
 from stocked import add_data, add_run, run_here
 
 from dashboard.storage.site import Site
+from ebm_engine.model import Recipe
 
 
 @pytest.fixture
@@ -84,6 +86,26 @@ def test_a_purpose_costs_and_a_note_are_kept(analyst, browser, stored, model_id)
     analyst.click("#edit-save")
     analyst.sees("Agreed with sales", "#feature-findings")
     assert stored.models.items()[0].costs == (1, 40)
+
+
+def test_a_saved_edit_of_one_class_shows_that_class(analyst, stored):
+    X, y = simulated.multiclass(300)
+    data = stored.datasets.add("a.csv", lambda path: X.assign(grade=y).to_csv(path, index=False))
+    recipe, reading = (
+        Recipe("grade", "classification", ("step",)),
+        stored.datasets.get(data).reading,
+    )
+    model = run_here(stored, stored.runs.add(data, reading, "grade", recipe, {})).model
+    analyst.open(f"/features?model={model}&term=step&mode=edit")
+    analyst.choose("feature-class", "other")
+    analyst.type("#span0-low", "1")
+    analyst.type("#edit-amount", "0.5")
+    analyst.click(".tool-shift")
+    analyst.sees("Raised the effect", "#edit-changes")
+    analyst.type("#edit-note", "For one class")
+    analyst.click("#edit-save")
+    analyst.sees("For one class", "#feature-findings")
+    analyst.sees("grade = other", "#shape")
 
 
 def test_rows_are_as_they_were_after_back_and_follow_a_filter(analyst, model_id):
