@@ -8,7 +8,7 @@ import pandas as pd
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.data import WEEKDAYS, code_values
 from ebm_engine.export.levels import Levels
-from ebm_engine.model import MISSING, Column, ColumnKind, Feature, Model, Schema
+from ebm_engine.model import MISSING, Column, ColumnKind, Feature, Model, Schema, Style
 
 NUMBER, DATE, TIME, DURATION, CATEGORY = (kind.value for kind in ColumnKind)
 
@@ -17,13 +17,15 @@ NUMBER, DATE, TIME, DURATION, CATEGORY = (kind.value for kind in ColumnKind)
 class InputColumn:
     """An InputColumn is one of the user's columns that an export reads.
 
-    `missing` has the numbers, or the seconds, that the recipe declares missing.
+    `missing` has the numbers, or the seconds, that the recipe declares missing. `minutes_first`
+    says that training read the duration 3:45 as minutes and seconds.
     """
 
     name: str
     kind: str
     missing: tuple[float, ...] = ()
     unit: str = ""
+    minutes_first: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,8 @@ def read_inputs(model: Model) -> tuple[dict[int, Input], InputColumn | None]:
 
 def _input_column(schema: Schema, column: Column) -> InputColumn:
     codes = code_values(schema, column)
-    return InputColumn(column.name, column.kind.value, codes, column.unit or "")
+    minutes_first = schema.notation(column).style == Style.MINUTES_SECONDS
+    return InputColumn(column.name, column.kind.value, codes, column.unit or "", minutes_first)
 
 
 def _input(schema: Schema, feature: Feature) -> Input:

@@ -1,6 +1,6 @@
 """From a row's columns to its prediction, in steps that each read only the one before."""
 
-from ebm_engine.export.inputs import DATE, NUMBER, Input, InputColumn
+from ebm_engine.export.inputs import DATE, DURATION, NUMBER, Input, InputColumn
 from ebm_engine.export.levels import Levels
 from ebm_engine.export.scorecard import LARGEST_EXPONENT, Lookup, Scorecard
 from ebm_engine.export.sql.dialects import Dialect
@@ -55,9 +55,20 @@ def _source(sql: Dialect, column: InputColumn) -> str:
 def _column_value(sql: Dialect, column: InputColumn) -> str:
     convert = {NUMBER: sql.as_number, DATE: sql.as_seconds}.get(column.kind, sql.as_clock)
     value = convert(_source(sql, column))
+    if column.kind == DURATION:
+        value = case([_minutes_and_seconds(sql, column)], value)
     if not column.missing:
         return value
     return case([(f"{value} NOT IN ({', '.join(map(sql.number, column.missing))})", value)])
+
+
+def _minutes_and_seconds(sql: Dialect, column: InputColumn) -> tuple[str, str]:
+    """Give the test for a duration that starts with minutes, as 1:23.4 does, and its seconds."""
+    text = sql.as_text(_source(sql, column))
+    shape = "%:__" if column.minutes_first else "%:__."
+    digits = sql.parsed(f"replace({text}, ':', '')")  # each minute now counts 100, not 60
+    test = f"{text} LIKE '{shape}%' AND {text} NOT LIKE '%:%:%'"
+    return test, f"{digits} - 40 * trunc({digits} / 100.0)"
 
 
 def _value(sql: Dialect, item: Input) -> str:

@@ -10,7 +10,7 @@ from engine.export.databases import connected
 
 from ebm_engine import EBMError
 from ebm_engine.export import DIALECTS
-from ebm_engine.model import class_names
+from ebm_engine.model import Notation, Style, TrainingFile, class_names
 
 ONE_CUT = np.array([0.5])
 
@@ -166,3 +166,12 @@ def test_times_and_durations_may_be_text(check):
 def test_a_short_decimal_in_single_precision_stays_on_its_side_of_a_cut(check, database):
     rows = pd.DataFrame({"x": np.arange(1, 10) / 10})
     check(scored(staircases({"x": rows["x"].to_numpy()}), rows), types={"x": "REAL"})
+
+
+def test_a_duration_of_two_fields_is_read_as_in_training(check):
+    given = case("clocks")
+    file = TrainingFile(notations={"wait": Notation(Style.MINUTES_SECONDS)})
+    model = replace(given.model, schema=replace(given.model.schema, training_file=file))
+    texts = {"3:45": 225, "75:10": 4510, "-2:05": -125, "1:23.5": 83.5, "1:00:30": 3630}
+    rows = given.rows[: len(texts)].assign(wait=pd.to_timedelta(list(texts.values()), "s"))
+    check(scored(model, rows), rows.assign(wait=list(texts)))
