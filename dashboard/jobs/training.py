@@ -85,7 +85,7 @@ class TrainingTask:
     def _read_again(self, options: ReadOptions) -> None:
         """The Data page follows, unless it has moved on from the run's reading."""
         datasets, run = self._workspace.datasets, self._run
-        reading = datasets.add_reading(run.data, options)
+        reading = datasets.add_reading(run.data, options, after=run.reading)
         if datasets.get(run.data).reading == run.reading:
             datasets.update(run.data, reading=reading)
         self._run = structs.replace(run, reading=reading)

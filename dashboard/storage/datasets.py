@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from msgspec import Struct
 
+from dashboard.storage.earlier_layouts import as_first_laid_out
 from dashboard.storage.earlier_readings import as_first_read
 from dashboard.storage.errors import WorkspaceError
 from dashboard.storage.json_files import read_record, write_record
@@ -117,15 +118,19 @@ class Datasets(RecordStore[DatasetRecord]):
             return self.table(dataset_id).reading.options
         return dataset.tried or ReadOptions()
 
-    def add_reading(self, dataset_id: str, options: ReadOptions) -> str:
+    def add_reading(self, dataset_id: str, options: ReadOptions, after: str | None = None) -> str:
+        """`after` is the reading that the options were changed from, if not the current one."""
         original = (folder := self.folder(dataset_id)) / "original"
+        after = after or self.get(dataset_id).reading
+        earlier = self.table(dataset_id, after) if after else None
+        if not earlier or earlier.reading.notations is not None:
+            return _store_reading(folder, read_with(original, options))
+        options, layout_doubts = as_first_laid_out(earlier.reading, original, options)
         table = read_with(original, options)
-        earlier = self.table(dataset_id) if self.get(dataset_id).reading else None
-        if earlier and earlier.reading.notations is None:
-            kept, doubts = as_first_read(earlier.reading, earlier.columns, earlier.frame, table)
-            if doubts:
-                table = read_with(original, kept)
-                table = replace(table, notes=table.notes + doubts, doubts=table.doubts + doubts)
+        kept, doubts = as_first_read(earlier.reading, earlier.columns, earlier.frame, table)
+        table = read_with(original, kept) if doubts else table
+        doubts = layout_doubts + doubts
+        table = replace(table, notes=table.notes + doubts, doubts=table.doubts + doubts)
         return _store_reading(folder, table)
 
     def read_again(self, dataset_id: str, options: ReadOptions) -> None:

@@ -101,6 +101,18 @@ def test_a_model_downloads_under_a_name_with_any_characters(workspace, data, cli
         assert "%EB%AA%A8%EB%8D%B8" in answer.headers["Content-Disposition"]
 
 
+def test_a_scored_file_downloads_under_a_cleaned_name(workspace, data, client):
+    model = run(workspace, data, Recipe("bought", "classification", ("wave",))).model
+    named = {"X-File-Name": "new%0D%0Arows.csv"}
+    run_here(
+        workspace,
+        scoring := client.post(f"/_upload/score/{model}", data=CSV, headers=named).json["run"],
+    )
+    with client.get(f"/_download/scored/{scoring}") as answer:
+        assert answer.headers["Content-Disposition"].endswith("=new_rows_scored.csv")
+        assert len(answer.text.splitlines()) == 601
+
+
 def test_an_interrupted_upload_leaves_nothing(tmp_path):
     (spool := tmp_path / "spool").mkdir()
     with serving(tmp_path / "workspace", env=os.environ | {"TMPDIR": str(spool)}) as (address, _):

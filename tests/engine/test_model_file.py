@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -155,3 +156,22 @@ def test_a_reformatted_file_loads(saved, style):
     text = json.dumps(json.loads(saved.read_text()), **style)
     saved.write_text(text.replace("\n", "\r\n"), "utf-8")
     np.testing.assert_array_equal(load_model(saved).eval_terms(X), model.eval_terms(X))
+
+
+@pytest.mark.parametrize("opening", ["[", '{"rows": ['])
+def test_a_large_json_that_is_no_model_is_refused_unparsed(tmp_path, opening):
+    (path := tmp_path / "rows.json").write_text(opening + "[]," * 3_000_000)
+    tracemalloc.start()
+    try:
+        with pytest.raises(ModelFileError, match=r"rows\.json is not a model file"):
+            load_model(path)
+        assert tracemalloc.get_traced_memory()[1] < 1_000_000
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_large_model_file_loads_though_it_was_indented(saved, encoding):
+    expected = load_model(saved).intercept_
+    saved.write_text(json.dumps(json.loads(saved.read_text()), indent=2) + " " * 2**23, encoding)
+    assert load_model(saved).intercept_ == expected

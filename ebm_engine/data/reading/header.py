@@ -15,6 +15,7 @@ from ebm_engine.text import count, listing
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS, _MOST_HEADER_ROWS = 40, 4
 _LETTER = re.compile(r"[^\W\d_]")
+_DASHES = re.compile(r"\[?[-–—]+\]?")
 _MADE_UP_NAME = re.compile(r"column_\d+")
 
 
@@ -131,9 +132,14 @@ class _Head:
         return is_full and len(cells) > 2 and cells in (counting[1:], counting[:-1])
 
     def underlines_header(self, index: int) -> bool:
-        """Say whether a row is a rule, or numbers the columns in a way that no data would."""
+        """Say whether a row is a rule or dashes, or numbers the columns as no data would."""
         row = self.rows[index]
         if all(row[j] and RULE.fullmatch(row[j]) for j in self.used):
+            return True
+        marks = {j: row[j] for j in self.used if row[j]}  # as in a row of units where none applies
+        if len(marks) > 1 and all(
+            _DASHES.fullmatch(mark) and self.values[j][mark] == 1 for j, mark in marks.items()
+        ):
             return True
         over_text = any(row[j] and self.kinds[j].keys() == {"word"} for j in self.used)
         return self.counts_columns(index) and (over_text or row[self.used[-1]].startswith("("))

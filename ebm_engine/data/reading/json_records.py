@@ -16,10 +16,10 @@ from ebm_engine.data.reading.typed import UNUSABLE
 from ebm_engine.errors import DataError
 from ebm_engine.text import listing
 
-_START = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)*(?:\{\s*(?:\}|"(?:\\.|[^"\\])*"\s*:)|\[\s*(?:\]|\[))'
-)
-_SPACE = re.compile(r"\s*")
+_AROUND = r"(?:\s+|(?://|#|```)[^\r\n]*)*+"  # a comment or a code fence may surround a document
+_OPENING = r'(?:\[\s*)*(?:\{\s*(?:\}|"(?:\\.|[^"\\])*"\s*:)|\[\s*(?:\]|\[))'
+_START = re.compile(rb"(?:\xef\xbb\xbf)?" + (_AROUND + _OPENING).encode())
+_SPACE = re.compile(_AROUND)
 _VALUE_BYTES = 64  # what a parsed value takes, roughly
 _CELL_BYTES = 8
 # Numbers stay as they were written, so that columns are typed as those of a CSV file are.

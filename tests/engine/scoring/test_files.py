@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import mmap
 
 import numpy as np
 import pandas as pd
@@ -203,3 +204,26 @@ def test_a_model_without_terms_scores_its_intercept(scored):
     record, result = scored(estimator._fitted, X, reasons=3)
     assert list(result) == [*X, "prediction"] and record.check.sentences() == []
     np.testing.assert_array_equal(result["prediction"], estimator.predict(X))
+
+
+def test_a_scored_file_with_names_like_formulas_scores_again(trained, scored, tmp_path):
+    row = np.arange(200)
+    frame = pd.DataFrame({"=size": row % 9, "-kind": np.array(["-low", "+high", "@mid"])[row % 3]})
+    model = trained(frame.assign(y=row % 9 + 5 * (row % 3)), "y", "regression")
+    _, first = scored(model, frame)
+    assert list(first)[:2] == ["'=size", "'-kind"] and first["'-kind"][0] == "'-low"
+    _, second = scored(model, (tmp_path / "out.csv").rename(tmp_path / "first.csv"))
+    assert first["prediction"].nunique() > 8
+    assert second.iloc[:, -1].tolist() == first["prediction"].tolist()
+
+
+def test_a_file_scores_where_memory_maps_take_no_advice(churn, scored, monkeypatch):
+    """Windows has neither `madvise` nor its constants."""
+
+    class Map(mmap.mmap):
+        madvise = None
+
+    _, expected = scored(churn._fitted, table := simulated.churn_table())
+    monkeypatch.setattr(mmap, "mmap", Map)
+    monkeypatch.delattr(mmap, "MADV_DONTNEED", raising=False)
+    pd.testing.assert_frame_equal(scored(churn._fitted, table)[1], expected)

@@ -181,6 +181,13 @@ def test_json_records_may_be_nested_uneven_and_wrapped(saved):
     assert read_table(path, sheet="links").frame["to"].tolist() == [1]
 
 
+@pytest.mark.parametrize("lines", [False, True])
+@pytest.mark.parametrize("around", ["// exported today\n{}", "```json\n{}\n```\n"])
+def test_json_may_have_a_comment_or_a_fence(saved, around, lines):
+    text = around.format(CLEAN.to_json(orient="records", lines=lines))
+    pd.testing.assert_frame_equal(read_table(saved(text)).frame, CLEAN)
+
+
 @pytest.mark.parametrize("text", ["[[1, 2], [3, 4]]", '[{"a": 1}, 2]'])
 def test_json_without_records_is_refused(saved, text):
     with pytest.raises(DataError, match="holds no records"):

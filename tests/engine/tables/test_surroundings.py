@@ -123,7 +123,7 @@ def test_details_need_no_gap_and_ordinals_can_be_names(saved):
     assert list(table.frame) == ["team", "1st", "2nd", "all"] and len(table.frame) == 9
 
 
-@pytest.mark.parametrize("under", ["1,2,3\n", "(1),(2),(3)\n", "----,----,-----\n"])
+@pytest.mark.parametrize("under", ["1,2,3\n", "(1),(2),(3)\n", "----,----,-----\n", ",-,-\n"])
 def test_a_line_that_numbers_or_underlines_the_header_is_no_row(saved, under):
     table = read_table(path := saved(HEADER + under + lines(12)))
     assert_rows(table, 12)
