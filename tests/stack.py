@@ -19,7 +19,7 @@ ROOT = Path(__file__).parent.parent
 EBM = [sys.executable, "-c", "import sys; from dashboard.cli import main; sys.exit(main())"]
 
 
-def _free_port():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
 
@@ -33,7 +33,7 @@ class Stack:
     """It is served under a prefix. `processes` are by name: redis, web, worker 1 and worker 2."""
 
     def __init__(self, folder, settings):
-        self._redis_port, self._port, self._folder = _free_port(), _free_port(), folder
+        self._redis_port, self._port, self._folder = free_port(), free_port(), folder
         self.address, self.site = f"http://127.0.0.1:{self._port}/tools/ebm", Site(folder / "site")
         self.processes, self.log = {}, folder / "log.txt"
         own = {"workspace": self.site.root, "public_url": self.address, "max_jobs": 1}

@@ -1,5 +1,6 @@
 """Scoring JSON rows over HTTP."""
 
+import io
 import json
 
 import numpy as np
@@ -201,3 +202,14 @@ def test_the_description_lists_the_fields_with_an_example_that_scores(binary, cl
     for served in (binary, claims):
         (answer,) = served.score(**served.client.get(served.url).json["example"])
         assert answer["notes"] == []
+
+
+@pytest.mark.parametrize(("over", "status"), [(0, 200), (1, 413), (5000, 413)])
+def test_a_chunked_body_has_the_same_limit(claims, over, status):
+    """This is how gunicorn hands on a body whose length was not given."""
+    body = json.dumps({"rows": [ROW]}).encode().rjust(api.MOST_BYTES + over)
+    chunked = {"wsgi.input": io.BytesIO(body), "wsgi.input_terminated": True}
+    answer = claims.client.post(
+        f"{claims.url}/score", headers={"Transfer-Encoding": "chunked"}, environ_overrides=chunked
+    )
+    assert answer.status_code == status

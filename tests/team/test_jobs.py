@@ -2,10 +2,14 @@
 
 import json
 import os
+import shutil
+import signal
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import psutil
@@ -21,7 +25,7 @@ from dashboard.services.drafts import StoredDraft
 from dashboard.services.place import url
 from dashboard.settings import ServerSettings
 from dashboard.storage import Workspace
-from dashboard.storage.processes import process_identity
+from dashboard.storage.processes import process_identity, this_machine
 from dashboard.storage.status import Status
 from dashboard.ui.app import create_app
 from dashboard.ui.pages import PAGES
@@ -167,6 +171,26 @@ print({joblib.effective_n_jobs(-1), pyarrow.cpu_count(), *pools})"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "{1}"
 
 
+def test_a_job_that_is_killed_under_a_living_server_is_not_blamed_on_a_later_stop(tmp_path):
+    workspace = Workspace(tmp_path)
+    run = add_run(workspace, add_data(workspace))
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as server:
+        place = {"machine": this_machine(), "parent": process_identity(server.pid)}
+        workspace.runs.report(run, Status("running", process=(2**22, 0), **place))
+        assert "lack of memory" in workspace.runs.status(run).message
+        server.kill()
+    assert "lack of memory" in workspace.runs.status(run).message
+
+
+def test_jobs_start_after_temporary_files_were_cleared(tmp_path, monkeypatch):
+    with TemporaryDirectory() as temporary:  # tmp_path can be too long for the fork server
+        monkeypatch.setenv("TMPDIR", temporary)
+        with served(tmp_path) as server:
+            for folder in Path(temporary).iterdir():
+                shutil.rmtree(folder)
+            assert server.reaches(server.start(interactions=0), "done").model
+
+
 def test_a_job_on_another_machine_is_dead_once_it_falls_silent(tmp_path):
     workspace = Workspace(tmp_path)
     run = add_run(workspace, add_data(workspace))
@@ -176,16 +200,27 @@ def test_a_job_on_another_machine_is_dead_once_it_falls_silent(tmp_path):
     assert workspace.runs.status(run).state == "died"
 
 
-@pytest.mark.parametrize("stop", ["terminate", "kill"])
-def test_stopping_the_server_leaves_no_process_or_port(tmp_path, stop):
+@pytest.mark.parametrize("stop", ["terminate", "kill", "Ctrl+C", "a power cut"])
+def test_stopping_the_server_is_named_and_leaves_no_process_or_port(tmp_path, capfd, stop):
+    if stop == "Ctrl+C":
+        require_linux()
     with served(tmp_path, "--max-jobs", "1") as server:
         running, waiting = (server.start(**ENDLESS, random_state=seed) for seed in (1, 2))
         server.reaches(running, "running")
         eventually(lambda: server.workspace.runs.status(waiting).process)
         family = psutil.Process(server.process.pid).children(recursive=True)
-        getattr(server.process, stop)()
+        if stop == "Ctrl+C":
+            for process in [*family, server.process]:
+                process.send_signal(signal.SIGINT)
+        elif stop == "a power cut":
+            for end in (psutil.Process.suspend, psutil.Process.kill):
+                for process in [psutil.Process(server.process.pid), *family]:
+                    end(process)
+        else:
+            getattr(server.process, stop)()
         server.process.wait(20)
         eventually(lambda: not any(process_identity(one.pid) for one in family))
-    assert len(family) >= 2
-    assert [server.workspace.runs.status(run).state for run in (running, waiting)] == ["died"] * 2
+    assert len(family) >= 2 and "Traceback" not in capfd.readouterr().err
+    for status in map(server.workspace.runs.status, (running, waiting)):
+        assert status.state == "died" and "was stopped" in status.message
     socket.create_server(("127.0.0.1", urlsplit(server.address).port)).close()
