@@ -46,7 +46,7 @@ def _unreachable(error: Exception) -> LaunchError:
     cause: BaseException | None = error
     while cause and not isinstance(cause, ssl.SSLCertVerificationError):
         cause = cause.__context__
-    if cause is None:
+    if not isinstance(cause, ssl.SSLCertVerificationError):
         return LaunchError("Redis, which holds the queue of jobs, cannot be reached.")
     return LaunchError(
         f"Redis's certificate is not trusted: {cause.verify_message.rstrip('.')}. "

@@ -23,7 +23,7 @@ from dashboard.storage.store import RecordStore, checked_id, file_version
 from dashboard.wording import subject_name
 from ebm_engine import Finding, ModelFileError
 from ebm_engine.files import patiently
-from ebm_engine.model import Edit, Model, read_model, write_model
+from ebm_engine.model import Edit, Feature, Model, Term, read_model, write_model
 from ebm_engine.studies import Experiment
 from ebm_engine.training import BagModels
 
@@ -59,7 +59,7 @@ class DraftRecord(Struct, frozen=True):
 
 def _bytes_held(model: Model) -> int:
     """Estimate the memory that a model takes. One that is too large is kept, but alone."""
-    parts = (*model.terms, *model.features)
+    parts: list[Term | Feature] = [*model.terms, *model.features]
     arrays = [getattr(part, field.name) for part in parts for field in fields(part)]
     arrays += [axis for term in model.terms for axis in term.axes]
     levels = [level for feature in model.features for level in feature.levels]

@@ -98,6 +98,14 @@ def test_the_form_refuses_what_cannot_be_trained_before_any_run(site, choices, w
     assert len(workspace.runs.items()) == runs + (words is None)
 
 
+def test_a_study_is_shown_among_runs_that_are_about_no_model(site):
+    workspace, model = site[0], trained(site)
+    other = workspace.runs.add_import("model.json", lambda path: path.write_text("{}"))
+    page = studied(site, model, RunKind.COMPARE, folds=0)[1]
+    workspace.runs.delete(other)
+    assert "80 test rows" in page
+
+
 def test_the_studies_of_a_model_split_by_time_move_forward_and_say_so(site):
     model = trained(site, time="week")
     for kind, options, scope in (

@@ -12,7 +12,7 @@ from dashboard.services.place import Place, url
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.services.studies import check_study
 from dashboard.storage import Workspace
-from dashboard.storage.records import RunKind, StudyRun, TrainRun
+from dashboard.storage.records import RunKind, StudyRun
 from dashboard.storage.status import RunState
 from dashboard.ui.components.jobs import ending, launch
 from dashboard.ui.components.keeping import kept
@@ -25,7 +25,7 @@ def study_panel(workspace: Workspace, place: Place, kind: RunKind, study: Any) -
     runs = [
         run
         for run in workspace.runs.items()
-        if not isinstance(run, TrainRun) and (run.model, run.kind) == (place.model.id, kind)
+        if isinstance(run, StudyRun) and (run.model, run.kind) == (place.model.id, kind)
     ]
     run = next((one for one in runs if one.id == place.query.get("run")), runs[0] if runs else None)
     status = run and workspace.runs.status(run.id)
