@@ -49,6 +49,9 @@ class ServerSettings(Struct, frozen=True):
     allowed_users: Annotated[
         str, Meta(description="addresses or @domains that may sign in; default: all")
     ] = ""
+    denied_users: Annotated[
+        str, Meta(description="addresses, @domains or users' ids that are shut out, tokens too")
+    ] = ""
     trust_emails: Annotated[
         bool, Meta(description="take addresses that are not marked as verified")
     ] = False
@@ -79,7 +82,7 @@ class ServerSettings(Struct, frozen=True):
             "--redis-url must start with redis:// or rediss://": self.redis_url
             and not self.redis_url.startswith(("redis://", "rediss://")),
             "Sign-in needs both --oidc-issuer and --oidc-client-id": not all(oidc)
-            and any((*oidc, self.oidc_client_secret, self.allowed_users)),
+            and any((*oidc, self.oidc_client_secret, self.allowed_users, self.denied_users)),
             "--oidc-issuer must start with https://": self.oidc_issuer
             and not self.oidc_issuer.startswith("https://")
             and not is_loopback(urlsplit(self.oidc_issuer).hostname or ""),

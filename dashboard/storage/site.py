@@ -22,6 +22,10 @@ class _SecretRecord(Struct, frozen=True):
     secret: str
 
 
+class _AddressRecord(Struct, frozen=True):
+    addresses: list[str]
+
+
 class Site:
     """Without sign-in, its folder is itself the one workspace, `common`."""
 
@@ -50,6 +54,18 @@ class Site:
             self._workspaces[user.id] = Workspace(self.root / "users" / user.id, self.queue)
             self._workspaces[user.id].tidy()
         return self._workspaces[user.id]
+
+    def addresses(self, user: User) -> list[str]:
+        """List every address that the user has signed in with, verified or not."""
+        path = self.root / "addresses" / f"{user.id}.json"
+        return read_record(path, _AddressRecord).addresses if path.exists() else []
+
+    def note_addresses(self, user: User, addresses: set[str]) -> None:
+        """Remember them, so that denying any one also stops a token made under another."""
+        make_folder(folder := self.root / "addresses")
+        with suppress(WorkspaceError):  # a damaged record is written anew
+            addresses = addresses.union(self.addresses(user))
+        write_record(folder / f"{user.id}.json", _AddressRecord(sorted(addresses)))
 
     def _inbox(self, email: str) -> Path:
         return self.root / "shares" / digest(email)

@@ -54,7 +54,7 @@ def server(provider, tmp_path_factory):
         cookie = flask.session_interface.get_signing_serializer(flask).loads(
             session.cookies["ebm_session"]
         )
-        user = site.sessions.holder(cookie["key"])
+        user = site.sessions.find(cookie["key"]).user
         visitor = Visitor(session, address)
         return SimpleNamespace(
             session=session, user=user, workspace=site.workspace(user), visitor=visitor
@@ -181,7 +181,7 @@ def test_no_callback_reaches_another_users_things(server, owner):
         assert set(map(str, touched)) <= set(map(str, allowed))
         assert not [answer for answer in answers if "C-00" in answer or "private" in answer]
     assert before == {path: path.read_bytes() for path in before}
-    assert server.site.tokens.holder(owner.token) == owner.user
+    assert server.site.tokens.find(owner.token).user == owner.user
 
     # The requests were good ones: sent by the owner, those that only draw do show rows.
     owner.visitor.props = props
