@@ -12,6 +12,7 @@ import multiprocess
 from dashboard.jobs.launcher import Launcher, LaunchError
 from dashboard.jobs.limits import JobLimits
 from dashboard.jobs.runner import run_queued
+from dashboard.jobs.standby import STANDBY
 from dashboard.jobs.supervisor import supervise
 from dashboard.storage.processes import is_alive, process_identity, this_machine
 from dashboard.storage.queue import Ticket
@@ -20,7 +21,7 @@ from dashboard.storage.site import Site
 _LONGEST_START_SECONDS = 120
 
 
-def _process_context() -> Any:
+def _fork_server() -> Any:
     """Prefer a fork server, as a plain fork of a threaded server can hang and spawning is slow.
 
     Windows has no fork, and macOS may abort a child that was forked after threads had started.
@@ -34,14 +35,15 @@ def _process_context() -> Any:
         with suppress(OSError):  # its socket lies in TMPDIR, and can have only a short path
             forkserver.ensure_running()
             return context
-    return multiprocess.get_context("spawn")
+    STANDBY.prepare()
+    return None
 
 
 class LocalLauncher(Launcher):
     def __init__(self, site: Site, limits: JobLimits) -> None:
         super().__init__(site.queue)
         self._root, self._limits, self._server = site.root, limits, process_identity(os.getpid())
-        self._processes = _process_context()
+        self._forks = _fork_server()
 
     def _identity(self) -> str:
         return json.dumps([this_machine(), self._server])
@@ -56,9 +58,17 @@ class LocalLauncher(Launcher):
 
     def _start(self, ticket: Ticket) -> None:
         arguments = self._root, ticket.run_id, self._limits, self._server
+        if not self._fork(arguments):
+            try:
+                STANDBY.start(arguments)
+            except OSError:
+                raise LaunchError("The server could not start a process for it.") from None
+        supervise(ticket.folder, self._limits)
+
+    def _fork(self, arguments: tuple[Any, ...]) -> bool:
         # A long-lived server loses the fork server's socket when temporary files are cleared.
-        for context in (self._processes, multiprocess.get_context("spawn")):
-            with suppress(OSError, EOFError):
-                context.Process(target=run_queued, args=arguments, daemon=True).start()
-                return supervise(ticket.folder, self._limits)
-        raise LaunchError("The server could not start a process for it.")
+        with suppress(OSError, EOFError):
+            if self._forks:
+                self._forks.Process(target=run_queued, args=arguments, daemon=True).start()
+                return True
+        return False

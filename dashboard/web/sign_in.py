@@ -25,6 +25,10 @@ _CAUSES = {
     "invalid_client": "The provider refused --oidc-client-id or --oidc-client-secret.",
     "mismatching_state": "It took too long, or began at another address than --public-url.",
     "invalid_claim": "The ID token does not match --oidc-issuer or --oidc-client-id.",
+    "mismatching_issuer": (
+        "The provider gives another name than --oidc-issuer. Entra needs the tenant's id there, "
+        "not common."
+    ),
     "expired_token": "The ID token has expired. Check this server's clock.",
 }
 
@@ -117,9 +121,8 @@ def register(server: Flask, settings: ServerSettings, site: Site) -> None:
             return provider.authorize_redirect(url_for("finish_sign_in", _external=True))
         except Exception as error:
             _log(error)
-            return _notice(
-                "The sign-in provider, which --oidc-issuer names, cannot be reached.", 503
-            )
+            unreached = "The sign-in provider, which --oidc-issuer names, cannot be reached."
+            return _notice(_CAUSES.get(getattr(error, "error", ""), unreached), 503)
 
     @server.get("/_sign-in/callback")
     def finish_sign_in() -> Any:

@@ -54,7 +54,7 @@ def sign_in(browser, issuer, stack):
     return as_user
 
 
-def test_a_user_trains_shares_and_scores_by_token(sign_in, stack, saved):
+def test_a_user_trains_shares_and_scores_by_token(sign_in, issuer, stack, saved):
     owner = sign_in("owner")
     owner.prepare(file := saved(CSV), "bought")
     owner.train()
@@ -86,7 +86,8 @@ def test_a_user_trains_shares_and_scores_by_token(sign_in, stack, saved):
     owner.type("#stored-model .share input", "Colleague@example.org" + Keys.ENTER)
     owner.sees("shared with colleague@example.org", "#toast")
     owner.click("#sign-out")
-    owner.sees("signed out", "main")
+    eventually(lambda: "You have signed out." in owner.texts("main p"))
+    assert issuer.signed_out == ["id-owner"]
 
     colleague = sign_in("colleague")
     colleague.go_to("features")
