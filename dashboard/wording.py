@@ -48,6 +48,11 @@ FINDING_NAMES = {
 }
 
 
+def shortened(text: str, most: int) -> str:
+    """Shorten users' text in the middle, since names tend to differ at their ends."""
+    return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
+
+
 def time_text(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}"
 

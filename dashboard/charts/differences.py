@@ -14,10 +14,11 @@ from dashboard.charts.theme import (
     hover,
     label_axis,
     plain,
+    plain_term,
     sign_colour,
     zero_line,
 )
-from dashboard.wording import moved_thing, prediction_text, score_name, signed
+from dashboard.wording import moved_thing, prediction_text, score_name, shortened, signed
 from ebm_engine.explain import RowAccount
 from ebm_engine.model import Model, outcome_name
 
@@ -91,7 +92,7 @@ def two_rows_figure(
     )
     table = table.assign(second=old["contribution"], first=new["contribution"])
     table["label"] = [
-        f"{plain(term, 36)}: {plain(was, 22)} → <b>{plain(now, 22)}</b>" + " ⚠" * bool(note)
+        f"{plain_term(term, 36)}: {plain(was, 44)} → <b>{plain(now, 44)}</b>" + " ⚠" * bool(note)
         for term, was, now, note in zip(
             old["term"], old["value"], new["value"], new["note"], strict=True
         )
@@ -101,7 +102,7 @@ def two_rows_figure(
         table.loc[len(table)] = line
     subject = "Predicted" if model.classes is None else "Probability of"
     change = " → ".join(prediction_text(model, account) for account in (start, end))
-    title = f"{subject} {outcome_name(model, start.klass)}: {change}"
+    title = f"{subject} {shortened(outcome_name(model, start.klass), 56)}: {change}"
     if fault := start.without_exposure or end.without_exposure:
         title += f" ({fault}, so the bars compare rates)"
     return _difference_figure(model, start.klass, table, (names[1], names[0]), title)
@@ -110,9 +111,8 @@ def two_rows_figure(
 def gap_figure(model: Model, klass: int, table: pd.DataFrame, names: tuple[str, str]) -> Figure:
     """Draw each term's part of the gap between two groups, from `Performance.gap`."""
     gap = float(table["gap"].sum())
-    title = (
-        f"Why {names[0]} scores {signed(gap, 3)[1:]} {'lower' if gap < 0 else 'higher'} than "
-        f"{names[1]}, on average"
-    )
-    labelled = table.assign(label=[plain(name, 56) for name in table["term"]])
+    first, second = (shortened(name, 50) for name in names)
+    side = "lower" if gap < 0 else "higher"
+    title = f"Why {first} scores {signed(gap, 3)[1:]} {side} than {second}, on average"
+    labelled = table.assign(label=[plain_term(name, 56) for name in table["term"]])
     return _difference_figure(model, klass, labelled, names, title)

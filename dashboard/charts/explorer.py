@@ -138,4 +138,5 @@ def _page(sections: list[dict[str, Any]]) -> str:
 
     content = to_json_plotly({"sections": sections, "config": CONFIG}).replace("<", "\\u003c")
     template = Template((ASSETS / "explorer.html").read_text("utf-8"))
-    return template.substitute(plotly=get_plotlyjs(), content=content)
+    fitting = (ASSETS / "fitting.js").read_text("utf-8")
+    return template.substitute(plotly=get_plotlyjs(), fitting=fitting, content=content)

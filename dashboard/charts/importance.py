@@ -14,9 +14,10 @@ from dashboard.charts.theme import (
     label_axis,
     message_figure,
     plain,
+    plain_term,
     rows_text,
 )
-from dashboard.wording import score_name
+from dashboard.wording import score_name, shortened
 from ebm_engine.explain import feature_importance_table, importance_table
 from ebm_engine.model import Model, outcome_name
 from ebm_engine.text import number_text
@@ -77,7 +78,7 @@ def importance_figure(
     return figure(
         [*(_feature_bars if by_feature else _term_bars)(shown, rows), labels],
         table,
-        f"What drives {subject}",
+        f"What drives {shortened(subject, 90)}",
         plain(scope),
         150 + 26 * len(shown),
         xaxis=axis(
@@ -85,7 +86,7 @@ def importance_figure(
             range=[0, (1.3 if model.findings else 1.13) * float(shown["importance"].max()) or 1],
             fixedrange=True,
         ),
-        yaxis=label_axis([plain(name, 56) for name in shown[noun]], fixedrange=True),
+        yaxis=label_axis([plain_term(name, 56) for name in shown[noun]], fixedrange=True),
         barmode="stack",
         bargap=0.28,
         showlegend=True,

@@ -19,11 +19,10 @@ from dashboard.charts.theme import (
     message_figure,
     plain,
     rows_text,
-    shortened,
     zero_line,
 )
 from dashboard.charts.value_axis import LINEAR, value_axis
-from dashboard.wording import score_name, signed, subject_name
+from dashboard.wording import score_name, shortened, signed, subject_name
 from ebm_engine.explain import shape_table
 from ebm_engine.model import MISSING, Feature, Model
 from ebm_engine.studies import matching_score

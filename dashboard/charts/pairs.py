@@ -10,6 +10,7 @@ from dashboard.charts import edits
 from dashboard.charts.marks import RowMark, pointer
 from dashboard.charts.theme import (
     FADED,
+    LEGEND,
     LOWERS,
     QUIET,
     RAISES,
@@ -25,7 +26,17 @@ from dashboard.charts.theme import (
 from dashboard.wording import moved_thing, score_name, signed
 from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.explain import pair_scores, pair_table
-from ebm_engine.model import MISSING, THIN_ROWS, UNSEEN, Model, Term, axis_labels
+from ebm_engine.model import (
+    MISSING,
+    THIN_ROWS,
+    UNSEEN,
+    Feature,
+    Model,
+    Term,
+    axis_labels,
+    bins_by_position,
+    value_texts,
+)
 
 _GAP = -1  # a blank line that sets the missing values apart
 _SLICE_COLOURS = ("#a8c512", "#2fb36d", "#1596a8", "#5468d4", "#a04fc9")
@@ -63,10 +74,9 @@ class _Side:
     def axis(self) -> dict[str, Any]:
         values = [place for place, position in enumerate(self.order) if position > MISSING]
         if not self.has_levels and len(values) > _MOST_NUMBER_TICKS:
-            values = [
-                values[at]
-                for at in np.linspace(0, len(values) - 1, _MOST_NUMBER_TICKS).round().astype(int)
-            ]
+            # The last value's label would touch that of the missing values beside it.
+            spread = np.linspace(0, len(values) - 1, _MOST_NUMBER_TICKS, MISSING not in self.order)
+            values = [values[at] for at in spread.round().astype(int)]
         places = values + [
             place for place, position in enumerate(self.order) if position == MISSING
         ]
@@ -80,6 +90,14 @@ class _Side:
             showgrid=False,
             ticklabelstandoff=4,
         )
+
+
+def _first_values(feature: Feature, positions: Ints, labels: list[str]) -> list[str]:
+    """Label each range by its first value, which is enough on an axis. Hover gives both ends."""
+    first_bins = [bins[0] - 1 for bins in bins_by_position(positions)[1:]]
+    ticks = [labels[MISSING], *value_texts(feature, feature.lowest[first_bins])]
+    ticks[-1] += "+" * (" to " in labels[-1])
+    return ticks
 
 
 def _sides(
@@ -96,9 +114,7 @@ def _sides(
         if rows[MISSING]:
             order += [_GAP] * (len(order) > 8) + [MISSING]
         labels = axis_labels(feature, positions)
-        # A range's first value is enough on the axis; hover gives both ends.
-        ticks = labels if feature.has_levels else [label.partition(" to ")[0] for label in labels]
-        ticks[-1] += "+" * (ticks[-1] != labels[-1])
+        ticks = labels if feature.has_levels else _first_values(feature, positions, labels)
         is_ordered = feature.kind != "nominal"
         sides.append(
             _Side(side, feature.name, feature.has_levels, is_ordered, order, labels, ticks)
@@ -348,5 +364,6 @@ def slices_figure(
         yaxis=axis(f"Effect on {plain(score_name(model, klass), 44)}"),
         shapes=[zero_line("y")],
         showlegend=True,
-        legend={"title": {"text": plain(up.name, 28)}, "bgcolor": "rgba(0,0,0,0)"},
+        legend=LEGEND
+        | {"title": {"text": plain(up.name, 40), "side": "top", "font": {"size": 12.5}}},
     )

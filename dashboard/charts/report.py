@@ -58,6 +58,7 @@ def write_report(model: Model, path: str | PathLike[str], name: str | None = Non
         heights=[by_class[0]["layout"]["height"] for by_class in charts],
         number=number_text,
         plotly=get_plotlyjs(),
+        fitting=(ASSETS / "fitting.js").read_text("utf-8"),
         packed=base64.b64encode(packed).decode(),
     )
     with replacing(path) as draft:

@@ -15,11 +15,12 @@ from dashboard.charts.theme import (
     hover,
     label_axis,
     plain,
+    plain_term,
     rows_text,
     sign_colour,
     zero_line,
 )
-from dashboard.wording import moved_thing, prediction_text, score_name, signed
+from dashboard.wording import moved_thing, prediction_text, score_name, shortened, signed
 from ebm_engine.arrays import Floats
 from ebm_engine.explain import RowAccount
 from ebm_engine.model import Model, class_names, outcome_name
@@ -52,7 +53,7 @@ def _lines(model: Model, account: RowAccount, show_all: bool) -> pd.DataFrame:
         lines.append((name, account.offset, f"<b>{name}</b><br>Adds {signed(account.offset, 6)}"))
     terms, shown = account.terms, _shown_terms(account, show_all)
     for name, value, effect, rows, note in shown.itertuples(index=False):
-        label = f"{plain(name, 40)} = <b>{plain(value, 28)}</b>" + (" ⚠" if note else "")
+        label = f"{plain_term(name, 40)} = <b>{plain(value, 48)}</b>" + (" ⚠" if note else "")
         text = (
             f"<b>{plain(name)} = {plain(value)}</b><br>Adds {signed(effect, 6)}<br>"
             f"{rows_text(rows)} like it"
@@ -90,11 +91,11 @@ def _expected(model: Model, account: RowAccount, scores: Floats) -> Floats:
 
 
 def _headline(model: Model, account: RowAccount, actual: str | None) -> str:
-    said = f"{outcome_name(model, account.klass)}: {prediction_text(model, account)}"
-    remarks = [] if actual is None else [f"actually {actual}"]
+    said = f"{shortened(outcome_name(model, account.klass), 56)}: {prediction_text(model, account)}"
+    remarks = [] if actual is None else [f"actually {shortened(actual, 24)}"]
     if model.classes is not None:
         predicted = class_names(model)[account.outputs.class_positions[0]]
-        remarks.insert(0, f"predicted {predicted}")
+        remarks.insert(0, f"predicted {shortened(predicted, 24)}")
     if account.without_exposure:
         said += f", as {account.without_exposure}"
     opening = "Predicted" if model.classes is None else "Probability of"

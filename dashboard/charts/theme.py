@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from dashboard.wording import shortened
 from ebm_engine.data import csv_text
 
 Figure = dict[str, Any]
@@ -18,6 +19,14 @@ FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Noto Sans', 'Noto Sans CJ
 FADED = 0.35
 MARGIN = {"l": 60, "r": 24, "t": 84, "b": 50}
 SERIES = (LINE, OBSERVED, "#c2408f", "#a08a00", QUIET)
+LEGEND = {
+    "orientation": "h",
+    "x": 1,
+    "xanchor": "right",
+    "y": 1,
+    "yanchor": "bottom",
+    "bgcolor": "rgba(0,0,0,0)",
+}
 
 CONFIG = {
     "displaylogo": False,
@@ -30,14 +39,15 @@ _ESCAPES = str.maketrans(
 )
 
 
-def shortened(text: str, most: int) -> str:
-    """Shorten users' text in the middle, since names tend to differ at their ends."""
-    return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
-
-
 def plain(text: str, most: int = 160) -> str:
     """Shorten users' text, and escape it, because plotly reads labels as markup."""
     return shortened(text, most).translate(_ESCAPES)
+
+
+def plain_term(name: str, most: int) -> str:
+    """Shorten a term's name. Each of a pair's features keeps its share."""
+    sides = name.split(" & ", 1) if len(name) > most else [name]
+    return " &amp; ".join(plain(side, most // len(sides)) for side in sides)
 
 
 def sign_colour(value: float) -> str:
@@ -51,7 +61,9 @@ def rows_text(rows: int) -> str:
 def axis(title: str = "", **more: Any) -> dict[str, Any]:
     """Return an axis in the shared style. `title` must already be safe markup."""
     base = {"gridcolor": GRID, "zeroline": False, "automargin": True, "exponentformat": "B"}
-    if not {"tickformat", "tickvals", "type"} & more.keys():
+    if "ticktext" in more:
+        base["ticklabeloverflow"] = "allow"  # or a long name is dropped, instead of given room
+    if more.get("type", "linear") == "linear" and not {"tickformat", "tickvals"} & more.keys():
         # Plotly would write small steps as 5µ or 5n, which no other number here is.
         base["tickformatstops"] = [{"dtickrange": [None, 1e-4], "value": ".12~g"}]
     return {"title": {"text": title, "standoff": 10, "font": {"size": 12.5}}, **base, **more}
@@ -110,7 +122,7 @@ def figure(
     `title` is text and `subtitle` is safe markup. `table` is offered as the chart's CSV.
     """
     heading = {
-        "text": plain(title, 100),
+        "text": plain_term(title, 160),
         "font": {"size": 16, "weight": 600},
         "subtitle": {"text": subtitle, "font": {"size": 12.5}},
     }
@@ -137,14 +149,7 @@ def figure(
             "font": {"color": "#fff", "family": FONT},
         },
         "showlegend": False,
-        "legend": {
-            "orientation": "h",
-            "x": 1,
-            "xanchor": "right",
-            "y": 1,
-            "yanchor": "bottom",
-            "bgcolor": "rgba(0,0,0,0)",
-        },
+        "legend": LEGEND,
         "meta": {"name": title, "csv": csv_text(table)},
     }
     return {"data": traces, "layout": base | layout}

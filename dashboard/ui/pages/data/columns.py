@@ -54,6 +54,9 @@ _DEFINITIONS = [
         "field": "summary",
         "headerName": "Values",
         "flex": 3,
+        # A list of levels may end in an ellipsis, but a number that is cut short misleads.
+        "cellClassRules": {"wraps": "!['category', 'ordered'].includes(params.data.type)"},
+        "autoHeight": True,
         "tooltipField": "summary",
         "sortable": False,
     },

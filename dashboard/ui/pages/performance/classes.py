@@ -17,7 +17,7 @@ from dashboard.ui.components.messages import go, notice
 from dashboard.ui.components.metrics import interval_cards
 from dashboard.ui.components.table import small_table, with_interval
 from dashboard.ui.components.typed import typed_number
-from dashboard.wording import percent
+from dashboard.wording import percent, shortened
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.model import class_names, outcome_name
 from ebm_engine.studies import TEST, TRAINING, with_cutoff
@@ -82,7 +82,7 @@ def _cutoff_controls(scored: ScoredRows, place: Place) -> html.Div:
     )
     costs = [
         field(
-            f"Cost of a {mistake} “{positive[:14]}”",
+            f"Cost of a {mistake} “{shortened(positive, 24)}”",
             dcc.Input(f"{cost:.12g}", id=f"cost-{mistake}"),
             wide=True,
         )

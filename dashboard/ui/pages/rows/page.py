@@ -27,6 +27,7 @@ from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import go, notice, rows_are_gone
 from dashboard.ui.pages.rows import changing, what_if
 from dashboard.ui.pages.rows.finding import matching_rows, rows_named
+from dashboard.wording import shortened
 from ebm_engine.arrays import Ints
 from ebm_engine.explain import reasons_sentence
 from ebm_engine.model import Model, class_names
@@ -42,7 +43,7 @@ def _shortcuts(model: Model) -> dict[str, str]:
         return shortcuts | {TOO_HIGH: "Too high", TOO_LOW: "Too low"}
     if model.is_multiclass:
         return shortcuts
-    positive = class_names(model)[1][:20]
+    positive = shortened(class_names(model)[1], 20)
     return shortcuts | {TOO_LOW: f"Missed “{positive}”", TOO_HIGH: f"False “{positive}”"}
 
 
