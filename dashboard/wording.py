@@ -138,6 +138,10 @@ def split_sentence(model: Model) -> str:
     return f"{rows}{split}{weights_remark(model)} “No model” always predicts {guess}."
 
 
+def objective_sentence(model: Model) -> str:
+    return f"The objective is to reduce the {model.loss.full_name}."
+
+
 def time_column(model: Model) -> str | None:
     """Name the column by which the model's rows were split in time, if they were."""
     return model.recipe.time if model.recipe else None

@@ -12,7 +12,7 @@ from typing import Any
 
 from dashboard.folders import ASSETS
 from ebm_engine import GlobalExplanation, LocalExplanation, ParameterError
-from ebm_engine.explain import importance_table
+from ebm_engine.explain import explained_model, explained_row, importance_table
 from ebm_engine.model import class_names, term_position
 from ebm_engine.text import cell_text
 
@@ -83,9 +83,9 @@ def _section(explanation: Explanation, key: Any) -> dict[str, Any]:
     from dashboard.charts.defaults import default_figure, without_csv
     from dashboard.charts.rows import contributions_figure
 
-    model = explanation._model
-    classes = range(len(model.intercept))
+    model = explained_model(explanation)
     if isinstance(explanation, GlobalExplanation):
+        classes = range(len(model.intercept))
         keys: list[Any] = [None, *importance_table(model).index]
         labels = ["Summary", *(model.term_names[position] for position in keys[1:])]
         figures = [
@@ -96,23 +96,13 @@ def _section(explanation: Explanation, key: Any) -> dict[str, Any]:
         keys = list(range(min(len(explanation), _MOST_ROWS)))
         if key is not None and key not in keys:
             keys.append(key)
-        actuals = [
-            None if (value := explanation._actual_at(row)) is None else cell_text(value)
-            for row in keys
-        ]
-        figures = [
-            [
-                contributions_figure(model, explanation._account(row, klass), actual)
-                for klass in classes
-            ]
-            for row, actual in zip(keys, actuals, strict=True)
-        ]
-        predictions = explanation._outputs.values[keys]
-        labels = [
-            f"Row {row}: predicted {cell_text(predicted)}"
-            + ("" if actual is None else f", actually {actual}")
-            for row, predicted, actual in zip(keys, predictions, actuals, strict=True)
-        ]
+        figures, labels = [], []
+        for row in keys:
+            accounts, value = explained_row(explanation, row)
+            actual = None if value is None else cell_text(value)
+            figures.append([contributions_figure(model, one, actual) for one in accounts])
+            label = f"Row {row}: predicted {cell_text(accounts[0].outputs.values[0])}"
+            labels.append(label if actual is None else f"{label}, actually {actual}")
         first = keys.index(key or 0)
         name = (
             "Row"

@@ -69,7 +69,8 @@ def _arithmetic(model: Model) -> str:
     said, schema = [model.loss.link.formula], model.schema
     if schema.exposure:
         said.append(f"That is a rate, to be multiplied by {schema.exposure.name}.")
-    return " ".join(said + [WITHOUT_INIT_SCORE] * schema.needs_init_score)
+    said += [WITHOUT_INIT_SCORE] * schema.needs_init_score
+    return " ".join([*said, wording.objective_sentence(model)])
 
 
 def _charts(model: Model, positions: list[int]) -> list[list[Figure]]:

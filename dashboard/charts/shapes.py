@@ -51,11 +51,8 @@ def shape_figure(model: Model, term: Term, klass: int = 0, view: ShapeView | Non
         )
     values = table.loc[1:]
     along = value_axis(feature, term.counts[1:], scale.view.axis)
-    traces = [
-        *_before(term, along, scale),
-        *_curve(feature, values, along, scale),
-        *_histogram(feature, term, along, scale),
-    ]
+    bars, *observed = _histogram(feature, term, along, scale)
+    traces = [*_before(term, along, scale), *_curve(feature, values, along, scale), bars, *observed]
     has_missing = MISSING in table.index
     right = 1 - 0.11 * has_missing - 0.07 * (has_missing and scale.view.observed)
     margin = np.ptp(along.edges) / 100
@@ -65,7 +62,7 @@ def shape_figure(model: Model, term: Term, klass: int = 0, view: ShapeView | Non
         "xaxis": axis(title, domain=[0, right], anchor="y2", range=ends, **along.layout),
         "yaxis": scale.axis(table, domain=[0.19, 1]),
         "yaxis2": axis(
-            "Rows",
+            "Rows" if np.allclose(bars["y"], bars["customdata"]) else "Density",
             domain=[0, 0.16],
             autorange="reversed",
             showticklabels=False,

@@ -50,7 +50,7 @@ def measure(rows: Rows, predictions: Predictions) -> Metrics:
 def differences(
     rows: Rows, contestants: Sequence[Predictions]
 ) -> list[tuple[dict[str, Estimate], dict[str, Estimate]]]:
-    """Give each contestant's metrics, and their difference from the first one's.
+    """Give each contestant's metrics, and their difference from those that the first one has too.
 
     One bootstrap serves them all, over whole groups if there are any. A large table is resampled
     in part, and the scatter is scaled to its size.
@@ -79,6 +79,7 @@ def differences(
             {
                 name: estimate(values[name][0] - whole[0][name][0], moved[name] - drawn[0][name])
                 for name in values
+                if name in whole[0]
             },
         )
         for values, moved in zip(whole, drawn, strict=True)

@@ -6,7 +6,12 @@ from ebm_engine.explain.counterfactuals import (
     changed_row,
     find_counterfactuals,
 )
-from ebm_engine.explain.explanations import GlobalExplanation, LocalExplanation
+from ebm_engine.explain.explanations import (
+    GlobalExplanation,
+    LocalExplanation,
+    explained_model,
+    explained_row,
+)
 from ebm_engine.explain.plug_ins import plug_in
 from ebm_engine.explain.rows import RowAccount, account_for_row, reasons_sentence
 from ebm_engine.explain.terms import (
@@ -25,6 +30,8 @@ __all__ = [
     "RowAccount",
     "account_for_row",
     "changed_row",
+    "explained_model",
+    "explained_row",
     "feature_importance_table",
     "find_counterfactuals",
     "importance_table",

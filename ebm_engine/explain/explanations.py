@@ -189,3 +189,16 @@ class LocalExplanation:
         """
         account = self._account(key, class_position(self._model, class_label))
         return plug_in("row")(self._model, account, self._actual_at(key))
+
+
+# These are for the dashboard's `show`. As methods, they would be part of the public API.
+
+
+def explained_model(explanation: GlobalExplanation | LocalExplanation) -> Model:
+    return explanation._model
+
+
+def explained_row(explanation: LocalExplanation, row: int) -> tuple[list[RowAccount], Any]:
+    """Give the row's account for each class that has a score, and its actual value if known."""
+    classes = range(len(explanation._model.intercept))
+    return [explanation._account(row, klass) for klass in classes], explanation._actual_at(row)

@@ -48,15 +48,13 @@ def site(table, tmp_path_factory):
     return workspace, data, Visitor(server.test_client())
 
 
-def trained(site, parameters=(), **roles):
+def trained(site, parameters=(), target="amount", **roles):
     workspace, data, _ = site
     recipe, reading = (
-        Recipe("amount", "regression", FEATURES, **roles),
+        Recipe(target, "classification" if target == "bought" else "regression", FEATURES, **roles),
         workspace.datasets.get(data).reading,
     )
-    run = workspace.runs.add(
-        data, reading, "amount", recipe, {"interactions": 0, **dict(parameters)}
-    )
+    run = workspace.runs.add(data, reading, target, recipe, {"interactions": 0, **dict(parameters)})
     return workspace.models.get(run_here(workspace, run).model)
 
 
@@ -76,6 +74,10 @@ CLASSES = {"task": "classification", "classes": "each", "positive": None}
         ({"target": "grade", **CLASSES, "rising": ["wave"]}, "only lower” need .* has 3 classes"),
         ({"objective": "gamma_deviance"}, "needs a target that is above 0"),
         ({"target": "none", "objective": "poisson_deviance"}, "not 0 in every row"),
+        (
+            {"objective": "tweedie_deviance", "variance_power": "2.5"},
+            r"^The variance power must be from 1 to 2, not 2\.5\.",
+        ),
         ({"weight": "slope"}, "'slope' is negative"),
         ({"validation_size": "5000"}, "Validation share leaves none of the 320 rows"),
         ({"falling": ["noise"]}, "'noise', which is not a ticked feature"),
@@ -93,7 +95,7 @@ def test_the_form_refuses_what_cannot_be_trained_before_any_run(site, choices, w
     usual = {"target": "amount", "task": "regression", "features": FEATURES}
     form |= {f"train-{name}": value for name, value in (usual | choices).items()}
     runs = len(workspace.runs.items())
-    fault = visitor.call("train-fault.children", form | {"context": {"data": data}})
+    fault = visitor.call("train-fault.children", form | {"train": 1, "context": {"data": data}})
     assert re.search(words, " ".join(strings(fault))) if words else fault is None
     assert len(workspace.runs.items()) == runs + (words is None)
 
@@ -115,6 +117,72 @@ def test_the_studies_of_a_model_split_by_time_move_forward_and_say_so(site):
     ):
         page = studied(site, model, kind, **options)[1]
         assert f"{scope}. Each is predicted from the rows before it by week." in page
+
+
+def test_a_studys_controls_show_the_choices_of_its_run(site):
+    model = trained(site)
+    for kind, control, options, value in (
+        (RunKind.COMPARE, "compare-folds", {"folds": 5}, 5),
+        (RunKind.TUNE, "tune-seconds", {"seconds": 45}, "45"),
+    ):
+        site[0].runs.add_study(model, kind, **options)
+        page = components(site[2].page(url("compare", model=model.id, view=kind)))
+        assert [one["value"] for one in page if one.get("id") == control] == [value]
+
+
+def page_text(site, page, **ids):
+    return " ".join(strings(site[2].page(url(page, **ids))))
+
+
+def test_pages_name_the_objective_and_speak_of_a_cut_only_for_two_classes(site):
+    counts, classes = trained(site, {"objective": "poisson"}, "size"), trained(site, (), "bought")
+    assert "to reduce the Poisson deviance." in page_text(site, "summary", model=counts.id)
+    assert "to reduce the log loss." in page_text(site, "summary", model=classes.id)
+    assert "cut at 0.5" not in page_text(site, "compare", model=counts.id, view=RunKind.COMPARE)
+    assert "cut at 0.5" in page_text(site, "compare", model=classes.id, view=RunKind.COMPARE)
+
+
+def text_of(part):
+    if isinstance(part, dict):
+        return text_of(part["props"]["children"])
+    return part if isinstance(part, str) else " ".join(map(text_of, part))
+
+
+def two_models(site, old, new):
+    """The text of the cells of each line of metrics, by its label, and the text of the page."""
+    page = site[2].page(url("compare", model=new.id, view="models", other=old.id))
+    (metrics,) = (one for one in components(page) if one.get("id") == "two-metrics")
+    body = metrics["children"][1]["props"]["children"]
+    lines = [list(map(text_of, line["props"]["children"])) for line in body]
+    return {label: cells for label, *cells in lines}, " ".join(strings(page))
+
+
+@pytest.mark.parametrize(
+    ("objective", "own_line"),
+    [
+        ("rmse", "Out-of-bag RMSE"),
+        ("poisson", "Test Poisson deviance"),
+        ("tweedie:variance_power=1.2", "Test Tweedie deviance (variance power 1.2)"),
+    ],
+)
+def test_two_objectives_share_the_test_rows_but_no_loss(site, objective, own_line):
+    old, new = (trained(site, {"objective": one}, "size") for one in (objective, "tweedie"))
+    lines, page = two_models(site, old, new)
+    assert "not tested on the same rows" not in page
+    assert "The objectives differ" in page
+    assert lines[own_line][1:] == ["none", ""]
+    assert lines["Test Tweedie deviance (variance power 1.5)"][::2] == ["none", ""]
+    before, after = (site[0].models.model(one.id).test_metrics.model["mae"] for one in (old, new))
+    assert lines["Test MAE"][2].startswith(difference_text("mae", after - before))
+
+
+def test_two_models_get_differences_only_on_the_same_rows_and_target(site):
+    old, new = (trained(site, {"objective": "gamma", "max_bins": n}, "size") for n in (8, 64))
+    assert " to " in two_models(site, old, new)[0]["Test gamma deviance"][2]
+    for other in (trained(site), trained(site, {"objective": "gamma"}, "size", time="week")):
+        lines, page = two_models(site, other, new)
+        assert "not tested on the same rows and target" in page
+        assert len(lines["Test MAE"]) == 2
 
 
 def test_too_few_groups_give_fewer_folds_or_a_refusal_before_the_run(site):

@@ -74,6 +74,19 @@ def test_a_curve_gives_every_row_its_contribution_and_counts_every_row(ebm, X):
     assert rate == pytest.approx((simulated.classification(pair=1)[1][present] == "yes").mean())
 
 
+def test_bars_are_called_rows_only_if_their_heights_are_counts(ebm, X):
+    figure = shape(ebm, "skewed", axis="log")
+    bars = traces(figure)["Rows"]
+    rows_per_area = np.divide(bars["customdata"], np.multiply(bars["y"], bars["width"]))
+    np.testing.assert_allclose(rows_per_area, rows_per_area[0])
+    assert figure["layout"]["yaxis2"]["title"]["text"] == "Density"
+
+    rooms = pd.DataFrame({"rooms": np.repeat([1, 2, 8], [50, 30, 20])})
+    figure = shape(Regressor().fit(rooms, rooms["rooms"]), "rooms", axis="log")
+    assert traces(figure)["Rows"]["y"] == [50, 30, 20]
+    assert figure["layout"]["yaxis2"]["title"]["text"] == "Rows"
+
+
 def test_odds_ratios_and_a_shared_range(ebm):
     scores, ratios = (traces(shape(ebm, "wave", ratio=on))["Effect"]["y"] for on in (False, True))
     np.testing.assert_allclose(ratios, np.exp(scores))

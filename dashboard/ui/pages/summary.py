@@ -22,7 +22,7 @@ from dashboard.ui.components.history import history_card
 from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import go, notice
 from dashboard.ui.components.metrics import metric_cards
-from dashboard.wording import split_sentence, staleness
+from dashboard.wording import objective_sentence, split_sentence, staleness
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:
@@ -33,6 +33,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         remarks += history.warnings
         remarks += ["Training was stopped early, so a full run may do better."] * history.stopped
     scope = ", on the test rows" * bool(model.test_metrics)
+    about = objective_sentence(model) + (f" {split_sentence(model)}" if model.test_metrics else "")
     heading = [
         html.H2(f"Predicting {place.model.subject}{scope}"),
         html.A(
@@ -42,7 +43,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     metrics = [
         html.Div(heading, className="split"),
         metric_cards(model),
-        html.P(split_sentence(model) if model.test_metrics else None, className="muted"),
+        html.P(about, className="muted"),
         *(notice(remark, "doubt") for remark in remarks),
     ]
     earlier = html.A("Compare with the version before", href=place.link("compare", view="models"))

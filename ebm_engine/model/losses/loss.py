@@ -52,6 +52,11 @@ class Loss(ABC):
     def row_pass(self) -> RowPass: ...
 
     @property
+    def full_name(self) -> str:
+        """The name with any option. Two losses can be compared only if this is the same."""
+        return self.name
+
+    @property
     def peer_settings(self) -> Mapping[str, Mapping[str, Any]]:
         return {}
 

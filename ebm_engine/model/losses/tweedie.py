@@ -44,6 +44,11 @@ class TweedieDeviance(Loss):
         return _POISSON_PASS if self.variance_power == 1 else _TWEEDIE_PASS
 
     @property
+    def full_name(self) -> str:
+        power = self.variance_power
+        return self.name if power in (1, 2) else f"{self.name} (variance power {power})"
+
+    @property
     def peer_settings(self) -> Mapping[str, Mapping[str, Any]]:
         ends = {1.0: ("poisson", "count:poisson"), 2.0: ("gamma", "reg:gamma")}
         power = self.variance_power

@@ -26,10 +26,15 @@ from ebm_engine.model import LEAK, HoldoutMetrics, Model, class_names
 from ebm_engine.scoring import score_rows
 from ebm_engine.studies import TEST
 
+_LOSS = "loss"
 _ADVICE = "Choose by the out-of-bag loss, so that the test rows stay a fair check."
 _ADVICE_BY_TIME = (
     "The out-of-bag loss mixes earlier and later rows, so it understates the error on later ones. "
     "The test rows are the latest."
+)
+_OTHER_OBJECTIVE = (
+    "The objectives differ, so the two losses do not compare. Choose the objective that suits the "
+    "target: RMSE and R² tend to favour squared error."
 )
 _OTHER_ROWS = (
     "These models were not tested on the same rows and target, so their figures do not compare "
@@ -41,7 +46,7 @@ _NO_ROWS = "Without the data of both, it cannot be checked that they were tested
 def _test_differences(
     workspace: Workspace, items: tuple[ModelRecord, ModelRecord]
 ) -> dict[str, float] | None:
-    """Return None unless both models were tested on the same rows, target and scale."""
+    """Return None unless both models were tested on the same rows and target."""
     if items[0].data != items[1].data or not items[0].data:
         return None
     try:
@@ -54,11 +59,39 @@ def _test_differences(
         and np.array_equal(old.having(TEST), new.having(TEST))
         and np.array_equal(first.values, second.values)
         and np.array_equal(first.weights_or_ones, second.weights_or_ones)
-        and old.model.loss.objective == new.model.loss.objective
         and class_names(old.model) == class_names(new.model)
     )
+    if not is_same:
+        return None
     contestants = [score_rows(old.model, first), score_rows(new.model, second)]
-    return estimate_columns(differences(second, contestants)[1][1]) if is_same else None
+    return estimate_columns(differences(second, contestants)[1][1])
+
+
+def _figures(model: Model) -> dict[tuple[str, str], float | None]:
+    """Give the model's figures by metric and label. Each kind of deviance has its own label."""
+    measured, loss = model.test_metrics or HoldoutMetrics(), model.loss
+    labels = {name: one if one.isupper() else one.lower() for name, one in METRIC_NAMES.items()}
+    labels[loss.metric.key] = loss.full_name
+    tested = {(name, f"Test {labels[name]}"): value for name, value in measured.model.items()}
+    return {(_LOSS, f"Out-of-bag {loss.full_name}"): measured.validation_loss} | tested
+
+
+def _metric_lines(models: list[Model], gaps: dict[str, float] | None) -> list[list[Any]]:
+    old, new = map(_figures, models)
+    order, lines = [_LOSS, *METRIC_NAMES], []
+    for key in sorted(old | new, key=lambda key: order.index(key[0])):
+        name, label = key
+        line: list[Any] = [html.Strong(label) if name == _LOSS else label]
+        for own in (old, new):
+            is_absent = key not in own or (name == _LOSS and own[key] is None)
+            line.append("none" if is_absent else metric_text(name, own[key]))
+        if gaps:
+            is_shared = name in gaps and key in old and key in new
+            line.append(
+                with_interval(gaps, name, partial(difference_text, name)) if is_shared else ""
+            )
+        lines.append(line)
+    return lines
 
 
 def metrics_table(
@@ -68,39 +101,14 @@ def metrics_table(
         [workspace.models.model(item.id) for item in items],
         _test_differences(workspace, items),
     )
-    measured = [model.test_metrics or HoldoutMetrics() for model in models]
-
-    lines: list[list[Any]] = [
-        [
-            html.Strong(f"Out-of-bag {loss}"),
-            *(
-                metric_text("loss", own.validation_loss)
-                if model.loss.name == loss and own.validation_loss is not None
-                else "none"
-                for model, own in zip(models, measured, strict=True)
-            ),
-            "",
-        ]
-        for loss in dict.fromkeys(model.loss.name for model in models)
-    ]
-    lines += [
-        [
-            f"Test {label if label.isupper() else label.lower()}",
-            *(
-                metric_text(name, own.model[name]) if name in own.model else "none"
-                for own in measured
-            ),
-            with_interval(gaps, name, partial(difference_text, name)) if gaps else "",
-        ]
-        for name, label in METRIC_NAMES.items()
-        if any(name in own.model for own in measured)
-    ]
-    heading, width = ["", *names, "Difference"], 4 if gaps else 3
-    table = small_table("two-metrics", heading[:width], [line[:width] for line in lines])
+    heading = ["", *names, *["Difference"] * bool(gaps)]
+    table = small_table("two-metrics", heading, _metric_lines(models, gaps))
     said = _cautions(models, names)
     if not gaps:
         kept = {data.id for data in workspace.datasets.listing()}
         said.append(_OTHER_ROWS if all(item.data in kept for item in items) else _NO_ROWS)
+    elif models[0].loss.objective != models[1].loss.objective:
+        said.append(_OTHER_OBJECTIVE)
     is_by_time = any(map(time_column, models))
     advice = None if said else html.P(_ADVICE_BY_TIME if is_by_time else _ADVICE, className="muted")
     return html.Div([table, *(notice(one, "doubt") for one in said), advice], className="stack")

@@ -7,7 +7,7 @@ from dash import Dash, Input, State, html
 
 from dashboard.charts.studies import learners_figure
 from dashboard.storage import Workspace
-from dashboard.storage.records import RunKind
+from dashboard.storage.records import CompareRun, RunKind
 from dashboard.storage.results import StudyResult
 from dashboard.storage.status import Status
 from dashboard.ui.components.chart import chart
@@ -21,15 +21,16 @@ from ebm_engine.model import Model
 _ABOUT = (
     "Every learner gets the same rows and features. The linear model has gaps filled and flagged, "
     "scaling, one-hot levels and a chosen penalty; LightGBM and XGBoost take categories as they "
-    "are, and stop early. Classes are cut at 0.5."
+    "are, and stop early."
 )
 
 
-def controls(model: Model) -> list[Any]:
+def controls(model: Model, shown: CompareRun | None) -> list[Any]:
     folds = "Five folds, forward in time" if time_column(model) else "Five folds of all rows"
-    rows = switch("compare-folds", {0: "The test rows", 5: folds})
+    rows = switch("compare-folds", {0: "The test rows", 5: folds}, shown and shown.folds)
     start = html.Button("Compare", id="compare-start", className="primary")
-    return [toolbar(field("Measure on", rows), start), html.P(_ABOUT, className="muted")]
+    about = _ABOUT + " Classes are cut at 0.5." * model.is_binary
+    return [toolbar(field("Measure on", rows), start), html.P(about, className="muted")]
 
 
 def result(model: Model, status: Status) -> list[Any]:

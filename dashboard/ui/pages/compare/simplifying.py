@@ -8,7 +8,7 @@ from dashboard.charts.studies import sizes_figure
 from dashboard.services.place import url
 from dashboard.services.remedies import retrain_with
 from dashboard.storage import Workspace
-from dashboard.storage.records import RunKind
+from dashboard.storage.records import RunKind, SimplifyRun
 from dashboard.storage.status import Status
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import field, menu, toolbar
@@ -19,7 +19,7 @@ from ebm_engine.model import Model
 from ebm_engine.text import count
 
 
-def controls(model: Model) -> list[Any]:
+def controls(model: Model, shown: SimplifyRun | None) -> list[Any]:
     judge = "loss on later training rows" if time_column(model) else "out-of-bag loss"
     about = (
         "Drops the weakest terms and refits, again and again. Each size is judged by its "

@@ -8,7 +8,7 @@ from dashboard.charts.studies import trials_figure
 from dashboard.services.place import url
 from dashboard.services.remedies import retrain_with
 from dashboard.storage import Workspace
-from dashboard.storage.records import RunKind
+from dashboard.storage.records import RunKind, TuneRun
 from dashboard.storage.status import Status
 from dashboard.ui.components.chart import chart
 from dashboard.ui.components.controls import field, toolbar
@@ -26,8 +26,9 @@ from ebm_engine.training import TrainingSettings
 _LISTED, _MOST_SECONDS = 5, 86_400
 
 
-def controls(model: Model) -> list[Any]:
-    budget = field("Seconds to search", dcc.Input("30", id="tune-seconds", autoComplete="off"))
+def controls(model: Model, shown: TuneRun | None) -> list[Any]:
+    seconds = f"{shown.seconds:g}" if shown else "30"
+    budget = field("Seconds to search", dcc.Input(seconds, id="tune-seconds", autoComplete="off"))
     pairs, excluded = (model.settings.get(name) for name in ("interactions", "exclude"))
     stays = has_chosen_terms(TrainingSettings(interactions=pairs, exclude=excluded))
     about = (

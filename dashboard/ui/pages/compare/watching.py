@@ -1,6 +1,7 @@
 """A run on the Compare page: its progress while it lasts, and then its result.
 
-A study's module has `controls(model)`, and `result(model, status)` for its lines so far.
+A study's module has `controls(model, shown)`, which start from the choices of the shown run, and
+`result(model, status)` for its lines so far.
 """
 
 from collections.abc import Mapping
@@ -32,7 +33,7 @@ def study_panel(workspace: Workspace, place: Place, kind: RunKind, study: Any) -
     model = workspace.models.model(place.model.id)
     parts: list[Any] = [
         html.Div(
-            kept(study.controls(model), place.visit),
+            kept(study.controls(model, run), place.visit),
             className="stack",
             hidden=bool(status and status.is_active),
         )

@@ -230,8 +230,13 @@ def parameters(form: Mapping[str, Any]) -> dict[str, Any]:
     if form["task"] == CLASSIFICATION:
         return {"class_weight": "balanced"} if form["balance"] else {}
     objective = OBJECTIVES[form["objective"]]
-    option = objective.option
-    value = option and typed_number(f"The {option.label.lower()}", form[option.name])
+    if (option := objective.option) is None:
+        return {"objective": objective.name}
+    label = f"The {option.label.lower()}"
+    if not option.lowest <= (value := typed_number(label, form[option.name])) <= option.highest:
+        raise ParameterError(
+            f"{label} must be from {option.lowest:g} to {option.highest:g}, not {value}."
+        )
     return {"objective": objective.spelled(value)}
 
 
