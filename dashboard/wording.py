@@ -15,6 +15,8 @@ from ebm_engine.model import (
     IDENTIFIER,
     INFORMATIVE_MISSING,
     LEAK,
+    NO_SIGNAL,
+    OUTLIER,
     REDUNDANT,
     SUSPICIOUS_VALUE,
     THIN_DATA,
@@ -40,6 +42,8 @@ STAGE_NAMES = {
 FINDING_NAMES = {
     LEAK: "Leak",
     SUSPICIOUS_VALUE: "Suspicious value",
+    OUTLIER: "Outlier",
+    NO_SIGNAL: "No signal",
     IDENTIFIER: "Identifier",
     THIN_DATA: "Thin data",
     REDUNDANT: "Redundant",

@@ -1,6 +1,7 @@
 """Rules of the layout that import-linter's contracts cannot state."""
 
 import ast
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -42,6 +43,7 @@ def test_only_the_losses_test_a_links_or_an_objectives_name():
     compared = [
         (path, text)
         for path, node in nodes(ast.Compare)
-        if "link.name" in (text := ast.unparse(node)) and path.name != "file.py"
+        if re.search(r"link\.name|objective (==|!=|in) .?'", text := ast.unparse(node))
+        and path.name != "file.py"
     ]
     assert compared == []

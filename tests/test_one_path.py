@@ -160,6 +160,9 @@ class Trained:
             found = [np.nan if one in (None, "") else one for one in predictions]
             np.testing.assert_allclose(found, self.expected["prediction"], rtol=1e-9)
 
+    def read_by(self, ebm):
+        return ebm.read_for_scoring(self.site.new).frame
+
     def check_table(self, table):
         self.check(table["prediction"], table[self.shares])
 
@@ -196,7 +199,7 @@ def test_the_command_applies_the_codes_the_types_and_the_exposure(trained):
     assert outputs.loc[AGE_CODE].tolist() == outputs.loc[BLANK_AGE].tolist()
     assert outputs.iloc[:, 0].nunique() > NEW_ROWS / 2
     if "exposure" in trained.choices:
-        rates = np.exp(ebm.intercept_ + ebm.eval_terms(NEW).sum(axis=1))
+        rates = np.exp(ebm.intercept_ + ebm.eval_terms(trained.read_by(ebm)).sum(axis=1))
         np.testing.assert_allclose(expected["prediction"], rates * NEW["years"])
 
 
@@ -231,11 +234,12 @@ def test_python(trained):
     ebm = load_model(trained.file)
     for source in (trained.site.new, NEW):
         trained.check_table(score_table(ebm, source))
+    rows = trained.read_by(ebm)
     if "exposure" in trained.choices:
         with pytest.warns(DataWarning, match="exposure"):
-            trained.check(ebm.predict(NEW) * NEW["years"])
+            trained.check(ebm.predict(rows) * NEW["years"])
     else:
-        trained.check(ebm.predict(NEW), trained.shares and ebm.predict_proba(NEW))
+        trained.check(ebm.predict(rows), trained.shares and ebm.predict_proba(rows))
 
 
 def test_http(trained):

@@ -76,7 +76,7 @@ def predicted_figure(model: Model, table: pd.DataFrame) -> Figure:
     marks = [
         pointer(warning(one.kind), ends[0], one.value, across=70, up=-24)
         for one in model.findings or ()
-        if one.feature == model.target_name and isinstance(one.value, float)
+        if one.feature == model.target_name and isinstance(one.value, float) and not one.rows
     ]
     return figure(
         [_dots(shown, shown["predicted"].tolist(), "actual")],

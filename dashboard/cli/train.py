@@ -26,6 +26,7 @@ from ebm_engine.model import (
     IDENTIFIER,
     LEAK,
     OBJECTIVES,
+    OUTLIER,
     SUSPICIOUS_VALUE,
     Model,
     outcome_name,
@@ -33,10 +34,10 @@ from ebm_engine.model import (
 )
 from ebm_engine.studies import TASK_CHOICES, Choices
 from ebm_engine.text import listing
-from ebm_engine.training import METHODS, SCHEDULES, STAGES
+from ebm_engine.training import METHODS, OUTLIER_CHOICES, SCHEDULES, STAGES
 
 _FINDINGS_OF_A_KIND = 5
-_WITH_FLAGS = (LEAK, IDENTIFIER, SUSPICIOUS_VALUE)  # each needs its own remedy, so all are shown
+_WITH_FLAGS = (LEAK, IDENTIFIER, SUSPICIOUS_VALUE, OUTLIER)  # each has its own, so all are shown
 
 
 def _count_or_text(text: str) -> float | str:
@@ -88,6 +89,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     model.add_argument("--binning", choices=METHODS)
     model.add_argument("--schedule", choices=SCHEDULES)
+    model.add_argument("--outliers", choices=OUTLIER_CHOICES)
     for name, kind in _SETTINGS.items():
         model.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N")
 
@@ -115,7 +117,7 @@ def run(given: argparse.Namespace) -> None:
 
 def _choices(given: argparse.Namespace) -> Choices:
     flags = {name: value for name, value in vars(given).items() if value is not None}
-    settings = (*_SETTINGS, "objective", "class_weight", "binning", "schedule")
+    settings = (*_SETTINGS, "objective", "class_weight", "binning", "schedule", "outliers")
     return Choices(
         **{one.name: flags[one.name] for one in fields(Choices) if one.name in flags},
         parameters={name: flags[name] for name in settings if name in flags},
@@ -163,4 +165,6 @@ def _remedy(finding: Finding, decimal: str) -> str:
     if finding.kind == SUSPICIOUS_VALUE:
         assert isinstance(finding.value, float)
         flags = ["--missing", finding.feature, code_text(finding.value, decimal)]
-    return f" Remedy: {printable(shlex.join(flags))}"
+    elif finding.kind == OUTLIER:
+        flags = [part for condition in finding.leave_out for part in ("--leave-out", condition)]
+    return f" Remedy: {printable(shlex.join(flags))}" if flags else ""

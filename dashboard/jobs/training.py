@@ -17,7 +17,7 @@ from ebm_engine import DataWarning, Progress
 from ebm_engine.arrays import Floats
 from ebm_engine.model import REGRESSION, LogLoss, Model, ReadOptions
 from ebm_engine.studies import refit_on_all_rows, run_experiment
-from ebm_engine.training import MAINS, Shapes, TrainingSettings, loss_for
+from ebm_engine.training import BINNING, MAINS, Shapes, TrainingSettings, loss_for
 
 _MOST_FRAMES, _MOST_POINTS, _REPLAYED_FEATURES = 48, 1500, 6
 
@@ -33,6 +33,8 @@ class Recorder:
 
     def record(self, progress: Progress, shapes: Shapes) -> None:
         self.stage = progress.stage
+        if progress.stage == BINNING:  # training starts again when it has set outliers aside
+            self.curve, self._frames, self._sweeps, self._frame_every = [], {}, 0, 1
         if progress.training_loss is None:
             return
         point = CurvePoint(
@@ -106,6 +108,8 @@ class TrainingTask:
         if run.purpose:
             experiment = replace(experiment, model=replace(experiment.model, purpose=run.purpose))
         remarks = [str(warning.message) for warning in caught if warning.category is DataWarning]
+        said = {finding.message for finding in experiment.model.findings or ()}
+        remarks = [remark for remark in remarks if remark not in said]
         history = self._recorder.history(
             experiment.model, time.monotonic() - started, self._stopped, remarks
         )

@@ -1,6 +1,6 @@
 """Runs that train a stored model again, with one thing changed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,10 +12,11 @@ from dashboard.storage.records import (
     ModelRecord,
 )
 from ebm_engine import Finding
-from ebm_engine.data import code_text, with_code
+from ebm_engine.data import Reading, code_text, with_code
 from ebm_engine.model import (
     IDENTIFIER,
     LEAK,
+    OUTLIER,
     REDUNDANT,
     SUSPICIOUS_VALUE,
     THIN_DATA,
@@ -31,6 +32,8 @@ from ebm_engine.training import TrainingSettings
 def remedy_name(model: ModelRecord, finding: Finding) -> str | None:
     if finding.kind == SUSPICIOUS_VALUE:
         return "Treat it as missing"
+    if finding.leave_out:
+        return "Leave them out" if len(finding.rows) > 1 else "Leave it out"
     if finding.kind == THIN_DATA:
         is_pooled = (model.parameters or {}).get("min_samples_leaf", 1) >= THIN_ROWS
         return None if is_pooled else "Pool it"
@@ -96,6 +99,8 @@ def apply_remedy(workspace: Workspace, model: ModelRecord, finding: Finding) -> 
     if finding.kind == SUSPICIOUS_VALUE:
         assert isinstance(finding.value, float)
         return treat_as_missing(workspace, model, finding.value, [finding.feature])
+    if finding.kind == OUTLIER:
+        return _leave_out(workspace, model, finding.leave_out)
     if finding.kind == THIN_DATA:
         change = f"In every feature, a cut or a level needs {THIN_ROWS} rows to stand alone"
         return retrain_with(workspace, model, change, {"min_samples_leaf": THIN_ROWS})
@@ -125,16 +130,23 @@ def treat_as_missing(
 ) -> str:
     where = columns[0] if len(columns) == 1 else f"{len(columns)} columns"
     change = f"{number_text(value, 7)} in {where} is treated as missing"
-    options = _options_without(workspace, model, value, columns)
-    return retrain(workspace, model, change, read_with=options)
-
-
-def _options_without(
-    workspace: Workspace, model: ModelRecord, value: float, columns: list[str]
-) -> ReadOptions:
-    how = workspace.datasets.table(_training_request(model)[0], model.reading).reading
+    how = _reading(workspace, model)
     text = code_text(value, how.form.decimal)
-    return with_code(how.options, text, columns)
+    return retrain(workspace, model, change, read_with=with_code(how.options, text, columns))
+
+
+def _leave_out(workspace: Workspace, model: ModelRecord, conditions: Sequence[str]) -> str:
+    options = _reading(workspace, model).options
+    return retrain(
+        workspace,
+        model,
+        f"Left out the rows where {' or '.join(conditions)}",
+        read_with=replace(options, leave_out=(*options.leave_out, *conditions)),
+    )
+
+
+def _reading(workspace: Workspace, model: ModelRecord) -> Reading:
+    return workspace.datasets.table(_training_request(model)[0], model.reading).reading
 
 
 def _parameters_without(parameters: Mapping[str, Any], dropped: set[str]) -> dict[str, Any]:

@@ -1,15 +1,16 @@
 """X as users pass it, checked and lined up with a model's features."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from ebm_engine.data.by_schema import as_trained, model_columns
 from ebm_engine.data.reading.names import matching_column
-from ebm_engine.errors import DataError, ParameterError
-from ebm_engine.model import Column, Model, as_frame
-from ebm_engine.text import listing, near_match
+from ebm_engine.errors import DataError, ParameterError, warn
+from ebm_engine.model import Column, ColumnKind, Model, as_frame
+from ebm_engine.text import count, listing, near_match
 
 
 def training_frame(table: Any, feature_names: Any) -> tuple[pd.DataFrame, bool]:
@@ -44,8 +45,13 @@ def goes_by_name(model: Model, frame: pd.DataFrame, is_named: bool) -> bool:
     return is_named and model.schema.by_name and not is_renamed
 
 
-def scoring_frame(model: Model, table: Any, scorer: str = "the model") -> pd.DataFrame:
-    """Return the model's features, in order and as its schema means them."""
+def scoring_frame(
+    model: Model, table: Any, scorer: str = "the model", *, literal: bool = False
+) -> pd.DataFrame:
+    """Return the model's features, in order and as its schema means them.
+
+    `predict` is `literal`: it takes codes and spellings as they stand, and warns of missing codes.
+    """
     frame, is_named = as_frame(table)
     wanted = [feature.name for feature in model.features]
     if goes_by_name(model, frame, is_named):
@@ -61,7 +67,7 @@ def scoring_frame(model: Model, table: Any, scorer: str = "the model") -> pd.Dat
             f"X has {frame.shape[1]} features, but {scorer} is expecting {len(wanted)} features "
             "as input."
         )
-    return _as_trained(model, frame)
+    return _as_trained(model, frame, literal)
 
 
 def named_features(model: Model, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -79,14 +85,25 @@ def named_features(model: Model, frame: pd.DataFrame) -> tuple[pd.DataFrame, lis
     return frame, absent
 
 
-def _as_trained(model: Model, features: pd.DataFrame) -> pd.DataFrame:
+def _as_trained(model: Model, features: pd.DataFrame, literal: bool) -> pd.DataFrame:
     if model.schema.training_file is None:
         return features
     columns = dict(features.items())
     for position in model.used_features:
         if column := model.schema.column_by_name.get(model.features[position].name):
-            columns[column.name] = as_trained(model, column, features[column.name])
+            convert = _literally if literal else as_trained
+            columns[column.name] = convert(model, column, features[column.name])
     return pd.DataFrame(columns, copy=False)
+
+
+def _literally(model: Model, column: Column, cells: pd.Series) -> pd.Series:
+    if column.missing and (codes := cells.count() - as_trained(model, column, cells).count()):
+        warn(
+            f"{column.name!r} has a missing code ({listing(column.missing)}) in "
+            f"{count(int(codes), 'row')}, which is taken as a value here. score_table applies it."
+        )
+    is_category = column.kind == ColumnKind.CATEGORY
+    return cells if is_category else as_trained(model, replace(column, missing=()), cells)
 
 
 def named_column(table: Any, name: str) -> pd.Series | None:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -27,7 +27,12 @@ from ebm_engine.data import (
 from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.estimators.callbacks import observer_for
 from ebm_engine.estimators.edits import Editable
-from ebm_engine.explain import GlobalExplanation, LocalExplanation, plug_in
+from ebm_engine.explain import (
+    GlobalExplanation,
+    LocalExplanation,
+    feature_importance_table,
+    plug_in,
+)
 from ebm_engine.export import FORMATS, export_model
 from ebm_engine.model import WITHOUT_INIT_SCORE, ReadOptions, Schema, Target, write_model
 from ebm_engine.scoring import Outputs, read_for_scoring, score, warn_of_novelty
@@ -43,9 +48,8 @@ SHARED_PARAMETERS = """
     feature_names : list of str, optional
         Replaces the columns' own names.
     feature_types : list, or dict by column, optional
-        "continuous", "nominal", "ordinal", "date", "time", "duration", a binning method,
-        the levels in order (as
-        text) or the cuts (as numbers). None infers the type from the column.
+        "continuous", "nominal", "ordinal", "date", "time", "duration", "ignore", a binning method,
+        the levels in order (as text) or the cuts (as numbers). None infers the type.
     max_bins : int, default=256
         Most bins of a number, the missing bin included. Every level gets a bin of its own.
     max_interaction_bins : int, default=64
@@ -84,11 +88,15 @@ SHARED_PARAMETERS = """
         Threads. The model is the same for any number.
     random_state : int, Generator, RandomState or None, default=0
         Draws the bags and the order of the terms.
+    outliers : {"auto", "keep"}, default="auto"
+        "auto" keeps a few extreme targets or weights from wrecking the fit, and warns if it had
+        to. "keep" gives every row its full say.
 """
 
 
 class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-learn has no types
     _sorts_classes = False  # set by `load_model`, for a model whose classes are in another order
+    outliers = TrainingSettings.outliers  # the first release's pickles lack it
 
     def _store(self, arguments: dict[str, Any]) -> None:
         for name in self._get_param_names():
@@ -139,10 +147,8 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         return self
 
     def _settings(self) -> TrainingSettings:
-        parameters = self.get_params(deep=False)
-        return TrainingSettings(
-            **{name: parameters[name] for name in parameters.keys() - {"callback"}}
-        )
+        names = (one.name for one in fields(TrainingSettings) if hasattr(self, one.name))
+        return TrainingSettings(**{name: getattr(self, name) for name in names})
 
     def _training_rows(self, X: Any, y: Any, weights: Any, init_score: Any, groups: Any) -> Rows:
         if y is None:
@@ -176,8 +182,8 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
 
-    def _frame(self, X: Any) -> pd.DataFrame:
-        return scoring_frame(self._fitted, X, type(self).__name__)
+    def _frame(self, X: Any, *, literal: bool = True) -> pd.DataFrame:
+        return scoring_frame(self._fitted, X, type(self).__name__, literal=literal)
 
     def _shown_order(self) -> Ints | None:
         """List the model's classes in the order of `classes_`, if that is not their own."""
@@ -204,7 +210,7 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
             name = schema.exposure.name
             warn(
                 f"The exposure {name!r} is left out, so these predictions are rates per unit of "
-                f"it. Use score_table, or pass init_score=np.log(X[{name!r}])."
+                "it. Multiply them by that column, or use score_table."
             )
         elif init_score is None and schema.needs_init_score:
             warn(f"{WITHOUT_INIT_SCORE} Pass init_score.")
@@ -397,6 +403,20 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         if not self._fitted.schema.by_name:
             raise AttributeError("The model was fitted on columns without names.")
         return np.array([feature.name for feature in self._model.features], dtype=object)
+
+    @feature_names_in_.setter
+    def feature_names_in_(self, names: None) -> None:
+        """Forget the names, as SHAP asks of its own copy before it passes arrays."""
+        if names is not None:
+            raise AttributeError("The names are those of the columns that were fitted.")
+        self._model = replace(self._fitted, schema=replace(self._model.schema, by_name=False))
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each feature's share of the importance, with a pair's split between its two."""
+        table = feature_importance_table(self._fitted)["importance"]
+        sizes = table.reindex(range(self.n_features_in_), fill_value=0.0).to_numpy()
+        return np.asarray(sizes / (sizes.sum() or 1))
 
     @property
     def feature_types_in_(self) -> list[str]:

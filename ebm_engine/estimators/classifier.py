@@ -11,7 +11,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
 
 from ebm_engine.arrays import Flags, Floats, InitScore, Labels, TableLike
-from ebm_engine.data import class_labels, find_classes
+from ebm_engine.data import class_labels, find_classes, one_per_row, target_values
 from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM, ByColumn, FeatureType, Terms
 from ebm_engine.model import checked_cutoff
 from ebm_engine.training import TrainingSettings, ignored_classes
@@ -73,6 +73,7 @@ class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[m
         | None = TrainingSettings.random_state,
         objective: str = "log_loss",
         class_weight: str | dict[Any, float] | None = None,
+        outliers: str = TrainingSettings.outliers,
     ) -> None:
         self._store(locals())
 
@@ -143,7 +144,11 @@ class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[m
         float
             The share of rows whose predicted class is right.
         """
-        predicted = self.predict(X, init_score)
+        predicted, model = self.predict(X, init_score), self._model
+        if model.schema.training_file is not None:  # y may hold the levels behind the classes
+            cells = one_per_row(y, "y", len(predicted))
+            y = np.nan_to_num(target_values(model.schema.target, model.classes, cells), nan=-1)
+            predicted = pd.Index(model.classes).get_indexer(predicted)
         return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
     def set_cutoff(self, cutoff: float) -> Self:

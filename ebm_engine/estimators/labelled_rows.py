@@ -45,9 +45,10 @@ def labelled_rows(
 
     A model that was trained on a table treats them as `ebm predict` does. It finds its exposure
     and weight in X, and leaves out the rows that cannot be measured. Any other refuses those.
+    Metrics would be wrong without the weight or the offset, so their absence then warns.
     """
     model = fitted_model(ebm)
-    schema, features = model.schema, ebm._frame(X).reset_index(drop=True)
+    schema, features = model.schema, ebm._frame(X, literal=False).reset_index(drop=True)
     warn_of_novelty(model, features, model.bins(features))
     cells = _target_cells(model, one_per_row(y, "y", size := len(features)))
     rows = Rows(
@@ -55,8 +56,8 @@ def labelled_rows(
         schema,
         target_values(schema.target, model.classes, cells),
         model.classes,
-        _weights(model, X, size, sample_weight) if for_metrics else None,
-        _offset(ebm, X, size, init_score) if for_metrics else None,
+        _weights(model, X, size, sample_weight, for_metrics),
+        _offset(ebm, X, size, init_score, for_metrics),
         None if groups is None else group_codes(one_per_row(groups, "groups", size)),
     )
     if schema.training_file is None:
@@ -83,16 +84,19 @@ def _target_cells(model: Model, y: pd.Series) -> pd.Series:
     return in_known_spelling(y, model.levels_by_name[column.name], column.missing)
 
 
-def _weights(model: Model, X: Any, size: int, sample_weight: Any) -> Floats | None:
+def _weights(model: Model, X: Any, size: int, sample_weight: Any, warns: bool) -> Floats | None:
     if sample_weight is not None or (weight := model.schema.weight) is None:
         return checked_weights(sample_weight, size)
     if (cells := role_column(model, X, weight)) is not None:
         return as_numbers(cells, weight.name)
-    warn(unweighted_remark(weight))
+    if warns:
+        warn(unweighted_remark(weight))
     return None
 
 
-def _offset(ebm: BaseEBM, X: Any, size: int, init_score: Any) -> Floats | None:
+def _offset(ebm: BaseEBM, X: Any, size: int, init_score: Any, warns: bool) -> Floats | None:
     model = ebm._fitted
     exposure = role_column(model, X, model.schema.exposure) if init_score is None else None
-    return ebm._offset(X, size, init_score) if exposure is None else exposure_offset(exposure)
+    if exposure is not None:
+        return exposure_offset(exposure)
+    return (ebm._offset if warns else ebm._given_offset)(X, size, init_score)

@@ -50,7 +50,14 @@ def _studied(ebm: BaseEBM, times: Any, X: Any, *arrays: Any) -> tuple[Rows, Trai
     return rows, settings
 
 
-def diagnose(ebm: BaseEBM, X: TableLike, y: ArrayLike) -> list[Finding]:
+def diagnose(
+    ebm: BaseEBM,
+    X: TableLike,
+    y: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    init_score: InitScore | None = None,
+) -> list[Finding]:
     """Find what looks wrong in the training rows or the model.
 
     Parameters
@@ -61,6 +68,8 @@ def diagnose(ebm: BaseEBM, X: TableLike, y: ArrayLike) -> list[Finding]:
         The rows. Named columns are matched by name, and extra ones are ignored.
     y : array-like of shape (rows,)
         The target.
+    sample_weight, init_score : array-like, optional
+        As in `fit`. A model of a table finds its own weight and exposure in `X`.
 
     Returns
     -------
@@ -78,7 +87,8 @@ def diagnose(ebm: BaseEBM, X: TableLike, y: ArrayLike) -> list[Finding]:
     >>> finding.kind, finding.feature, finding.value
     ('suspicious_value', 'bmi', -999.0)
     """
-    rows, _ = labelled_rows(ebm, X, y, for_metrics=False)
+    rows, _ = labelled_rows(ebm, X, y, sample_weight, init_score, for_metrics=False)
+    rows = rows.take(rows.weights_or_ones > 0)
     if (name := getattr(y, "name", None)) is not None:
         rows = replace(rows, schema=replace(rows.schema, target=Target.of(str(name), rows.classes)))
     return find_all(fitted_model(ebm), rows)

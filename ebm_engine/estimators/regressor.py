@@ -67,6 +67,7 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
         | np.random.RandomState
         | None = TrainingSettings.random_state,
         objective: str = "rmse",
+        outliers: str = TrainingSettings.outliers,
     ) -> None:
         self._store(locals())
 

@@ -3,10 +3,12 @@
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Floats, Label
 from ebm_engine.errors import ParameterError
+from ebm_engine.explain.lines import term_lines
 from ebm_engine.explain.plug_ins import plug_in
 from ebm_engine.explain.rows import RowAccount, account_for_row, reasons_sentence
 from ebm_engine.explain.terms import importance_table, pair_table, shape_table
@@ -139,20 +141,18 @@ class LocalExplanation:
         DataFrame
             A line for each row and term, and for the intercept. A row's lines sum to its score.
         """
-        klass, lines = class_position(self._model, class_label), []
-        for row in range(len(self)) if key is None else [key]:
-            account = self._account(row, klass)
-            fixed = {"intercept": account.intercept, "init_score": account.offset}
-            start = pd.DataFrame(
-                [(name, "", value, "") for name, value in fixed.items() if value is not None],
-                columns=["term", "value", "contribution", "note"],
-            )
-            table = pd.concat([start, account.terms.drop(columns="rows")])
-            if self._model.is_multiclass:
-                table.insert(0, "class", class_names(self._model)[account.klass])
-            table.insert(0, "row", row)
-            lines.append(table)
-        return pd.concat(lines, ignore_index=True)
+        model, klass = self._model, class_position(self._model, class_label)
+        outputs = self._outputs if key is None else self._account(key, klass).outputs
+        classes = outputs.scores.argmax(axis=1) if klass is None else np.full(len(outputs), klass)
+        first, rows = {"intercept": model.intercept[classes]}, np.arange(len(outputs))
+        if outputs.offset is not None:
+            first["init_score"] = outputs.offset[rows, classes]
+        table = term_lines(outputs, classes, first).reset_index(drop=True)
+        each = len(first) + len(model.terms)
+        if model.is_multiclass:
+            table.insert(0, "class", pd.array(class_names(model), "str").take(classes.repeat(each)))
+        table.insert(0, "row", rows.repeat(each) + (key or 0))
+        return table
 
     def describe(self, key: int = 0, *, class_label: Label | None = None) -> str:
         """Put one row's main reasons into words.

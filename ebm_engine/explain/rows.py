@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Floats
+from ebm_engine.explain.lines import term_lines
 from ebm_engine.model import Model, outcome_name
-from ebm_engine.scoring import Novelty, Outputs
-from ebm_engine.text import cell_text, number_text
+from ebm_engine.scoring import Outputs
+from ebm_engine.text import number_text
 
 
 @dataclass(frozen=True)
@@ -59,22 +60,12 @@ class RowAccount:
 
 def account_for_row(outputs: Outputs, klass: int | None = None) -> RowAccount:
     """Explain the outputs of one row. With no `klass`, the predicted class is explained."""
-    model, bins = outputs.model, outputs.bins
     klass = int(outputs.scores[0].argmax()) if klass is None else klass
-    values = {position: cell_text(outputs.column(position).iloc[0]) for position in bins}
-    notes = {position: _note(outputs.novelty(position)) for position in bins}
-    terms = pd.DataFrame(
-        {
-            "term": list(model.term_names),
-            "value": [", ".join(values[i] for i in term.features) for term in model.terms],
-            "contribution": outputs.contributions()[0, :, klass],
-            "rows": [
-                np.append(t.counts, 0).take(t.cells(bins)[0], mode="clip") for t in model.terms
-            ],
-            "note": ["; ".join(sorted({notes[i] for i in t.features} - {""})) for t in model.terms],
-        }
-    )
-    terms = terms.sort_values("contribution", key=np.abs, ascending=False, kind="stable")
+    terms, cells = term_lines(outputs, np.array([klass])), outputs.bins
+    rows = [
+        np.append(t.counts, 0).take(t.cells(cells)[0], mode="clip") for t in outputs.model.terms
+    ]
+    terms.insert(3, "rows", np.array(rows, np.int64)[terms.index])
     return RowAccount(klass, terms, outputs)
 
 
@@ -111,12 +102,3 @@ def _subject(model: Model, account: RowAccount) -> str:
         start = f"Apart from an init_score of {number_text(account.offset)}"
         return f"{start}, {subject[0].lower()}{subject[1:]}"
     return subject
-
-
-def _note(novelty: Novelty) -> str:
-    notes = {
-        "level not seen in training": novelty.unseen_level,
-        "never missing in training": novelty.newly_missing,
-        "outside the training range": novelty.below | novelty.above,
-    }
-    return next((note for note, rows in notes.items() if rows[0]), "")

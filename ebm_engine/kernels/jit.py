@@ -4,15 +4,36 @@ import hashlib
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from pickle import UnpicklingError
+from typing import Any, cast
 
 import llvmlite.binding
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
 
 _HELPER_OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "forceinline": True}
+# These change nothing in the compiled code, and joblib sets the first in its workers.
+_RUN_TIME_SETTINGS = ("NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER", "NUMBA_CACHE_DIR")
+
+
+class _HealingCache(FunctionCache):
+    """This cache compiles again where numba's own would fail on a damaged file, or a full disk."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # damaged bytes can make unpickling raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().save_overload(sig, data)
 
 
 @cache
@@ -23,7 +44,11 @@ def cache_folder() -> Path | None:
     the sources, and whatever else would make numba compile again.
     """
     sources = Path(__file__).parent
-    numba_settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
+    numba_settings = sorted(
+        (name, value)
+        for name, value in os.environ.items()
+        if name.startswith("NUMBA_") and not name.startswith(_RUN_TIME_SETTINGS)
+    )
     machine = (sys.version, numba.__version__, llvmlite.binding.get_host_cpu_name())
     digest = hashlib.sha256(repr((sources, machine, numba_settings)).encode())
     for source in sorted(sources.glob("*.py")):
@@ -44,11 +69,12 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     settings: Any = numba.config
     previous, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
     try:
-        decorate = numba.njit(nogil=True, fastmath=True, error_model="numpy", cache=bool(folder))
-        compiled: Callable[..., Any] = decorate(function)
+        compiled: Any = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+        if folder:
+            compiled._cache = _HealingCache(function)  # what `cache=True` does, with our class
     finally:
         settings.CACHE_DIR = previous
-    return compiled
+    return cast(Callable[..., Any], compiled)
 
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -17,7 +17,7 @@ from ebm_engine.errors import ModelFileError
 from ebm_engine.files import replacing
 from ebm_engine.model.edits import Revision
 from ebm_engine.model.features import FEATURE_KINDS, Feature
-from ebm_engine.model.findings import Finding
+from ebm_engine.model.findings import FIRST_FINDING_KINDS, Finding
 from ebm_engine.model.holdout import HoldoutMetrics
 from ebm_engine.model.losses.registry import find_loss
 from ebm_engine.model.migration import inferred_schema
@@ -51,7 +51,7 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
         "recipe": model.recipe and {**to_builtins(model.recipe), "reading": file},
         "schema": schema,
         "test_metrics": model.test_metrics and _metrics_entry(model.test_metrics),
-        "findings": model.findings and [asdict(finding) for finding in model.findings],
+        **_findings_entries(model.findings),
         "purpose": model.purpose,
         "edit_history": [asdict(revision) for revision in model.revisions],
         "features": [_feature_entry(feature) for feature in model.features],
@@ -220,10 +220,19 @@ def _model(document: dict[str, Any]) -> Model:
         {name: _setting(value) for name, value in document["settings"].items()},
         recipe,
         convert(document["test_metrics"], HoldoutMetrics | None),
-        convert(document.get("findings"), tuple[Finding, ...] | None),
+        convert(document.get("all_findings", document.get("findings")), tuple[Finding, ...] | None),
         convert(document["edit_history"], tuple[Revision, ...]),
         str(document["purpose"]),
     )
+
+
+def _findings_entries(findings: tuple[Finding, ...] | None) -> dict[str, Any]:
+    """List the findings in full, and as the first release reads them: it refuses anything more."""
+    if findings is None:
+        return {"findings": None}
+    full, keys = list(map(asdict, findings)), ("kind", "feature", "value", "message", "others")
+    first = [{key: one[key] for key in keys} for one in full if one["kind"] in FIRST_FINDING_KINDS]
+    return {"findings": first, "all_findings": full}
 
 
 def stored_recipe(entry: Mapping[str, Any] | None) -> tuple[Recipe | None, TrainingFile | None]:

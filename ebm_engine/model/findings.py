@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+OUTLIER, NO_SIGNAL = "outlier", "no_signal"
 LEAK, SUSPICIOUS_VALUE, IDENTIFIER, REDUNDANT, THIN_DATA, INFORMATIVE_MISSING, CAPPED = (
-    FINDING_KINDS
+    FIRST_FINDING_KINDS
 ) = (
     "leak",
     "suspicious_value",
@@ -12,7 +13,9 @@ LEAK, SUSPICIOUS_VALUE, IDENTIFIER, REDUNDANT, THIN_DATA, INFORMATIVE_MISSING, C
     "thin_data",
     "informative_missing",
     "capped",
-)  # the most serious first
+)
+# The most serious come first.
+FINDING_KINDS = (*FIRST_FINDING_KINDS[:2], OUTLIER, NO_SIGNAL, *FIRST_FINDING_KINDS[2:])
 THIN_ROWS = 20
 
 
@@ -23,16 +26,22 @@ class Finding:
     Attributes
     ----------
     kind : str
-        "leak", "suspicious_value", "identifier", "redundant", "thin_data", "informative_missing"
-        or "capped".
+        "leak", "suspicious_value", "outlier", "no_signal", "identifier", "redundant", "thin_data",
+        "informative_missing" or "capped".
     feature : str
-        The name of the column, which may be the target.
+        The name of the column, which may be the target, the weight or the exposure.
     value : float, str or None
         The number or level that it is about.
     message : str
         A sentence, with the figures.
     others : tuple of str
         For "redundant", the columns that say the same as `feature`.
+    rows : tuple of int
+        For "outlier", the rows' positions, from 0. The message counts them from 1.
+    leave_out : tuple of str
+        For "outlier", conditions that exactly those rows meet, as `read_table` takes them.
+    class_name : str or None
+        Of three or more classes, the one whose shape the figures are from.
     """
 
     kind: str
@@ -40,3 +49,6 @@ class Finding:
     value: float | str | None
     message: str
     others: tuple[str, ...] = ()
+    rows: tuple[int, ...] = ()
+    leave_out: tuple[str, ...] = ()
+    class_name: str | None = None

@@ -157,7 +157,10 @@ def measured(experiment: Experiment) -> Experiment:
     if scores is not None:
         loss = model.loss.measure(training.target, scores, training.weights)
         metrics = replace(metrics, validation_loss=loss)
-    model = replace(model, test_metrics=metrics, findings=tuple(find_all(model, training)))
+    used = experiment.roles != ROLES.index(LEFT_OUT)
+    is_training = experiment.roles[used] == ROLES.index(TRAINING)
+    findings = tuple(find_all(model, experiment.rows.take(used), is_training))
+    model = replace(model, test_metrics=metrics, findings=findings)
     return replace(experiment, model=model, out_of_bag=scores)
 
 

@@ -11,6 +11,7 @@ from ebm_engine.text.clocks import (
 )
 from ebm_engine.text.numbers import date_text, number_text, unabridged_text
 from ebm_engine.text.values import (
+    CELL_DIGITS,
     MISSING_LABEL,
     NO_BREAK_SPACE,
     VALUE_EXAMPLES,
@@ -25,6 +26,7 @@ from ebm_engine.text.values import (
 from ebm_engine.text.words import count, either, listing, near_match, nearest
 
 __all__ = [
+    "CELL_DIGITS",
     "CLOCK_KINDS",
     "DAY",
     "DURATION",

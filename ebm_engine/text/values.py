@@ -12,7 +12,7 @@ import pandas as pd
 from ebm_engine.text.clocks import CLOCK_KINDS, DURATION, TIME, clock_text
 from ebm_engine.text.numbers import date_text, number_text
 
-MISSING_LABEL = "missing"
+MISSING_LABEL, CELL_DIGITS = "missing", 7
 VALUE_EXAMPLES = {
     "number": "a number such as 1234.5",
     "date": "a date such as 2024-01-31",
@@ -62,7 +62,9 @@ def cell_text(value: Any) -> str:
         return clock_text(seconds, TIME)
     if isinstance(value, timedelta):
         return clock_text(value.total_seconds(), DURATION)
-    return number_text(float(value), 7) if isinstance(value, float | np.floating) else str(value)
+    if isinstance(value, float | np.floating):
+        return number_text(float(value), CELL_DIGITS)
+    return str(value)
 
 
 def value_text(value: float, kind: str, digits: int = 6) -> str:

@@ -4,7 +4,8 @@ from ebm_engine.training.bag_models import BagModels
 from ebm_engine.training.checks import check_training
 from ebm_engine.training.class_weights import ignored_classes, training_weights
 from ebm_engine.training.compiling import warm_up
-from ebm_engine.training.cuts import METHODS, quantile_starts
+from ebm_engine.training.cuts import METHODS, quantile_starts, roundest
+from ebm_engine.training.extremes import extreme_targets, heaviest_rows
 from ebm_engine.training.fit import Fit
 from ebm_engine.training.plan import DeclaredTypes, plan_terms
 from ebm_engine.training.progress import (
@@ -19,17 +20,19 @@ from ebm_engine.training.progress import (
     Progress,
     Shapes,
 )
-from ebm_engine.training.settings import MULTIPLE, SCHEDULES, TrainingSettings
-from ebm_engine.training.training import loss_for, train
+from ebm_engine.training.settings import MULTIPLE, OUTLIER_CHOICES, SCHEDULES, TrainingSettings
+from ebm_engine.training.training import LEAST_EVIDENCE, learned_nothing, loss_for, train
 from ebm_engine.training.workers import ROWS_WORTH_THREADS
 
 __all__ = [
     "BINNING",
     "COMPILING",
     "FINISHING",
+    "LEAST_EVIDENCE",
     "MAINS",
     "METHODS",
     "MULTIPLE",
+    "OUTLIER_CHOICES",
     "PAIRS",
     "RANKING",
     "ROWS_WORTH_THREADS",
@@ -43,10 +46,14 @@ __all__ = [
     "Shapes",
     "TrainingSettings",
     "check_training",
+    "extreme_targets",
+    "heaviest_rows",
     "ignored_classes",
+    "learned_nothing",
     "loss_for",
     "plan_terms",
     "quantile_starts",
+    "roundest",
     "train",
     "training_weights",
     "warm_up",

@@ -26,12 +26,14 @@ class Evaluation:
 class Residuals:
     """Residuals hold the weighted out-of-bag derivatives, of shape (classes, rows).
 
-    `noise` is the variance of a residual per unit of curvature.
+    `noise` is the variance of a residual per unit of curvature. They are taken at the `scores`, of
+    shape (rows, classes).
     """
 
     residual: Floats
     curvature: Floats
     noise: float
+    scores: Floats
 
 
 class Evaluator:
@@ -46,6 +48,13 @@ class Evaluator:
             self._shares[1] = checked / checked.sum()
         constant = outcome.loss.constant_part(outcome.target)
         self._constants = np.array([(shares * constant).sum() for shares in self._shares])
+        self._first: Evaluation | None = None
+
+    def evidence(self, loss: float, noise: float) -> float:
+        """Return the log likelihood that the rows left out have gained since training began."""
+        assert self._first
+        fall = np.count_nonzero(self._state.times_left_out) * (self._first.loss - loss)
+        return self._state.outcome.loss.log_likelihood_gain(float(fall), noise)
 
     def evaluate(self) -> Evaluation:
         state, outcome = self._state, self._state.outcome
@@ -62,18 +71,23 @@ class Evaluator:
         else:
             parts = [batch_losses(rows) for rows in self._batches]
         training, validation = np.maximum(np.sum(parts, axis=0) + self._constants, 0).tolist()
-        return Evaluation(training, validation if self._validates else None)
+        evaluation = Evaluation(training, validation if self._validates else None)
+        self._first = self._first or evaluation
+        return evaluation
 
     def residuals(self) -> Residuals:
         state, outcome = self._state, self._state.outcome
         residual, curvature = np.empty((2, outcome.classes, outcome.rows))
+        every_score = np.empty((outcome.rows, outcome.classes))
         state.settle()
         for rows in self._batches:
-            scores = state.pooled_scores(rows)[1]
+            every_score[rows] = scores = state.pooled_scores(rows)[1]
             weights = None if outcome.weights is None else outcome.weights[rows]
             found = outcome.loss.weighted_derivatives(outcome.target[rows], scores, weights)
             residual[:, rows], curvature[:, rows] = found[0].T, found[1].T
         noise = np.einsum("kr,kr", residual, residual) / (curvature.sum() + 1e-12)
         if outcome.loss.classifies and outcome.weights is None:
             noise = 1.0  # known, and a few confident mistakes would inflate the estimate
-        return Residuals(residual, curvature, max(float(noise), outcome.loss.least_noise))
+        return Residuals(
+            residual, curvature, max(float(noise), outcome.loss.least_noise), every_score
+        )

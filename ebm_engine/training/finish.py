@@ -82,6 +82,18 @@ def _sum_by_cell(term: BoostedTerm, by_class: Floats) -> Floats:
     return np.column_stack([np.bincount(cells, values, term.cells) for values in by_class])
 
 
+def _pool_thin_cells(term: BoostedTerm, table: Floats, weights: Floats, least_rows: int) -> None:
+    """Give the average score to missing values, and to levels, that have too few rows."""
+    counts, is_thin = term.counts.reshape(term.shape), np.zeros(term.shape, bool)
+    for side in range(counts.ndim):
+        is_thin.swapaxes(0, side)[0] |= 0 < counts.swapaxes(0, side)[0].sum() < least_rows
+    if term.unordered:
+        is_thin |= (counts > 0) & (counts < least_rows)
+    if is_thin.any():
+        solid = weights * ~is_thin
+        table[is_thin] = np.tensordot(solid, table, solid.ndim) / (solid.sum() or 1)
+
+
 def _settle_edges(term: BoostedTerm, scores: Floats, errors: Floats) -> None:
     counts = term.counts.reshape(term.shape)
     for side, axis in enumerate(term.axes):
@@ -94,7 +106,12 @@ def _settle_edges(term: BoostedTerm, scores: Floats, errors: Floats) -> None:
 
 
 def finish_terms(
-    terms: Sequence[BoostedTerm], state: RowState, fit: Residuals, original: Outcome, units: Units
+    terms: Sequence[BoostedTerm],
+    state: RowState,
+    fit: Residuals,
+    original: Outcome,
+    units: Units,
+    least_rows: int,
 ) -> Finished:
     """Turn the bags' tables into the model's terms, on the scale of the original target."""
     bags, classes, weights = state.bags, original.classes, state.outcome.weights
@@ -123,6 +140,7 @@ def finish_terms(
         )
         if classes > 1:  # the same amount added to every class changes nothing
             table -= table.mean(axis=-2, keepdims=True)
+        _pool_thin_cells(term, table, cell_weights, least_rows)
         level = np.tensordot(cell_weights, table, cell_weights.ndim) / cell_weights.sum()
         intercept += level.mean(axis=-1)
         by_bag[0] += (level - level.mean(axis=-1, keepdims=True)) * units.stretch

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats
 from ebm_engine.data import Rows
@@ -18,8 +19,8 @@ from ebm_engine.training.evaluation import Evaluator
 from ebm_engine.training.finish import finish_terms
 from ebm_engine.training.outcome import Outcome, standardise
 from ebm_engine.training.pairing import choose_pairs
-from ebm_engine.training.plan import Plan, plan_terms
-from ebm_engine.training.settings import TrainingSettings
+from ebm_engine.training.plan import IGNORED, Plan, plan_terms
+from ebm_engine.training.settings import MAX_INTERACTION_BINS, TrainingSettings
 from ebm_engine.training.stage import boost_stage
 from ebm_engine.training.state import RowState
 from ebm_engine.training.workers import Workers
@@ -28,12 +29,16 @@ from ebm_engine.training.workers import Workers
 class Fit(NamedTuple):
     """A Fit is a trained model, with what is needed to rebuild its bags.
 
-    `by_bag` and `left_out` are as `BagModels.around` takes them.
+    `by_bag` and `left_out` are as `BagModels.around` takes them. `out_of_bag` has each row's score
+    from the bags that left it out, and `evidence` is the log likelihood that those scores gained.
     """
 
     model: Model
     by_bag: list[Floats]
     left_out: Flags
+    out_of_bag: Floats
+    evidence: float
+    stopped: bool
 
     def bags(self) -> BagModels:
         return BagModels.around(self.model, self.by_bag, self.left_out)
@@ -70,7 +75,7 @@ def fit_model(
         pairs: list[BoostedTerm] = []
         if (plan.listed_pairs or plan.pair_count) and not reporter.stopped:
             reporter.enter(progress.RANKING)
-            most_bins = settings.max_interaction_bins
+            most_bins = min(settings.max_interaction_bins, MAX_INTERACTION_BINS)
             pairs = choose_pairs(every_main, plan, state, evaluator.residuals(), most_bins, rng)
             allocate_scores(pairs, outcome.classes, len(bags.in_bag))
             boost(progress.PAIRS, pairs)
@@ -78,12 +83,15 @@ def fit_model(
                 pairs = [pair for pair in pairs if pair.scores.any()]
 
         reporter.enter(progress.FINISHING)
+        residuals = evaluator.residuals()
+        evidence = evaluator.evidence(evaluator.evaluate().loss, residuals.noise)
         terms, intercept, by_bag = finish_terms(
-            mains + pairs, state, evaluator.residuals(), original, units
+            mains + pairs, state, residuals, original, units, settings.min_samples_leaf
         )
     schema, parameters = rows.schema.with_features(features), settings.parameters(loss.classifies)
     model = Model(features, terms, intercept, loss, schema, rows.classes, settings=parameters)
-    return Fit(model, by_bag, bags.left_out())
+    out_of_bag = units.scores(residuals.scores, original)
+    return Fit(model, by_bag, bags.left_out(), out_of_bag, evidence, reporter.stopped)
 
 
 def _bin_columns(
@@ -94,6 +102,8 @@ def _bin_columns(
     def bin_column(position: int) -> tuple[Feature, BoostedTerm]:
         column, direction = columns[position], plan.directions[position]
         name, declared = str(column.name), plan.types[position]
+        if declared is IGNORED:
+            column, declared, direction = pd.Series(np.nan, column.index), "continuous", 0
         known = rows.schema.column_by_name.get(name)
         if declared is None and known and not getattr(column.dtype, "ordered", False):
             declared = known.feature_type

@@ -47,6 +47,12 @@ class Units:
     stretch: float
     target_unit: float
 
+    def scores(self, standard: Floats, original: Outcome) -> Floats:
+        """Restate training's scores for the rows, which may lack the offset, as the user's."""
+        scores = standard * self.stretch + self.shift
+        lacks_offset = original.offset is not None and original.loss.link.is_additive
+        return scores + original.offset if lacks_offset else scores
+
 
 def standardise(outcome: Outcome) -> tuple[Outcome, Units]:
     """Restate the same problem in numbers that suit float32, with weights that average 1."""

@@ -16,8 +16,11 @@ Pair = tuple[int, int]
 
 # Pairs offered to the booster by "auto". It leaves at zero, and so drops, those that do not help.
 _PAIRS_PER_FEATURE_CLASSIFYING, _PAIRS_PER_FEATURE_REGRESSING, _MOST_AUTO_PAIRS = 3, 5, 250
+IGNORED = "ignore"
 _TYPE_NAMES = {name: name for name in (*FEATURE_KINDS, *METHODS)} | {
     "auto": None,
+    IGNORED: IGNORED,
+    "winsorized": "quantile",  # it is for cuts that outliers do not stretch
     "rounded_quantile": "quantile_humanized",
 }
 
@@ -50,6 +53,8 @@ def plan_terms(names: Sequence[str], settings: TrainingSettings, classifying: bo
     types = _declared_types(names, settings.feature_types)
     directions = _directions(names, settings.monotone_constraints)
     excluded = _excluded_terms(names, settings.exclude)
+    for ignored in (at for at, kind in enumerate(types) if kind is IGNORED):
+        excluded |= {tuple(sorted({ignored, other})) for other in range(len(names))}
     excluded_pairs = frozenset((term[0], term[1]) for term in excluded if len(term) == 2)
     mains = [position for position in range(len(names)) if (position,) not in excluded]
     choice, listed, count = settings.interactions, [], 0

@@ -82,7 +82,9 @@ def count_beyond_chance(
         rank_pairs(
             sampled,
             rng.choice(candidates, _CHANCE_PAIRS),
-            Residuals(residual * rng.choice([-1.0, 1.0], len(rows)), curvature, fit.noise),
+            replace(
+                fit, residual=residual * rng.choice([-1.0, 1.0], len(rows)), curvature=curvature
+            ),
             workers,
             slice(None),
         )

@@ -7,19 +7,20 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from ebm_engine.errors import ParameterError
 from ebm_engine.model import MAX_BINS, USUAL_OBJECTIVE, LogLoss
 from ebm_engine.training.cuts import METHODS
 
-SCHEDULES = ("fast", "cyclic")
+SCHEDULES, OUTLIER_CHOICES = ("fast", "cyclic"), ("auto", "keep")
 MAX_INTERACTION_BINS = 255  # a pair's cell must fit 16 bits
 MAX_BAGS = 1024
 MULTIPLE = re.compile(r"(\d+(?:\.\d+)?)x")
 
 _WHOLE_NUMBER_RANGES = {
     "max_bins": (3, MAX_BINS),
-    "max_interaction_bins": (3, MAX_INTERACTION_BINS),
+    "max_interaction_bins": (3, MAX_BINS),
     "outer_bags": (1, MAX_BAGS),
     "max_rounds": (0, None),
     "early_stopping_rounds": (0, None),
@@ -53,8 +54,14 @@ class TrainingSettings:
     random_state: Any = 0
     objective: str | None = None
     class_weight: Any = None
+    outliers: str = "auto"
 
     def __post_init__(self) -> None:
+        for name in ("feature_types", "monotone_constraints", "class_weight"):
+            if isinstance(given := getattr(self, name), pd.Series):  # by label, as a dict is
+                object.__setattr__(
+                    self, name, given.astype(object).where(given.notna(), None).to_dict()
+                )
         for name, (low, high) in _WHOLE_NUMBER_RANGES.items():
             value = getattr(self, name)
             fits = _is_whole(value) and value >= low and (high is None or value <= high)
@@ -77,6 +84,7 @@ class TrainingSettings:
             "early_stopping_tolerance", _is_real(tolerance) and abs(tolerance) < 1, "below 1"
         )
         self._require("schedule", self.schedule in SCHEDULES, "'fast' or 'cyclic'")
+        self._require("outliers", self.outliers in OUTLIER_CHOICES, "'auto' or 'keep'")
         self._require("binning", self.binning in METHODS, f"one of {', '.join(METHODS)}")
         jobs = self.n_jobs
         self._require(

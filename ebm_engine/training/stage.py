@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.special import expit
 
 from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.booster import Booster
@@ -17,6 +18,8 @@ _LEAST_PATIENCE_IN_SWEEPS = 3
 _CLEAR_RISE = 0.003
 # Weak pairs move the loss by less than a few rows do. Such a tie goes to the later model.
 _TIE_IN_ROWS, _WIDEST_TIE = 3, 5e-4
+# A gain in log likelihood that noise reaches about once in fifty fits.
+_GAIN_BY_LUCK, _FULL_TRUST = 6.0, 0.99
 
 # Takes the trees grown per term since the last call, the losses, and whether they are the best
 # yet. Returns True to stop.
@@ -64,9 +67,13 @@ def boost_stage(
     best, bar, stale_trees, stale_sweeps = _Best(slots, current.loss), current.loss, 0, 0
     noise_per_loss = evaluator.residuals().noise / max(current.loss, 1e-12)
     tie = min(_TIE_IN_ROWS / state.outcome.rows, _WIDEST_TIE) * (fast and terms[0].is_pair)
+
+    def noise_at(loss: float) -> float:
+        return max(noise_per_loss * loss, state.outcome.loss.least_noise)
+
     stopped = report(0, current, True)
     while not stopped:
-        booster.noise = max(noise_per_loss * current.loss, state.outcome.loss.least_noise)
+        booster.noise = noise_at(current.loss)
         if not (trees := next(sweeps, 0)):
             break
         current = evaluator.evaluate()
@@ -84,3 +91,16 @@ def boost_stage(
         if stops_early and is_spent:
             break
     best.restore(state)
+    if stops_early and not stopped:
+        _shrink_by_evidence(state, slots, evaluator.evidence(best.loss, noise_at(best.loss)))
+
+
+def _shrink_by_evidence(state: RowState, slots: Sequence[Slot], evidence: float) -> None:
+    """Keep as much of the scores as the gain is likely to be more than luck.
+
+    With few rows, the best of many sweeps beats the start by chance, and by bold scores.
+    """
+    if (trust := expit(evidence - _GAIN_BY_LUCK)) < _FULL_TRUST:
+        for slot in slots:
+            scores = slot.term.scores[slot.klass]
+            state.replace_scores(slot.term, slot.klass, scores * np.float32(trust))

@@ -14,10 +14,12 @@ from ebm_engine.training.checks import check_classes_present
 from ebm_engine.training.class_weights import training_weights
 from ebm_engine.training.compiling import compile_for, is_compiled
 from ebm_engine.training.fit import Fit, fit_model
+from ebm_engine.training.outliers import fit_despite_outliers, with_limited_weights
 from ebm_engine.training.progress import COMPILING, Observer, Progress
 from ebm_engine.training.settings import TrainingSettings
 
 _FEW_ROWS = 5
+LEAST_EVIDENCE = 2.0  # a smaller gain in log likelihood is no sign of having learned anything
 
 
 def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = None) -> Fit:
@@ -28,13 +30,32 @@ def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = No
     loss.check_target(rows.target)
     if classes is not None:
         _check_classes(rows, classes)
-    groups = None if rows.groups is None else group_codes(pd.Series(rows.groups))
-    rows = replace(rows, weights=training_weights(rows, settings), groups=groups)
+    limits_outliers = settings.outliers == "auto"
+    if limits_outliers:
+        rows = with_limited_weights(rows, loss)
+    rows = replace(rows, weights=training_weights(rows, settings))
     if not is_compiled(loss):
         if observer is not None:
             observer(Progress(COMPILING, 0), dict)
         compile_for(loss)
-    return fit_model(rows, loss, settings, observer)
+
+    def fit_to(some: Rows) -> Fit:
+        groups = None if some.groups is None else group_codes(pd.Series(some.groups))
+        return fit_model(replace(some, groups=groups), loss, settings, observer)
+
+    fit = fit_despite_outliers(rows, fit_to) if limits_outliers else fit_to(rows)
+    was_judged = fit.left_out.any() and settings.max_rounds and not fit.stopped
+    if was_judged and fit.evidence < LEAST_EVIDENCE:
+        warn(learned_nothing(rows))
+    return fit
+
+
+def learned_nothing(rows: Rows) -> str:
+    return (
+        f"The model learned nothing: no feature predicts {rows.name or 'y'} better than luck "
+        "would, so every row gets about the same prediction. There may be too few rows, too much "
+        "noise, or no feature that bears on it."
+    )
 
 
 def loss_for(settings: TrainingSettings, classes: Labels | None) -> Loss:

@@ -5,13 +5,16 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
+import shap
 import simulated
 from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from imblearn.under_sampling import RandomUnderSampler
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
+from sklearn.feature_selection import RFE, SelectFromModel
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -64,6 +67,58 @@ def test_imbalanced_learn_pipeline():
 
 def test_calibration_wrapper():
     assert CalibratedClassifierCV(Classifier(), cv=3).fit(X, y).score(X, y) > 0.7
+
+
+@pytest.mark.parametrize("selector", [RFE, SelectFromModel])
+def test_selectors_drop_the_noise(selector):
+    how = {"n_features_to_select": 3} if selector is RFE else {"threshold": 0.1}
+    chosen = selector(Classifier(), **how).fit(X.drop(columns="colour"), y)
+    assert chosen.get_feature_names_out().tolist() == ["wave", "step", "slope"]
+
+
+def test_feature_importances_share_a_pair_between_its_features():
+    ebm = Classifier(interactions=[("wave", "slope")], exclude=["noise"]).fit(X, y)
+    wave, step, slope, colour, pair = ebm.term_importances()
+    wanted = np.array([wave + pair / 2, step, slope + pair / 2, 0, colour])
+    np.testing.assert_allclose(ebm.feature_importances_, wanted / wanted.sum())
+
+
+def test_shaps_kernel_explainer_finds_the_terms_of_an_additive_model():
+    table, amount = simulated.regression(500)
+    table = table.drop(columns="colour")
+    ebm = Regressor(interactions=0).fit(table, amount)
+    values = shap.KernelExplainer(ebm.predict, table[:20]).shap_values(table[20:23], silent=True)
+    wanted = ebm.eval_terms(table[20:23]) - ebm.eval_terms(table[:20]).mean(axis=0)
+    np.testing.assert_allclose(values, wanted, atol=1e-8)
+    assert ebm.feature_names_in_.tolist() == list(table)
+
+
+def test_settings_given_as_series_go_by_label():
+    directions, types = {"slope": 1, "wave": -1}, {"noise": "uniform", "colour": "nominal"}
+    by_dict = Classifier(monotone_constraints=directions, feature_types=types).fit(X, y)
+    by_series = Classifier(
+        monotone_constraints=pd.Series(directions).reindex(X.columns[::-1], fill_value=0),
+        feature_types=pd.Series(types).reindex(X.columns[::-1]),
+    ).fit(X, y)
+    np.testing.assert_array_equal(by_series.predict_proba(X), by_dict.predict_proba(X))
+    assert np.diff(by_series.explain_global().to_frame("slope")["score"][1:]).min() >= 0
+
+
+def test_interpretmls_types_and_bins_are_accepted():
+    types = ["ignore", "winsorized", None, None, None]
+    ebm = Classifier(feature_types=types, max_interaction_bins=256, interactions=3).fit(X, y)
+    assert not any("wave" in name for name in ebm.term_names_)
+    np.testing.assert_array_equal(ebm.predict_proba(X.assign(wave="?")), ebm.predict_proba(X))
+    assert ebm.feature_types_in_[1] == "continuous"
+
+
+def test_a_subclass_may_fix_a_parameter_and_add_its_own():
+    class Additive(Classifier):
+        def __init__(self, label=""):
+            super().__init__()
+            self.label, self.interactions = label, 0
+
+    assert Additive("mine").fit(*simulated.classification(pair=2)).term_names_ == list(X)
 
 
 def test_pickling():

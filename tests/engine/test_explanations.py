@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import simulated
 
+from ebm_engine import DataWarning, ParameterError
 from ebm_engine import ExplainableBoostingClassifier as Classifier
-from ebm_engine import ParameterError
+from ebm_engine.text import cell_text
 
 X, y = simulated.classification(pair=1)
 X.loc[::10, "step"] = np.nan
@@ -58,3 +59,23 @@ def test_multiclass_explanations_take_a_class():
 def test_an_unknown_term_names_the_nearest(model):
     with pytest.raises(ParameterError, match="nearest: 'wave'"):
         model.explain_global().to_frame("Waves")
+
+
+def test_the_table_of_many_rows_holds_each_rows_values_terms_and_notes(model):
+    rows = X[:40].assign(noise=np.geomspace(1e-7, 1e9, 40) * np.resize([1, -1], 40))
+    rows.loc[3, "colour"] = "gold"
+    with pytest.warns(DataWarning):
+        table = model.explain_local(rows).to_frame().set_index(["row", "term"])
+        terms = model.eval_terms(rows)
+    for position, name in enumerate(model.term_names_):
+        lines = table.xs(name, level="term")
+        np.testing.assert_array_equal(lines["contribution"], terms[:, position])
+        cells = rows[name.split(" & ")].to_numpy()
+        assert lines["value"].tolist() == [", ".join(map(cell_text, one)) for one in cells]
+    assert table.loc[(3, "colour"), "note"] == "level not seen in training"
+    assert table.loc[(39, "noise"), "note"] == "outside the training range"
+
+
+def test_no_rows_give_an_empty_table(model):
+    empty, full = (model.explain_local(X[:rows]).to_frame() for rows in (0, 1))
+    assert (len(empty), empty.dtypes.to_dict()) == (0, full.dtypes.to_dict())

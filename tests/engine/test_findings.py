@@ -1,7 +1,9 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
-from simulated import classification, regression
+from simulated import classification, multiclass, regression
 
 from dashboard.folders import SAMPLES
 from ebm_engine import (
@@ -121,6 +123,44 @@ def test_thin_data_is_found_and_pooling_removes_it():
     assert (found.feature, found.value) == ("colour", "gold")
     assert "only 6 rows" in found.message
     assert diagnose(ExplainableBoostingRegressor(min_samples_leaf=20).fit(X, y), X, y) == []
+
+
+def test_pooling_takes_the_effect_from_a_few_missing_values():
+    X, y = multiclass(400)
+    X.loc[np.flatnonzero(y == "other")[:6], "noise"] = np.nan
+    plain, pooled = (
+        ExplainableBoostingClassifier(min_samples_leaf=rows).fit(X, y) for rows in (1, 20)
+    )
+    gap = X[X["noise"].isna()][:1]
+    assert np.abs(plain.eval_terms(gap)[0, 3]).max() > 0.05
+    np.testing.assert_allclose(pooled.eval_terms(gap)[0, 3], 0, atol=1e-9)
+
+
+def test_a_thin_ends_figures_are_those_of_the_shape():
+    X, y = regression()
+    X.loc[:7, "noise"], y[:8] = np.arange(10.0, 18), y[:8] - 9
+    ebm = ExplainableBoostingRegressor(interactions=0).fit(X, y)
+    [found] = (one for one in diagnose(ebm, X, y) if one.kind == "thin_data")
+    said = re.search(r"from (\S+) to (\S+), the score falls by ([\d.]+)", found.message)
+    start, end, fall = map(float, said.groups())
+    drawn = ebm.eval_terms(X[:2].assign(noise=[start + 1e-5, end + 1e-5]))[:, 3]
+    assert drawn[0] - drawn[1] == pytest.approx(fall, abs=0.01)
+    assert fall > 2
+
+
+def test_no_jump_is_claimed_once_a_dip_is_interpolated():
+    X = read_table(SAMPLES / "pneumonia_simulated.csv").frame
+    y = X.pop("died")
+    ebm = ExplainableBoostingClassifier().fit(X, y).interpolate("pf_ratio", (260, 340))
+    [found] = (one for one in diagnose(ebm, X, y) if one.kind == "suspicious_value")
+    assert found.message.endswith("The shape does not jump there.")
+
+
+def test_no_leak_is_claimed_that_a_code_in_the_target_drowns():
+    X, y = regression()
+    X["echo"] = y + np.random.default_rng(0).normal(0, 0.3, len(y))
+    assert about(findings_of(X, y, "leak")) == [("leak", "echo", None)]
+    assert findings_of(X, y.mask(y.index % 20 == 0, -999), "leak") == []
 
 
 def test_awkward_columns_and_arrays_are_diagnosed():

@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 SCRIPT = """
 import numpy as np, ebm_engine
 stages = []
@@ -11,15 +13,43 @@ print(stages[0])
 """
 
 
-def test_compiling_is_a_stage_of_the_first_fit_only(tmp_path):
-    environment = os.environ | {"EBM_CACHE_DIR": str(tmp_path)}
+def first_stage(cache, **variables):
+    environment = os.environ | {"EBM_CACHE_DIR": str(cache)} | variables
+    return subprocess.check_output(
+        [sys.executable, "-c", SCRIPT], env=environment, text=True
+    ).strip()
 
-    def first_stage():
-        return subprocess.check_output(
-            [sys.executable, "-c", SCRIPT], env=environment, text=True
-        ).strip()
 
-    assert first_stage() == "compiling"
-    compiled = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nb?")}
-    assert first_stage() == "binning"
-    assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nb?")} == compiled != {}
+def files_of(cache):
+    return {path: path.stat().st_mtime_ns for path in sorted(cache.rglob("*.nb?"))}
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kernels")
+    assert first_stage(folder) == "compiling"
+    return folder
+
+
+def test_a_later_process_compiles_nothing_even_as_a_joblib_worker(cache):
+    compiled = files_of(cache)
+    assert first_stage(cache, NUMBA_NUM_THREADS="1") == "binning"
+    assert files_of(cache) == compiled != {}
+
+
+def test_damaged_files_are_compiled_again_once(cache):
+    indexes = sorted(cache.rglob("*.nbi"), key=lambda path: path.stat().st_size)
+    code = [next(cache.rglob(f"{path.stem}.*.nbc")) for path in indexes[2:4]]
+    damage = {
+        indexes[0]: b"",
+        indexes[1]: b"\0" * 99,
+        code[0]: b"",
+        code[1]: code[1].read_bytes()[:99],
+    }
+    for path, content in damage.items():
+        path.write_bytes(content)
+    first_stage(cache)
+    assert all(path.stat().st_size > 99 for path in damage)
+    healed = files_of(cache)
+    first_stage(cache)
+    assert files_of(cache) == healed

@@ -267,14 +267,17 @@ def test_a_model_fitted_on_arrays_still_refuses_an_unknown_class():
         evaluate(ebm, LEAVERS[:2], ["stay", "gone"])
 
 
-def test_predict_applies_missing_codes_spellings_and_date_parts():
+def test_predict_takes_a_missing_code_as_a_value_and_warns_of_it():
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(ROWS), "D")
     table = pd.DataFrame({"x": np.where(X > 1, -999, X), "day": days, "y": X + days.day_of_week})
     table["code"] = np.resize(["007", "012"], ROWS)
     ebm = train_table(table, "y", missing={"x": -999}, date_parts={"day": "weekday"}, drop="day")
-    plain = table.assign(day=days.strftime("%Y-%m-%d"), code=table["code"].astype(int))
+    blanked = table.assign(day=days.strftime("%Y-%m-%d"), x=table["x"].replace(-999, np.nan))
     with without_warnings():
-        np.testing.assert_array_equal(ebm.predict(plain), score_table(ebm, table)["prediction"])
+        np.testing.assert_array_equal(ebm.predict(blanked), score_table(ebm, table)["prediction"])
+        as_lowest = ebm.predict(table.assign(x=table["x"].replace(-999, X.min())))
+    with pytest.warns(DataWarning, match=r"'x' has a missing code \(-999\)"):
+        np.testing.assert_array_equal(ebm.predict(table), as_lowest)
     assert ebm.explain_global().to_frame("x")["rows"][0] > 0.1 * ROWS
 
 
@@ -285,3 +288,10 @@ def test_a_schema_that_lacks_a_feature_is_refused(command):
     path.write_text(json.dumps(document))
     with pytest.raises(ModelFileError, match="schema lacks"):
         load_model(path)
+
+
+def test_score_takes_the_levels_behind_grouped_classes():
+    table = pd.DataFrame({"x": X, "y": np.select([X > 1, X > 0], ["gold", "silver"], "none")})
+    ebm = train_table(table, "y", positive=["gold", "silver"])
+    is_right = (ebm.predict(table) == ebm.classes_[1]) == (X > 0)
+    assert ebm.score(table, table["y"]) == is_right.mean() > 0.95

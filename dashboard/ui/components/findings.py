@@ -11,7 +11,7 @@ from dashboard.storage.models import dismissal
 from dashboard.ui.components.jobs import launch
 from dashboard.wording import FINDING_NAMES
 from ebm_engine import Finding
-from ebm_engine.model import CAPPED, INFORMATIVE_MISSING
+from ebm_engine.model import CAPPED, INFORMATIVE_MISSING, Model, class_names
 from ebm_engine.text import number_text
 
 _SHOWN_AT_FIRST = 4
@@ -29,17 +29,13 @@ def _content(workspace: Workspace, place: Place) -> list[Any]:
         return [html.P("This model's file has no findings.", className="muted")]
 
     def line(position: int, finding: Finding) -> html.Li:
-        is_target = finding.feature == model.target_name
-        chart = (
-            place.link("performance") if is_target else place.link("features", term=finding.feature)
-        )
+        chart = _shown_at(place, model, finding)
         remedy, is_dismissed = (
             place.data and remedy_name(item, finding),
             dismissal(finding) in dismissed,
         )
         actions = [
-            (is_target or finding.feature in model.term_names)
-            and html.A("Show", href=chart, className="button"),
+            chart and html.A("Show", href=chart, className="button"),
             remedy and html.Button(remedy, id={"remedy": position}, className="remedy"),
             html.Button(
                 "Restore" if is_dismissed else "Dismiss",
@@ -74,7 +70,7 @@ def _content(workspace: Workspace, place: Place) -> list[Any]:
         + " The new model has no edits." * bool(model.revisions)
         + " It holds the test rows out again." * bool(item.refit_of)
         if findings
-        else "No sign of filled-in values, leaks, identifiers, twin columns or thin data."
+        else "No sign of filled-in values, outliers, leaks, identifiers, twin columns or thin data."
     )
     heading = html.Div(
         [html.H2(f"Findings ({len(current)})"), html.P(about, className="muted")], className="split"
@@ -82,6 +78,17 @@ def _content(workspace: Workspace, place: Place) -> list[Any]:
     codes = shared_codes(workspace.models.with_open_findings(item.id).findings or ())
     at_once = [_in_all_columns(at, *code) for at, code in enumerate(codes.items()) if place.data]
     return [heading, *at_once, html.Ol(current[:_SHOWN_AT_FIRST]), *folds]
+
+
+def _shown_at(place: Place, model: Model, finding: Finding) -> str | None:
+    if finding.rows:
+        return place.link("rows", row=finding.rows[0] + 1) if place.data else None
+    if finding.feature == model.target_name:
+        return place.link("performance")
+    if finding.feature not in model.term_names:
+        return None
+    klass = finding.class_name and class_names(model).index(finding.class_name)
+    return place.link("features", term=finding.feature, **{"class": klass})
 
 
 def _in_all_columns(position: int, value: float, columns: list[str]) -> html.Div:

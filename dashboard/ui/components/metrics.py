@@ -10,7 +10,7 @@ from dashboard.ui.components.messages import notice
 from dashboard.wording import metric_text, staleness, weights_remark
 from ebm_engine import Performance
 from ebm_engine.evaluation import HIGHER_IS_BETTER, METRIC_NAMES, WHY_UNDEFINED, few_rows_remark
-from ebm_engine.model import HoldoutMetrics, Metrics, Model, outcome_name
+from ebm_engine.model import HoldoutMetrics, Metrics, Model, SquaredError, outcome_name
 from ebm_engine.text import count
 
 
@@ -20,11 +20,10 @@ def _meanings(model: Model) -> dict[str, str]:
         "accuracy": "The share of rows whose predicted class is right.",
         "f1": f"Balances missing and falsely predicting {subject}.",
         "auc": f"How well rows are ranked for {subject}: 0.5 is chance, and 1 is perfect.",
-        "log_loss": "How far the probabilities are from what happened.",
-        "rmse": "The typical error, with large errors counting more.",
+        "rmse": SquaredError.metric.meaning,
         "mae": "The mean size of an error.",
         "r2": "The share of the target's variance that is explained.",
-        "deviance": f"The {model.loss.name}, which training reduces.",
+        model.loss.metric.key: model.loss.metric.meaning,
     }
 
 
@@ -71,7 +70,7 @@ def new_row_cards(model: Model, metrics: Metrics, rows: int) -> list[Any]:
     return [
         _cards(model, figures),
         html.P(about, className="muted"),
-        *(notice(remark, "doubt") for remark in staleness(model)),
+        *(notice(f"About the test rows' figures: {one}", "doubt") for one in staleness(model)),
     ]
 
 

@@ -28,7 +28,7 @@ _LEAK_ALONE, _LEAK_AHEAD, _LEAD = 0.9, 0.7, 2.0
 _SAME_ORDER, _SAME_INFORMATION = 0.98, 0.95
 
 
-def column_findings(model: Model, rows: Rows) -> Iterator[Finding]:
+def column_findings(model: Model, rows: Rows, target_codes: Floats) -> Iterator[Finding]:
     yield from _identifiers(model, rows)
     if len(rows) >= _LEAST_ROWS and model.terms:
         sample = rows.sample(min(_MOST_ROWS, max(2000, _MOST_CELLS // len(model.features))))
@@ -36,7 +36,13 @@ def column_findings(model: Model, rows: Rows) -> Iterator[Finding]:
             position: np.where(found == UNSEEN, model.features[position].n_bins, found)
             for position, found in model.bins(sample.features).items()
         }
-        yield from _leaks(model, sample, bins)
+        # A code that the target shares with other columns would make them all look like leaks.
+        real, leaks = ~np.isin(sample.values, target_codes), list(_leaks(model, sample, bins))
+        if leaks and not real.all():
+            real_bins = {position: found[real] for position, found in bins.items()}
+            confirmed = {one.feature for one in _leaks(model, sample.take(real), real_bins)}
+            leaks = [one for one in leaks if one.feature in confirmed]
+        yield from leaks
         yield from _redundant(model, bins)
 
 

@@ -2,23 +2,28 @@
 
 import numpy as np
 
+from ebm_engine.arrays import Flags
 from ebm_engine.data import Rows
 from ebm_engine.evaluation.findings.columns import column_findings
+from ebm_engine.evaluation.findings.losses import no_signal_findings, outlier_findings
 from ebm_engine.evaluation.findings.shapes import shape_findings
 from ebm_engine.evaluation.findings.values import value_findings
 from ebm_engine.model import FINDING_KINDS, IDENTIFIER, LEAK, SUSPICIOUS_VALUE, Finding, Model
+from ebm_engine.scoring import score_rows
 
 
-def find_all(model: Model, rows: Rows) -> list[Finding]:
+def find_all(model: Model, rows: Rows, is_training: Flags | None = None) -> list[Finding]:
     """List the findings, with the most serious kinds first.
 
-    Within a kind, the target comes first, and then the strongest features.
+    Within a kind, the target comes first, and then the strongest features. Outliers are sought in
+    all the rows, since they spoil test metrics too, and the rest in the training rows alone.
     """
-    target, found = rows.name or "y", list(value_findings(model, rows))
-    # A code that the target shares with other columns would make them all look like leaks.
+    training = rows if is_training is None else rows.take(is_training)
+    target, found = rows.name or "y", list(value_findings(model, training))
     codes = [one.value for one in found if (one.feature, one.kind) == (target, SUSPICIOUS_VALUE)]
-    real = rows.take(~np.isin(rows.values, np.array(codes))) if codes else rows
-    found += [*column_findings(model, real), *shape_findings(model)]
+    found += [*column_findings(model, training, np.array(codes)), *shape_findings(model)]
+    if rows.offset is not None or not (model.schema.needs_init_score or model.schema.exposure):
+        found += _loss_findings(model, rows, is_training, np.array(codes))
     doomed = {finding.feature for finding in found if finding.kind in (LEAK, IDENTIFIER)}
     importance = dict(zip(model.term_names, model.importances(), strict=True))
     importance[target] = float("inf")
@@ -30,3 +35,15 @@ def find_all(model: Model, rows: Rows) -> list[Finding]:
         ),
         key=lambda one: (FINDING_KINDS.index(one.kind), -importance.get(one.feature, 0)),
     )
+
+
+def _loss_findings(
+    model: Model, rows: Rows, is_training: Flags | None, codes: np.ndarray
+) -> list[Finding]:
+    scores = score_rows(model, rows).scores
+    with np.errstate(over="ignore", invalid="ignore"):  # the square of a wild value is infinite
+        # A code in the target has its own finding, and its own remedy.
+        found = [one for one in outlier_findings(model, rows, scores) if one.value not in codes]
+        usual = ~rows.features.index.isin([row for one in found for row in one.rows])
+        usual &= True if is_training is None else is_training
+        return [*found, *no_signal_findings(model, rows.take(usual), scores[usual])]

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ebm_engine.evaluation.findings.words import effect_text, rows_and_share
+from ebm_engine.arrays import Floats
+from ebm_engine.evaluation.findings.words import class_name, effect_text, rows_and_share
 from ebm_engine.model import (
     BAND_WIDTH,
     INFORMATIVE_MISSING,
     MISSING,
     THIN_DATA,
     THIN_ROWS,
+    Feature,
     Finding,
     Model,
     Term,
@@ -18,6 +20,8 @@ from ebm_engine.model import (
     value_texts,
 )
 from ebm_engine.text import count, number_text
+
+_NEAR_PEAK = 0.9
 
 
 def shape_findings(model: Model) -> Iterator[Finding]:
@@ -55,7 +59,7 @@ def _informative_missing(model: Model, term: Term, large: float) -> Iterator[Fin
         f"{effect_text(model, gaps[klass], klass)}. {observed} elsewhere. The model relies on "
         "values going missing for the same reasons in new data."
     )
-    yield Finding(INFORMATIVE_MISSING, name, None, said)
+    yield Finding(INFORMATIVE_MISSING, name, None, said, class_name=class_name(model, klass))
 
 
 def _thin_data(model: Model, term: Term, large: float) -> Iterator[Finding]:
@@ -76,18 +80,34 @@ def _thin_data(model: Model, term: Term, large: float) -> Iterator[Finding]:
     if sizes[at, klass] <= large:
         return
     value: float | str | None = None
-    if at == MISSING:
-        where = "is missing"
-    elif feature.has_levels:
+    where, against = f"Where {feature.name} is missing", ""
+    if at != MISSING and feature.kind == "nominal":
         value = feature.levels[at - 1]
-        where, support[at] = f"is {value}", counts[at]
-    else:
-        is_low = at < solid[0]
-        value = float((feature.highest if is_low else feature.lowest)[at - 1])
-        where = f"is {value_texts(feature, np.array([value]))[0]} or {'less' if is_low else 'more'}"
+        where = f"Where {feature.name} is {value}"
+    elif at != MISSING:
+        edge = int(np.clip(at, solid[0], solid[-1]))
+        at = _first_near(effects[:, klass], edge, at)
+        (_, start), (value, end) = (_bin_value(feature, one, at < edge) for one in (edge, at))
+        where = f"As {feature.name} goes from {start} to {end}"
+        first, last = (f"{term.scores[one, klass]:+.3g}" for one in (edge, at))
+        against = f" ({first} to {last})"
     said = (
-        f"Where {feature.name} {where}, the score {'rises' if effects[at, klass] > 0 else 'falls'} "
-        f"by {effect_text(model, effects[at, klass], klass)}, but that rests on only "
+        f"{where}, the score {'rises' if effects[at, klass] > 0 else 'falls'} by "
+        f"{effect_text(model, effects[at, klass], klass)}{against}, but that rests on only "
         f"{count(int(support[at]), 'row')}."
     )
-    yield Finding(THIN_DATA, feature.name, value, said)
+    yield Finding(THIN_DATA, feature.name, value, said, class_name=class_name(model, klass))
+
+
+def _first_near(effects: Floats, edge: int, peak: int) -> int:
+    """Find where the curve all but reaches its peak, so that a mark is not on a level stretch."""
+    path = np.arange(edge, peak, 1 if peak > edge else -1)
+    return int(next(iter(path[effects[path] / effects[peak] >= _NEAR_PEAK]), peak))
+
+
+def _bin_value(feature: Feature, at: int, from_above: bool) -> tuple[float | str, str]:
+    """Give a bin's level or nearer end, and its text."""
+    if feature.has_levels:
+        return feature.levels[at - 1], feature.levels[at - 1]
+    value = float((feature.highest if from_above else feature.lowest)[at - 1])
+    return value, value_texts(feature, np.array([value]))[0]

@@ -1,11 +1,15 @@
 """Figures as the findings word them."""
 
-from ebm_engine.model import Model, outcome_name
+from ebm_engine.model import Model, class_names, outcome_name
 from ebm_engine.text import count, number_text
 
 
 def rows_and_share(rows: int, total: int) -> str:
     return f"{count(rows, 'row')} ({rows / total:.1%})"
+
+
+def class_name(model: Model, klass: int) -> str | None:
+    return class_names(model)[klass] if model.is_multiclass else None
 
 
 def effect_text(model: Model, effect: float, klass: int) -> str:

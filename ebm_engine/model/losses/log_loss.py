@@ -18,7 +18,8 @@ def _logistic(odds: Lanes, target: Lanes, _: float) -> tuple[Lanes, Lanes]:
 class LogLoss(Loss):
     """LogLoss is for two classes. The target has one column, which is 1 for the second."""
 
-    objective, name, link, metric = "log_loss", "log loss", LOGIT, Metric("log_loss", "Log loss")
+    objective, name, link = "log_loss", "log loss", LOGIT
+    metric = Metric("log_loss", "Log loss", "How far the probabilities are from what happened.")
     row_pass = RowPass(_logistic, exponential=True)
     classifies, least_noise = True, 1.0
 

@@ -28,6 +28,7 @@ class Metric:
 
     key: str
     label: str
+    meaning: str = "The loss that training reduces."
 
 
 class Loss(ABC):
@@ -85,6 +86,10 @@ class Loss(ABC):
     def measure(self, target: Floats, score: Floats, weights: Floats | None = None) -> float:
         losses = self.row_losses(target, score) + self.constant_part(target)
         return self.reported(float(np.average(losses, weights=weights)))
+
+    def log_likelihood_gain(self, fall: float, noise: float) -> float:
+        """Turn a fall in the summed loss into a gain in log likelihood, half a deviance's."""
+        return fall / (noise if self.classifies else 2 * noise)
 
     def weighted_derivatives(
         self, target: Floats, score: Floats, weights: Floats | None

@@ -13,7 +13,8 @@ def _squared_error(score: Lanes, target: Lanes, _: float) -> tuple[Lanes, Lanes]
 
 
 class SquaredError(Loss):
-    objective, name, link, metric = "rmse", "RMSE", IDENTITY, Metric("rmse", "RMSE")
+    objective, name, link = "rmse", "RMSE", IDENTITY
+    metric = Metric("rmse", "RMSE", "The typical error, with large errors counting more.")
     row_pass = RowPass(_squared_error, largest_step=1e30)  # its second-order model is exact
 
     def row_losses(self, target: Floats, score: Floats) -> Floats:

@@ -29,12 +29,13 @@ _POISSON_PASS, _TWEEDIE_PASS = RowPass(_poisson, exponential=True), RowPass(_twe
 class TweedieDeviance(Loss):
     """The variance is in proportion to `mean ** power`: 1 is Poisson and 2 is gamma."""
 
-    link, metric = LOG, Metric("deviance", "Deviance")
+    link = LOG
 
     def __init__(self, power: float) -> None:
         self.parameter = self.variance_power = float(power)
         family = {1.0: "Poisson", 2.0: "gamma"}.get(power, "Tweedie")
         self.name = f"{family} deviance"
+        self.metric = Metric("deviance", "Deviance", f"The {self.name}, which training reduces.")
         self.objective = f"{family.lower()}_deviance"
         if family == "Tweedie":
             self.objective += f":variance_power={power}"

@@ -66,6 +66,11 @@ _MENUS = {
         "Cyclic is the textbook method, and far slower.",
         {"fast": "Fast", "cyclic": "Cyclic"},
     ),
+    "outliers": (
+        "Extreme targets and weights",
+        "A few of them can wreck a fit. Summary says if any were limited.",
+        {"auto": "Limit them", "keep": "Keep them"},
+    ),
 }
 _LISTS = {"monotone_constraints": "“May only raise” and “May only lower”"}
 CONTROLS = (*_NUMBERS, *_MENUS, "rising", "falling", "pairs", "exclude")
