@@ -99,8 +99,9 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
     outliers = TrainingSettings.outliers  # the first release's pickles lack it
 
     def _store(self, arguments: dict[str, Any]) -> None:
-        for name in self._get_param_names():
-            setattr(self, name, arguments[name])
+        for name, value in arguments.items():
+            if name != "self":
+                setattr(self, name, value)
 
     @abstractmethod
     def _encode_target(self, y: pd.Series, kept: Flags) -> tuple[Flags, Floats, Labels | None]:

@@ -148,7 +148,7 @@ class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[m
         if model.schema.training_file is not None:  # y may hold the levels behind the classes
             cells = one_per_row(y, "y", len(predicted))
             y = np.nan_to_num(target_values(model.schema.target, model.classes, cells), nan=-1)
-            predicted = pd.Index(model.classes).get_indexer(predicted)
+            predicted = pd.Index(np.asarray(model.classes)).get_indexer(pd.Index(predicted))
         return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
     def set_cutoff(self, cutoff: float) -> Self:

@@ -150,7 +150,7 @@ class LocalExplanation:
         table = term_lines(outputs, classes, first).reset_index(drop=True)
         each = len(first) + len(model.terms)
         if model.is_multiclass:
-            table.insert(0, "class", pd.array(class_names(model), "str").take(classes.repeat(each)))
+            table.insert(0, "class", pd.Index(class_names(model)).take(classes.repeat(each)))
         table.insert(0, "row", rows.repeat(each) + (key or 0))
         return table
 

@@ -34,7 +34,7 @@ def term_lines(outputs: Outputs, classes: Ints, first: Mapping[str, Floats] = {}
     values = [pa.repeat("", rows)] * fixed + [
         pc.binary_join_element_wise(*map(texts.get, term.features), ", ") for term in model.terms
     ]
-    notes = [np.zeros(rows, np.uint8)] * fixed
+    notes: list[Ints] = [np.zeros(rows, np.uint8)] * fixed
     notes += [bits[term.features[0]] | bits[term.features[-1]] for term in model.terms]
     line = (order * rows + np.arange(rows)[:, None]).ravel()  # in arrays that go term by term
     columns = {
@@ -48,7 +48,7 @@ def term_lines(outputs: Outputs, classes: Ints, first: Mapping[str, Floats] = {}
 
 def _note_bits(novelty: Novelty) -> Ints:
     marks = (novelty.unseen_level, novelty.newly_missing, novelty.below | novelty.above)
-    return np.packbits(marks, axis=0, bitorder="little")[0]
+    return np.packbits(marks, axis=0, bitorder="little").ravel()
 
 
 def _cell_texts(column: pd.Series) -> pa.Array:

@@ -50,8 +50,9 @@ class Units:
     def scores(self, standard: Floats, original: Outcome) -> Floats:
         """Restate training's scores for the rows, which may lack the offset, as the user's."""
         scores = standard * self.stretch + self.shift
-        lacks_offset = original.offset is not None and original.loss.link.is_additive
-        return scores + original.offset if lacks_offset else scores
+        if original.offset is not None and original.loss.link.is_additive:
+            return scores + original.offset
+        return scores
 
 
 def standardise(outcome: Outcome) -> tuple[Outcome, Units]:

@@ -1,23 +1,26 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 SCRIPT = """
-import numpy as np, ebm_engine
-stages = []
+import sys, numpy as np, ebm_engine
+stages, opened = [], []
+sys.addaudithook(lambda event, arguments: event == "open" and opened.append(str(arguments[0])))
 model = ebm_engine.ExplainableBoostingRegressor(callback=lambda now: stages.append(now.stage))
 model.fit(np.arange(50.0)[:, None], np.arange(50.0))
-print(stages[0])
+print(stages[0], *(name for name in opened if name.endswith(".nbc")), sep="\\n")
 """
 
 
-def first_stage(cache, **variables):
+def fit(cache, **variables):
+    """Give the fit's first stage, and then the files of compiled code that it loaded."""
     environment = os.environ | {"EBM_CACHE_DIR": str(cache)} | variables
     return subprocess.check_output(
         [sys.executable, "-c", SCRIPT], env=environment, text=True
-    ).strip()
+    ).splitlines()
 
 
 def files_of(cache):
@@ -27,19 +30,20 @@ def files_of(cache):
 @pytest.fixture(scope="module")
 def cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kernels")
-    assert first_stage(folder) == "compiling"
+    assert fit(folder)[0] == "compiling"
     return folder
 
 
 def test_a_later_process_compiles_nothing_even_as_a_joblib_worker(cache):
     compiled = files_of(cache)
-    assert first_stage(cache, NUMBA_NUM_THREADS="1") == "binning"
+    assert fit(cache, NUMBA_NUM_THREADS="1")[0] == "binning"
     assert files_of(cache) == compiled != {}
 
 
 def test_damaged_files_are_compiled_again_once(cache):
-    indexes = sorted(cache.rglob("*.nbi"), key=lambda path: path.stat().st_size)
-    code = [next(cache.rglob(f"{path.stem}.*.nbc")) for path in indexes[2:4]]
+    loaded = sorted(map(Path, fit(cache)[1:]), key=lambda path: path.stat().st_size)
+    code = [path for path in loaded if path.name.endswith(".1.nbc")][:4]
+    indexes = [path.with_name(path.name.replace(".1.nbc", ".nbi")) for path in code[2:]]
     damage = {
         indexes[0]: b"",
         indexes[1]: b"\0" * 99,
@@ -48,8 +52,8 @@ def test_damaged_files_are_compiled_again_once(cache):
     }
     for path, content in damage.items():
         path.write_bytes(content)
-    first_stage(cache)
+    fit(cache)
     assert all(path.stat().st_size > 99 for path in damage)
     healed = files_of(cache)
-    first_stage(cache)
+    fit(cache)
     assert files_of(cache) == healed

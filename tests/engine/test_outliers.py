@@ -177,7 +177,7 @@ def test_cauchy_noise_gets_a_finding_with_its_largest_row(seed):
 
 @pytest.mark.parametrize("learner", [Classifier, Regressor])
 def test_a_model_of_noise_says_that_it_learned_nothing(learner):
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng([0, 2])  # the seed 0 alone would repeat a feature's draws
     noise = pd.Series(
         rng.random(len(y)) < 0.3 if learner is Classifier else rng.normal(size=len(y))
     )

@@ -276,7 +276,7 @@ def test_predict_takes_a_missing_code_as_a_value_and_warns_of_it():
     with without_warnings():
         np.testing.assert_array_equal(ebm.predict(blanked), score_table(ebm, table)["prediction"])
         as_lowest = ebm.predict(table.assign(x=table["x"].replace(-999, X.min())))
-    with pytest.warns(DataWarning, match=r"'x' has a missing code \(-999\)"):
+    with pytest.warns(DataWarning, match=r"'x' has a missing code \('-999'\)"):
         np.testing.assert_array_equal(ebm.predict(table), as_lowest)
     assert ebm.explain_global().to_frame("x")["rows"][0] > 0.1 * ROWS
 
