@@ -17,6 +17,7 @@ from dashboard.storage.own_files import (
     is_own_folder,
     make_folder,
     new_id,
+    private_lock,
     remove_hidden,
     remove_if_abandoned,
 )
@@ -124,7 +125,7 @@ class RecordStore(Generic[R]):
 
     def locked(self, item_id: object) -> FileLock:
         """Give a lock against other threads and processes that change this item."""
-        return FileLock(self.folder(item_id) / "lock")
+        return private_lock(self.folder(item_id) / "lock")
 
     def rename(self, item_id: object, name: str) -> None:
         if not 0 < len(name := " ".join(name.split())) <= _LONGEST_NAME:
