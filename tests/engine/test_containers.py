@@ -103,7 +103,8 @@ def fitted(table, y, binning):
 )
 def test_every_container_gives_the_same_prediction(seed, binning, tmp_path):
     rng = np.random.default_rng(seed)
-    table, y = simulated(rng), rng.normal(size=ROWS)
+    table = simulated(rng)
+    y = table["count"] + rng.normal(size=ROWS)
     ebm = fitted(table, y, binning)
     expected = ebm.predict(table)
     assert ebm.feature_types_in_[-4:] == ["nominal", "date", "time", "duration"]
@@ -187,7 +188,7 @@ def test_times_periods_and_durations_are_ordered(kind, values):
 def levels_of(cells):
     ebm = ExplainableBoostingRegressor(**QUICK, feature_types=["ordinal"])
     X = pd.DataFrame({"x": cells})
-    return list(ebm.fit(pd.concat([X] * 5), np.arange(5.0 * len(X)))._model.features[0].levels)
+    return list(ebm.fit(pd.concat([X] * 5), np.tile(X.index, 5))._model.features[0].levels)
 
 
 def test_ordinal_numbers_are_in_numeric_order_and_words_ask_for_theirs():

@@ -1,13 +1,10 @@
 """A real Redis behind TLS, with a certificate that signs itself."""
 
 import subprocess
-from datetime import UTC, datetime, timedelta
 
 import pytest
 from analyst import eventually
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from certificate import write_certificate
 from programs import require
 from stack import EBM, ROOT, free_port
 from stocked import add_data, add_run
@@ -15,19 +12,6 @@ from stocked import add_data, add_run
 from dashboard.jobs.celery_launcher import CeleryLauncher
 from dashboard.storage import Workspace
 from ebm_engine import ParameterError
-
-
-def write_certificate(path):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=localhost"), timedelta(1)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-    path.write_bytes(certificate.public_bytes(pem) + secret)
 
 
 @pytest.fixture(scope="module")

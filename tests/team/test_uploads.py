@@ -105,7 +105,7 @@ def test_a_file_does_not_wait_for_training(server, model):
 @pytest.mark.parametrize("route", ["", "/model"])
 def test_a_greedy_file_ends_its_job_and_leaves_the_server_alone(server, route):
     if route:
-        content = b'{"format_version": 1, "terms": [' + b"[]," * 10_000_000 + b"[]]}"
+        content = b'{"format": "ebm-workbench-model", "terms": [' + b"[]," * 10_000_000 + b"[]]}"
     else:
         content = gzip.compress(b"a,b,c,d\n" + b"1,2,3,4\n" * 20_000_000, 1)
     web = psutil.Process(server.process.pid)
