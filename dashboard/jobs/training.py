@@ -85,7 +85,7 @@ class TrainingTask:
         return self._stopped
 
     def _read_again(self, options: ReadOptions) -> None:
-        """The Data page follows, unless it has moved on from the run's reading."""
+        """Read the file with other options. The Data page follows, unless it has moved on."""
         datasets, run = self._workspace.datasets, self._run
         reading = datasets.add_reading(run.data, options, after=run.reading)
         if datasets.get(run.data).reading == run.reading:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats, Ints, Labels
-from ebm_engine.model import Model, Schema, class_columns
+from ebm_engine.model import Loss, Model, Schema, class_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,11 @@ class Rows:
     @property
     def weights_or_ones(self) -> Floats:
         return np.ones(len(self)) if self.weights is None else self.weights
+
+    def constant_scores(self, loss: Loss) -> Floats:
+        """Return the scores of the best model that has no features."""
+        scores = np.zeros_like(self.target) + loss.baseline(self.target, self.weights, self.offset)
+        return scores if self.offset is None else scores + self.offset
 
     def losses(self, model: Model, scores: Floats) -> Floats:
         return model.loss.row_losses(self.target, scores) + model.loss.constant_part(self.target)

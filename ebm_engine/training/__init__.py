@@ -5,7 +5,7 @@ from ebm_engine.training.checks import check_training
 from ebm_engine.training.class_weights import ignored_classes, training_weights
 from ebm_engine.training.compiling import warm_up
 from ebm_engine.training.cuts import METHODS, quantile_starts, roundest
-from ebm_engine.training.extremes import extreme_targets, heaviest_rows
+from ebm_engine.training.extremes import MOST_EXTREMES, extreme_targets, heaviest_rows
 from ebm_engine.training.fit import Fit
 from ebm_engine.training.plan import DeclaredTypes, plan_terms
 from ebm_engine.training.progress import (
@@ -31,6 +31,7 @@ __all__ = [
     "LEAST_EVIDENCE",
     "MAINS",
     "METHODS",
+    "MOST_EXTREMES",
     "MULTIPLE",
     "OUTLIER_CHOICES",
     "PAIRS",

@@ -1,20 +1,22 @@
 """Finding the few rows whose pull on a fit dwarfs that of all the others."""
 
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
-from ebm_engine.arrays import Floats, Ints
+from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.data import Rows
-from ebm_engine.model import Loss
+from ebm_engine.model import Loss, Model
 
-_MOST_EXTREMES, _LEAST_ROWS, _TAIL_ROWS = 10, 12, 50
+MOST_EXTREMES, _LEAST_ROWS, _TAIL_ROWS = 10, 12, 50
 _LEAST_SHARE = 0.1  # of the sum of squares; below it, the other rows outvote them
 # Times the root mean square of the rest. Real claims and prices reach 60, but not across a gap.
 _FAR_IF_ISOLATED, _FAR = 25, 60
 # In a Pareto tail, rank times the log of the ratio to the next value is exponential. One tail in a
 # thousand has a gap of seven times the usual.
 _RARE_GAP, _LEAST_RATIO = 7, 3
+_NO_COINCIDENCE = 0.01
 
 
 class Extremes(NamedTuple):
@@ -32,15 +34,15 @@ class Extremes(NamedTuple):
         return np.concatenate(self)
 
 
-def find_extremes(sizes: Floats) -> Extremes:
-    """Find up to ten sizes, which are not negative, that are far above all the others."""
+def find_extremes(sizes: Floats, limit: int = MOST_EXTREMES) -> Extremes:
+    """Find up to `limit` sizes, which are not negative, that are far above all the others."""
     total = len(sizes)
     if total < _LEAST_ROWS or not 0 < (largest := sizes.max()) < np.inf:
         return Extremes()
     squares = np.square(sizes / largest)
-    if squares.sum() * _LEAST_SHARE > _MOST_EXTREMES:
+    if squares.sum() * _LEAST_SHARE > limit:
         return Extremes()
-    most, listed = min(_MOST_EXTREMES, total // 4), min(_MOST_EXTREMES + _TAIL_ROWS, total // 2) + 1
+    most, listed = min(limit, total // 4), min(limit + _TAIL_ROWS, total // 2) + 1
     order = np.argpartition(-sizes, listed)
     top = order[:listed][np.argsort(-sizes[order[:listed]], kind="stable")]
     from_rank = squares[top][::-1].cumsum()[::-1] + squares[order[listed:]].sum()
@@ -79,26 +81,55 @@ def heaviest_rows(rows: Rows, loss: Loss) -> tuple[Ints, Floats]:
     return np.concatenate(heavy), np.concatenate(factors)
 
 
-def extreme_targets(rows: Rows, loss: Loss, scores: Floats) -> Extremes:
-    """Find the rows whose target is far from all the others', and that the scores do not explain.
+def extreme_targets(
+    rows: Rows, model: Model, scores: Floats, limit: int = MOST_EXTREMES
+) -> Extremes:
+    """Find the rows whose target is far from all the others', and that the model cannot explain.
 
     Such rows can spoil the very scores that would show them, so they are also sought against a
     constant. Rows at the median say nothing of the tail: most claims are zero.
     """
-    if loss.classifies:
+    if (loss := model.loss).classifies:
         return Extremes()
     pool = np.flatnonzero(rows.values != np.median(rows.values))
     target, weights = rows.target[pool], rows.weights_or_ones[pool]
     if len(pool) < _LEAST_ROWS:
         return Extremes()
-    constant = loss.baseline(rows.target, rows.weights, rows.offset)
-    flat = np.zeros_like(target) + constant + (0 if rows.offset is None else rows.offset[pool])
+    flat = rows.constant_scores(loss)[pool]
     missed, at_first = (
         weights * np.abs(residual - np.median(residual))
         for residual in (loss.derivatives(target, one)[0][:, 0] for one in (scores[pool], flat))
     )
     for sizes in (missed, at_first):
-        found = Extremes(*(pool[at[missed[at] > at_first[at] / 2]] for at in find_extremes(sizes)))
+        far = find_extremes(sizes, limit)
+        is_suspect = missed > at_first / 2
+        is_suspect[far.rows[_singled_out(rows, model, pool[far.rows])]] = False
+        found = Extremes(*(pool[at[is_suspect[at]]] for at in far))
         if len(found.rows):
             break
     return found
+
+
+def _singled_out(rows: Rows, model: Model, suspects: Ints) -> Flags:
+    """Mark the suspects that make up half of a level, or of the rows at one end of a feature.
+
+    Mistakes fall anywhere, but a firm's five largest accounts also have its five largest bills.
+    They may be too few for the bags that leave them out to predict them.
+    """
+    marked, total = np.zeros(len(suspects), bool), len(suspects)
+    for position in model.used_features if total > 1 else ():
+        feature = model.features[position]
+        column = rows.features[feature.name]
+        if feature.has_levels:
+            bins = feature.bins(column)
+            groups = [bins == level for level in np.unique(bins[suspects])]
+        else:
+            values = feature.numbers(column)
+            groups = [side * values >= side * end for side in (1, -1) for end in values[suspects]]
+        for group in groups:
+            among, size = int(group[suspects].sum()), int(group.sum())
+            if among > 1 and 2 * among >= size:
+                chance = comb(total, among) * (size / len(rows)) ** among
+                if 2 * len(model.used_features) * chance < _NO_COINCIDENCE:
+                    marked |= group[suspects]
+    return marked

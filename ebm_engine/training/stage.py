@@ -18,8 +18,10 @@ _LEAST_PATIENCE_IN_SWEEPS = 3
 _CLEAR_RISE = 0.003
 # Weak pairs move the loss by less than a few rows do. Such a tie goes to the later model.
 _TIE_IN_ROWS, _WIDEST_TIE = 3, 5e-4
-# A gain in log likelihood that noise reaches about once in fifty fits.
-_GAIN_BY_LUCK, _FULL_TRUST = 6.0, 0.99
+# A gain in log likelihood that noise reaches about once in twenty fits. With few rows such luck
+# gives bolder scores, so more is asked.
+_GAIN_BY_LUCK, _MORE_FOR_ONE_ROW = 2.5, 40
+_STEEPNESS, _FULL_TRUST = 3, 0.99
 
 # Takes the trees grown per term since the last call, the losses, and whether they are the best
 # yet. Returns True to stop.
@@ -100,7 +102,8 @@ def _shrink_by_evidence(state: RowState, slots: Sequence[Slot], evidence: float)
 
     With few rows, the best of many sweeps beats the start by chance, and by bold scores.
     """
-    if (trust := expit(evidence - _GAIN_BY_LUCK)) < _FULL_TRUST:
+    luck = _GAIN_BY_LUCK + _MORE_FOR_ONE_ROW / state.outcome.rows
+    if (trust := expit(_STEEPNESS * (evidence - luck))) < _FULL_TRUST:
         for slot in slots:
             scores = slot.term.scores[slot.klass]
             state.replace_scores(slot.term, slot.klass, scores * np.float32(trust))

@@ -20,6 +20,10 @@ from ebm_engine.training.settings import TrainingSettings
 
 _FEW_ROWS = 5
 LEAST_EVIDENCE = 2.0  # a smaller gain in log likelihood is no sign of having learned anything
+_OVERFITTED = (
+    "The model learned nothing that holds for new rows: those left out of training are predicted "
+    "no better than by a constant. Early stopping is off, so it may have fitted noise."
+)
 
 
 def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = None) -> Fit:
@@ -46,7 +50,7 @@ def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = No
     fit = fit_despite_outliers(rows, fit_to) if limits_outliers else fit_to(rows)
     was_judged = fit.left_out.any() and settings.max_rounds and not fit.stopped
     if was_judged and fit.evidence < LEAST_EVIDENCE:
-        warn(learned_nothing(rows))
+        warn(learned_nothing(rows) if settings.early_stopping_rounds else _OVERFITTED)
     return fit
 
 
@@ -54,7 +58,7 @@ def learned_nothing(rows: Rows) -> str:
     return (
         f"The model learned nothing: no feature predicts {rows.name or 'y'} better than luck "
         "would, so every row gets about the same prediction. There may be too few rows, too much "
-        "noise, or no feature that bears on it."
+        "noise, extreme values, or no feature that bears on it."
     )
 
 

@@ -123,6 +123,30 @@ def test_large_values_that_a_feature_explains_are_no_outliers():
     np.testing.assert_allclose(ebm.predict(table[is_tower]), cost[is_tower], rtol=0.1)
 
 
+@pytest.mark.filterwarnings("ignore:The model learned nothing")
+@pytest.mark.parametrize("accounts", [3, 5, 8])
+def test_large_accounts_with_large_bills_keep_their_total(accounts):
+    rng = np.random.default_rng(1)
+    size = np.r_[rng.uniform(20_000, 40_000, accounts), rng.uniform(0, 100, len(y) - accounts)]
+    table, bill = X.assign(size=size), 2 * size + rng.normal(0, 5, len(y))
+    ebm, kept = (Regressor(outliers=how).fit(table, bill) for how in ("auto", "keep"))
+    np.testing.assert_array_equal(ebm.predict(table), kept.predict(table))
+    assert ebm.predict(table).sum() == pytest.approx(bill.sum(), rel=0.05)
+    assert not any("mistake" in one.message for one in of_kind("outlier", ebm, table, bill))
+
+
+@pytest.mark.filterwarnings("ignore::ebm_engine.DataWarning")
+@each_objective
+def test_more_mistakes_than_training_sets_aside_are_still_named(objective):
+    rows = list(range(7, 2000, 140))
+    spoiled = mistyped(rows, 10_000)
+    ebm = Regressor(objective=objective).fit(X, spoiled)
+    [found] = of_kind("outlier", ebm, X, spoiled)
+    assert found.rows == tuple(rows)
+    assert "and 5 more make up" in found.message
+    assert "training keeps them" in found.message
+
+
 def test_rare_claims_are_no_outliers():
     claims = y.where(y.index % 250 == 0, 0)
     with warnings.catch_warnings(record=True) as caught:
@@ -202,3 +226,20 @@ def test_thirty_rows_with_a_clear_signal_are_still_learned():
     table = np.random.default_rng(0).normal(size=(30, 4))
     ebm = quietly(Classifier().fit, table, table[:, 0] > 0)
     assert ebm.predict_proba([[1.5, 0, 0, 0]])[0, 1] > 0.85
+
+
+@pytest.mark.filterwarnings("ignore::ebm_engine.DataWarning")
+def test_a_real_effect_on_twenty_events_is_learned():
+    slopes = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        table = rng.normal(size=(1500, 4))
+        ebm = Classifier().fit(table, rng.random(1500) < 1 / (1 + np.exp(5 - 1.2 * table[:, 0])))
+        slopes.append(np.polyfit(table[:, 0], ebm.decision_function(table), 1)[0])
+    assert np.quantile(slopes, 0.25) > 0.3
+
+
+def test_noise_without_early_stopping_is_not_called_a_constant():
+    noise = np.random.default_rng([0, 2]).normal(size=300)
+    with pytest.warns(DataWarning, match="may have fitted noise"):
+        Regressor(early_stopping_rounds=0, max_rounds=100).fit(X[:300], noise)

@@ -10,13 +10,14 @@ from ebm_engine.model import NO_SIGNAL, OUTLIER, Finding, Model
 from ebm_engine.text import number_text
 from ebm_engine.training import (
     LEAST_EVIDENCE,
+    MOST_EXTREMES,
     extreme_targets,
     heaviest_rows,
     learned_nothing,
     roundest,
 )
 
-_MOST_ROWS, _ROWS_FOR_EACH = 10, 100
+_MOST_NAMED, _MOST_ISOLATED, _ROWS_FOR_EACH = 10, 100, 100
 _DOMINANT_SHARE = 0.5
 
 
@@ -35,7 +36,8 @@ def outlier_findings(model: Model, rows: Rows, scores: Floats) -> Iterator[Findi
     others = np.setdiff1d(np.arange(len(rows)), heavy, assume_unique=True)
     if rows.classes is None:
         light = rows.take(others) if len(heavy) else rows
-        isolated = extreme_targets(light, model.loss, scores[others]).isolated
+        limit = min(max(len(light) // _ROWS_FOR_EACH, MOST_EXTREMES), _MOST_ISOLATED)
+        isolated = extreme_targets(light, model, scores[others], limit).isolated
         found = isolated if len(isolated) else _dominating(model, light, losses[others])
         if len(found):
             advice = _advice(light, found, bool(len(isolated)))
@@ -44,7 +46,7 @@ def outlier_findings(model: Model, rows: Rows, scores: Floats) -> Iterator[Findi
 
 def _dominating(model: Model, rows: Rows, losses: Floats) -> Ints:
     """Find the few rows that make up half of the loss, unless the model leaves hardly any."""
-    most = min(_MOST_ROWS, (len(rows) + _ROWS_FOR_EACH // 2) // _ROWS_FOR_EACH)
+    most = min(MOST_EXTREMES, (len(rows) + _ROWS_FOR_EACH // 2) // _ROWS_FOR_EACH)
     top = np.argpartition(-losses, most)[:most] if most else np.empty(0, np.intp)
     top = top[np.argsort(-losses[top], kind="stable")]
     enough = np.flatnonzero(losses[top].cumsum() > _DOMINANT_SHARE * losses.sum())
@@ -54,12 +56,12 @@ def _dominating(model: Model, rows: Rows, losses: Floats) -> Ints:
 
 
 def _constant_losses(model: Model, rows: Rows) -> Floats:
-    constant = model.loss.baseline(rows.target, rows.weights, rows.offset)
-    scores = np.zeros_like(rows.target) + constant + (0 if rows.offset is None else rows.offset)
-    return rows.weights_or_ones * rows.losses(model, scores)
+    return rows.weights_or_ones * rows.losses(model, rows.constant_scores(model.loss))
 
 
 def _advice(rows: Rows, found: Ints, is_isolated: bool) -> str:
+    if is_isolated and len(found) > MOST_EXTREMES:
+        return "So many may be real, so training keeps them. Leave them out if they are mistakes."
     if is_isolated:
         return "No other row comes near, so check for a mistake."
     amounts = rows.values * rows.weights_or_ones
@@ -88,6 +90,8 @@ def _outlier(
 
 def _joined(texts: list[str]) -> str:
     """Join numbers, which may hold commas of their own."""
+    if len(texts) > _MOST_NAMED:
+        texts = [*texts[:_MOST_NAMED], f"{len(texts) - _MOST_NAMED} more"]
     between = "; " if any("," in text for text in texts) else ", "
     return " and ".join(filter(None, [between.join(texts[:-1]), texts[-1]]))
 
