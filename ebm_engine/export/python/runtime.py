@@ -47,6 +47,8 @@ def seconds_on_clock(value: Any, kind: str) -> float:
     if not isinstance(value, (str, time)):
         return float(value)
     text = str(value).strip()
+    if half := re.fullmatch(r"(\d+:[\d:.]+) ?([ap])\.?m\.?", text.lower()):
+        return seconds_on_clock(half[1], "time") % 43200 + 43200 * (half[2] == "p")
     sign, text = (-1, text[1:]) if text.startswith("-") else (1, text)
     # 3:45 is a time of day, but as a duration it could be in hours or in minutes.
     if re.fullmatch(r"\d+:\d\d" + ("(:[\\d.]+)?" if kind == "time" else ":[\\d.]+"), text):

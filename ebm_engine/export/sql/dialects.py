@@ -174,7 +174,8 @@ class SQLite(Dialect):
             f"+ CAST(substr({after_hours}, 4) AS REAL)"
         )
         seconds = f"round({size}, 6) * iif(ltrim({column}) GLOB '-*', -1, 1)"
-        return case([(f"{text} GLOB '[0-9]*:[0-5][0-9]*'", seconds)], self.parsed(column))
+        is_clock = f"{text} GLOB '[0-9]*:[0-5][0-9]*' AND {text} NOT GLOB '*[^0-9:. ]*'"
+        return case([(is_clock, seconds)], self.parsed(column))
 
     def date_part(self, seconds: str, part: str) -> str:
         found = f"CAST(strftime('{self._PARTS[part]}', {seconds}, 'unixepoch') AS INTEGER)"

@@ -57,6 +57,8 @@ def _column_value(sql: Dialect, column: InputColumn) -> str:
     value = convert(_source(sql, column))
     if column.kind == DURATION:
         value = case([_minutes_and_seconds(sql, column)], value)
+    elif column.kind not in (NUMBER, DATE):
+        value = case(_halves_of_the_day(sql, column), value)
     if not column.missing:
         return value
     return case([(f"{value} NOT IN ({', '.join(map(sql.number, column.missing))})", value)])
@@ -69,6 +71,17 @@ def _minutes_and_seconds(sql: Dialect, column: InputColumn) -> tuple[str, str]:
     digits = sql.parsed(f"replace({text}, ':', '')")  # each minute now counts 100, not 60
     test = f"{text} LIKE '{shape}%' AND {text} NOT LIKE '%:%:%'"
     return test, f"{digits} - 40 * trunc({digits} / 100.0)"
+
+
+def _halves_of_the_day(sql: Dialect, column: InputColumn) -> list[tuple[str, str]]:
+    """Give the tests for a time that ends in AM or PM, and its seconds."""
+    text = f"replace(lower({sql.as_text(_source(sql, column))}), '.m.', 'm')"
+    clock = sql.as_clock(f"rtrim({text}, 'apm ')")
+    within_half = f"{clock} - 43200 * trunc({clock} / 43200.0)"  # 12:30 AM comes before 1:00 AM
+    return [
+        (f"{text} LIKE '%:%am'", within_half),
+        (f"{text} LIKE '%:%pm'", f"43200 + {within_half}"),
+    ]
 
 
 def _value(sql: Dialect, item: Input) -> str:

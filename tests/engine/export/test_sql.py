@@ -163,6 +163,12 @@ def test_times_and_durations_may_be_text(check):
     )
 
 
+def test_a_time_may_end_in_am_or_pm(check):
+    given = case("clocks")
+    starts = given.rows["start"].map(lambda at: f"{at:%I:%M:%S %p}", na_action="ignore")
+    check(given, given.rows.assign(start=starts))
+
+
 def test_a_short_decimal_in_single_precision_stays_on_its_side_of_a_cut(check, database):
     rows = pd.DataFrame({"x": np.arange(1, 10) / 10})
     check(scored(staircases({"x": rows["x"].to_numpy()}), rows), types={"x": "REAL"})
