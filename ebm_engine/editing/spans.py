@@ -9,7 +9,15 @@ import pandas as pd
 from ebm_engine.arrays import Flags
 from ebm_engine.errors import ParameterError
 from ebm_engine.model import MISSING, ONLY_MISSING, Feature, Span, value_texts
-from ebm_engine.text import MISSING_LABEL, either, level_name, near_match
+from ebm_engine.text import (
+    DURATION,
+    MISSING_LABEL,
+    VALUE_EXAMPLES,
+    ClockTexts,
+    either,
+    level_name,
+    near_match,
+)
 
 
 def span_of(feature: Feature, where: Any, *, needs_rows: bool = False) -> Span:
@@ -30,6 +38,12 @@ def span_of(feature: Feature, where: Any, *, needs_rows: bool = False) -> Span:
         feature.kind == "date" and any(isinstance(end, Real) for end in parts)
     ):
         raise ParameterError(f"A range of {feature.name!r} is (low, high), not {where!r}.")
+    if feature.kind == DURATION:
+        texts = ClockTexts(pd.Series([end for end in parts if isinstance(end, str)], dtype="str"))
+        if not np.array_equal(texts.seconds(), texts.seconds(minutes_first=True), equal_nan=True):
+            raise ParameterError(
+                f"{where!r} could be in hours or in minutes. Write {VALUE_EXAMPLES[DURATION]}."
+            )
     low, high = feature.numbers(pd.Series([parts[0], parts[-1]], dtype=object)).tolist()
     if low > high:
         raise ParameterError(f"The range of {feature.name!r} ends before it starts.")

@@ -142,14 +142,19 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         ParameterError
             If a parameter is outside its allowed values.
         """
-        settings, observer = self._settings(), observer_for(self.callback)
         rows = self._training_rows(X, y, sample_weight, init_score, groups)
+        settings, observer = self._settings(rows.schema.by_name), observer_for(self.callback)
         self._model, self._sorts_classes = train(rows, settings, observer).model, False
         return self
 
-    def _settings(self) -> TrainingSettings:
+    def _settings(self, by_name: bool = True) -> TrainingSettings:
+        """Gather the parameters. A Series goes by position if the columns have no names."""
         names = (one.name for one in fields(TrainingSettings) if hasattr(self, one.name))
-        return TrainingSettings(**{name: getattr(self, name) for name in names})
+        given = {name: getattr(self, name) for name in names}
+        for name in () if by_name else ("feature_types", "monotone_constraints"):
+            if isinstance(entries := given[name], pd.Series):
+                given[name] = entries.reset_index(drop=True)
+        return TrainingSettings(**given)
 
     def _training_rows(self, X: Any, y: Any, weights: Any, init_score: Any, groups: Any) -> Rows:
         if y is None:

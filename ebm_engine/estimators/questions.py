@@ -37,7 +37,7 @@ def _refitting(
     rows, usable = labelled_rows(ebm, X, y, weights, init_score, groups)
     has_weight = rows.weights_or_ones > 0
     usable[usable] = has_weight
-    return rows.take(has_weight), ebm._settings(), usable
+    return rows.take(has_weight), ebm._settings(rows.schema.by_name), usable
 
 
 def _studied(ebm: BaseEBM, times: Any, X: Any, *arrays: Any) -> tuple[Rows, TrainingSettings]:

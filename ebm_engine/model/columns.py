@@ -41,6 +41,8 @@ def as_frame(table: Any) -> tuple[pd.DataFrame, bool]:
         return table.to_pandas(), True
     if sparse.issparse(table):
         raise TypeError("Sparse data is not supported; pass X.toarray().")
+    if isinstance(table, list | tuple) and all(getattr(row, "dtype", 0) == "f4" for row in table):
+        table = np.ma.array(table)  # as objects, they would be cast to float64
     # A list may mix numbers and text, which NumPy would turn into text.
     array = np.array(table, dtype=object) if isinstance(table, list | tuple) else as_array(table)
     if array.ndim != 2:
@@ -69,7 +71,7 @@ def as_levels(column: pd.Series) -> tuple[Ints, list[str]]:
     codes, values = pd.factorize(column)
     if types.is_string_dtype(values.dtype) and not types.is_object_dtype(values.dtype):
         names = values.tolist()
-    elif types.is_float_dtype(values.dtype):
+    elif types.is_float_dtype(_cell_dtype(values.dtype)):
         names = [level_name(value) for value in as_numbers(pd.Series(values), "").tolist()]
     else:
         names = [level_name(value) for value in values]
@@ -78,12 +80,22 @@ def as_levels(column: pd.Series) -> tuple[Ints, list[str]]:
     return np.array([*merged, -1], dtype=np.int32)[codes], list(positions)
 
 
+def _cell_dtype(dtype: Any) -> Any:
+    if isinstance(dtype, pd.CategoricalDtype):
+        return dtype.categories.dtype
+    return dtype.subtype if isinstance(dtype, pd.SparseDtype) else dtype
+
+
 def as_numbers(column: pd.Series, name: str) -> Floats:
     """Return the column as float64, with NaN where it is missing or blank."""
     if types.is_complex_dtype(column):
         raise DataError(f"Complex data not supported, in column {name!r}.")
-    if types.is_float_dtype(column) and (size := getattr(column.dtype, "itemsize", 8)) < 8:
-        return widened(column.to_numpy(dtype=f"f{size}", na_value=np.nan))
+    dtype = _cell_dtype(column.dtype)
+    if types.is_float_dtype(dtype):
+        numbers = column.to_numpy(dtype=f"f{min(dtype.itemsize, 8)}", na_value=np.nan)
+        return widened(numbers) if dtype.itemsize < 8 else numbers
+    if types.is_object_dtype(dtype) and np.float32 in set(map(type, column.to_numpy())):
+        column = column.map(lambda cell: float(str(cell)) if type(cell) is np.float32 else cell)
     if temporal_kind(column) in CLOCK_KINDS:
         return as_clock(column, name, DURATION)
     if types.is_numeric_dtype(column) or types.infer_dtype(column) in {*_NUMBER_KINDS, "boolean"}:

@@ -33,7 +33,12 @@ def widened(narrow: NDArray[np.floating]) -> Floats:
 def level_aliases(levels: Sequence[str]) -> dict[str, str]:
     """Map the names that the levels have in other dtypes to the levels themselves."""
     if all(level.casefold() in _BOOLEANS for level in levels):
-        return {_BOOLEANS[level.casefold()]: level for level in levels}
+        return {
+            alias: level
+            for level in levels
+            for alias in (_BOOLEANS[level.casefold()], level.title())
+            if alias not in levels
+        }
     if set(levels) <= set(_BOOLEANS.values()):
         return {word.title(): digit for word, digit in _BOOLEANS.items() if digit in levels}
     fractions = [level for level in levels if _is_fraction(level)]

@@ -20,6 +20,7 @@ from ebm_engine import (
     DataWarning,
     ExplainableBoostingClassifier,
     ExplainableBoostingRegressor,
+    ParameterError,
     score_table,
     train_table,
 )
@@ -42,7 +43,12 @@ def as_text(column):
     return column.map(str, na_action="ignore")
 
 
-FLOATS = [*map(typed, ("float32", "Float32", "Float64", object)), arrow(pa.float32())]
+FLOATS = [
+    *map(typed, ("float32", "Float32", "Float64", "Sparse[float32]", object)),
+    arrow(pa.float32()),
+    lambda column: column.astype("float32").astype("category"),
+    lambda column: pd.Series(list(column.to_numpy("float32")), dtype=object),
+]
 # Each column's other dtypes.
 DTYPES = {
     "amount": [*FLOATS, as_text],
@@ -137,6 +143,8 @@ def test_every_container_gives_the_same_prediction(seed, binning, tmp_path):
         return path
 
     predict = runpy.run_path(exported("python"))["predict"]
+    halves = table["start"].map(lambda at: f"{at:%I:%M %p}", na_action="ignore")
+    check([predict(row) for row in records(table.assign(start=halves))], "AM and PM")
     check([predict(row | {"amount": np.float32(row["amount"])}) for row in rows], "Python")
     check(
         onnx_results(exported("onnx"), pd.DataFrame(rows).astype(table.dtypes[["wait"]]))[0], "ONNX"
@@ -149,6 +157,30 @@ def test_every_container_gives_the_same_prediction(seed, binning, tmp_path):
         pd.DataFrame(map(as_json, rows)).to_sql("data", database, index=False)
         found = database.execute(exported("sql").read_text("utf-8")).fetchall()
     check([row[-1] for row in found], "SQLite")
+
+
+def test_a_list_of_float32_rows_gives_what_their_array_does():
+    table = np.random.default_rng(0).integers(0, 20, (ROWS, 1)) / 10
+    cuts = [list(np.arange(1, 20) / 10)]
+    ebm = ExplainableBoostingRegressor(**QUICK, feature_types=cuts).fit(table, table[:, 0])
+    np.testing.assert_array_equal(ebm.predict(list(table.astype("f4"))), ebm.predict(table))
+
+
+@pytest.mark.parametrize("words", [("false", "true"), ("FALSE", "TRUE")])
+def test_booleans_score_as_the_words_that_training_saw(words):
+    table = pd.DataFrame({"member": words * 50})
+    ebm = ExplainableBoostingRegressor(**QUICK).fit(table, [0, 1] * 50)
+    found = ebm.predict(pd.DataFrame({"member": [False, True]}))
+    np.testing.assert_array_equal(found, ebm.predict(table[:2]))
+
+
+def test_a_series_of_settings_goes_by_position_when_the_columns_have_no_names():
+    table = np.random.default_rng(0).normal(size=(ROWS, 2))
+    by_series, by_list = (
+        ExplainableBoostingRegressor(**QUICK, monotone_constraints=given).fit(table, table.sum(1))
+        for given in (pd.Series([0, -1], ["b", "a"]), [0, -1])
+    )
+    np.testing.assert_array_equal(by_series.predict(table), by_list.predict(table))
 
 
 def test_a_float32_keeps_every_short_decimal():
@@ -183,6 +215,14 @@ def test_times_periods_and_durations_are_ordered(kind, values):
         assert ebm.feature_types_in_ == [kind]
         np.testing.assert_allclose(ebm.predict(X), y, atol=1.5)
         np.testing.assert_array_equal(score_table(ebm, X)["prediction"], ebm.predict(X))
+
+
+def test_an_edit_refuses_a_duration_that_could_be_hours_or_minutes():
+    laps = pd.DataFrame({"lap": pd.to_timedelta(np.arange(100, 300), "s")})
+    ebm = ExplainableBoostingRegressor(**QUICK).fit(laps, np.arange(200.0))
+    with pytest.raises(ParameterError, match="in hours or in minutes"):
+        ebm.flatten("lap", ("3:00", "4:00"))
+    assert np.ptp(ebm.flatten("lap", ("3m", "0:04:00")).predict(laps[85:135])) == 0
 
 
 def levels_of(cells):
