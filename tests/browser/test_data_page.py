@@ -25,7 +25,13 @@ def test_a_guess_is_shown_and_can_be_overridden(analyst, saved):
     analyst.choose("read-day_first", "Month first")
     analyst.click("#read-again")
     shown(analyst, "c0", ["2024-01-02", "2024-02-02"])
-    assert not analyst.texts(".doubt")
+    (doubt,) = analyst.texts(".doubt")
+    assert doubt.startswith("Skipped 1 line above the table, from 'Monthly export'.")
+
+    analyst.type("#read-header_row", "3")
+    analyst.click("#read-again")
+    eventually(lambda: analyst.texts("#data-name") and not analyst.texts(".doubt"))
+    analyst.settle()
 
     analyst.type("#read-header_row", "99")
     analyst.click("#read-again")
@@ -132,6 +138,6 @@ def test_a_doubt_leads_to_its_control_and_a_shared_gap_is_declared_at_once(analy
     analyst.type("#column-missing", "-998, -999")
     analyst.click("#column-everywhere label")
     analyst.click("#column-apply")
-    shown(analyst, "c0", ["100,000", "101,000"])
+    shown(analyst, "c0", ["100000", "101000"])
     shown(analyst, "c3", ["0", "", "2"])
     assert not analyst.texts(".doubt")

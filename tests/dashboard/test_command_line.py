@@ -48,7 +48,9 @@ def test_inspect_shows_types_summaries_and_notes(ebm, saved):
     lines = ebm("inspect table.csv").out.splitlines()
     assert lines[0].startswith("3 rows, 3 columns.")
     assert " ".join(lines[4].split()) == "price number 1 2 1.5 to 3.5, median 1.5"
-    assert "- Skipped 1 line above the table, from 'Report'." in lines
+    skipped = "? Skipped 1 line above the table, from 'Report'."
+    assert f"{skipped} If the header is among them, give its line." in lines
+    assert "- The separator is a semicolon." in lines
     assert ebm("inspect table.csv --type id number").out.splitlines()[3].split()[1] == "number"
 
 
