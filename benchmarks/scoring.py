@@ -17,7 +17,7 @@ _TRAINING_ROWS = 50_000
 _CONTRACTS = np.array(["Month-to-month", "One year", "Two year", "No service", "Zürich", None])
 
 
-def _table(rows: int, seed: int) -> pd.DataFrame:
+def simulated_customers(rows: int, seed: int) -> pd.DataFrame:
     """An identifier, eight decimals, three counts, six texts, a date and the target."""
     rng = np.random.default_rng(seed)
     numbers, counts = rng.normal(size=(8, rows)), rng.poisson([[3], [40], [900]], (3, rows))
@@ -48,9 +48,9 @@ def _ebm(*arguments: object) -> None:
 
 
 def _prepare(folder: Path, rows: int) -> None:
-    _table(_TRAINING_ROWS, 0).to_csv(folder / "training.csv", index=False)
+    simulated_customers(_TRAINING_ROWS, 0).to_csv(folder / "training.csv", index=False)
     _ebm("train", folder / "training.csv", "--target", "left", "--out", folder / "model.json")
-    _table(rows, 1).to_csv(folder / "new.csv", index=False)
+    simulated_customers(rows, 1).to_csv(folder / "new.csv", index=False)
 
 
 def _predict(folder: Path) -> tuple[float, float]:
