@@ -4,14 +4,11 @@ import argparse
 
 from dashboard.cli.output import print_table, printable
 from dashboard.cli.reading import add_reading_flags, reading_options
+from dashboard.wording import shortened
 from ebm_engine.data import profile_table, read_with, reading_of
 
 add_arguments = add_reading_flags
 _LONGEST_SUMMARY = 60  # long levels, such as addresses, would wrap every line
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_SUMMARY else f"{text[: _LONGEST_SUMMARY - 1]}…"
 
 
 def run(given: argparse.Namespace) -> None:
@@ -19,7 +16,13 @@ def run(given: argparse.Namespace) -> None:
     rows, columns = table.frame.shape
     print(f"{rows:,} rows, {columns:,} columns. {printable(reading_of(table).form.describe())}\n")
     lines = [
-        (one.name, one.type, f"{one.missing:,}", f"{one.distinct:,}", _shortened(one.summary))
+        (
+            one.name,
+            one.type,
+            f"{one.missing:,}",
+            f"{one.distinct:,}",
+            shortened(one.summary, _LONGEST_SUMMARY),
+        )
         for one in profile_table(table)
     ]
     print_table([("Column", "Type", "Missing", "Distinct", "Values"), *lines])

@@ -37,8 +37,12 @@ class Unread(Struct, Result, frozen=True):
     @classmethod
     def after(cls, error: DataError) -> Self:
         form = error.form if isinstance(error, UnreadError) else None
-        has_content = form and ("".join(form.first_lines).strip() or len(form.sheets) > 1)
-        return cls(form if has_content else None, isinstance(error, RaggedError))
+        has_choices = form and (
+            "".join(form.first_lines).strip()
+            or len(form.sheets) > 1
+            or (form.has_encoding and not form.has_layout)  # such as SPSS, which shows no lines
+        )
+        return cls(form if has_choices else None, isinstance(error, RaggedError))
 
 
 class CheckResult(Struct, Result, frozen=True, omit_defaults=True):

@@ -171,7 +171,7 @@ def _refuse_large_stranger(path: Path, name: str) -> None:
     if path.stat().st_size > _MOST_PARSED_ON_TRUST:
         with path.open("rb") as file:
             start = file.read(4096)
-        if f'"{_FORMAT}"' not in start.decode(json.detect_encoding(start), "replace"):
+        if f'"{_FORMAT}"'.encode() not in start.replace(b"\0", b""):  # JSON may be in UTF-16
             raise ModelFileError(f"{name} is not a model file: it does not start like one.")
 
 

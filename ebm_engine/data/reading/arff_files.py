@@ -10,7 +10,7 @@ import arff
 import pyarrow as pa
 
 from ebm_engine.data.reading.cells import Cells, Form
-from ebm_engine.data.reading.limits import Limits
+from ebm_engine.data.reading.limits import NUMBER_BYTES, Limits
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.storage import Bytes, Storage
 from ebm_engine.data.reading.typed import typed_cells, whole_if_possible, within_limits
@@ -19,7 +19,6 @@ from ebm_engine.errors import DataError
 _START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 _DECLARATION = re.compile(r"""@attribute\s+('(?:\\.|[^'])*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.I)
 _BATCH_CELLS = 1 << 18
-_NUMBER_BYTES = 8
 
 
 def is_arff(start: bytes) -> bool:
@@ -35,7 +34,7 @@ def read_arff(data: Bytes, form: Form, notes: Notes, limits: Limits, storage: St
         schema = pa.schema({name: _arrow_type(kind) for name, kind in kinds.items()})
         if any(map(_is_sparse, storage.blocks(data))):  # a short line can stand for a wide row
             rows = sum(bytes(block).count(b"}") for block in storage.blocks(data)) - len(kinds)
-            limits.check_unpacked(rows * len(kinds) * _NUMBER_BYTES)
+            limits.check_unpacked(rows * len(kinds) * NUMBER_BYTES)
         table = storage.table(schema, within_limits(_batches(document["data"], schema), limits))
     except (arff.ArffException, ValueError, IndexError) as error:
         if isinstance(error, DataError):

@@ -13,7 +13,7 @@ import pandas as pd
 from ebm_engine.data.reading.arff_files import is_arff, read_arff
 from ebm_engine.data.reading.cells import NOTHING_EXPECTED, Cells, Expected, Form
 from ebm_engine.data.reading.delimited import read_delimited
-from ebm_engine.data.reading.encoding import as_utf8, with_whole_last_letter
+from ebm_engine.data.reading.encoding import as_utf8
 from ebm_engine.data.reading.json_records import is_json, read_json
 from ebm_engine.data.reading.labelled import find_dialect, read_labelled
 from ebm_engine.data.reading.limits import Limits
@@ -111,12 +111,11 @@ class _FileReader:
 
     def _read_text(self, data: Bytes) -> Cells:
         options, limits, storage, notes = self.options, self.limits, self.storage, Notes()
-        if options.footer_rows:
-            data = with_whole_last_letter(data, storage)
-        data, encoding = as_utf8(data, options.encoding, notes, storage)
+        may_be_cut = bool(options.footer_rows)
+        data, encoding = as_utf8(data, options.encoding, notes, storage, may_be_cut=may_be_cut)
         start = data[:BLOCK_BYTES]
         kind = "arff" if is_arff(start) else "json" if is_json(start) else None
-        if kind is None:
+        if kind is None or options.separator or options.header_row is not None:
             needed = self.expected.needs
             return read_delimited(data, encoding, options, needed, notes, limits, storage)
         form = Form(kind, encoding, first_lines=raw_lines(data, None))
@@ -124,7 +123,7 @@ class _FileReader:
             if kind == "arff":
                 return read_arff(data, form, notes, limits, storage)
             key = None if options.sheet is None else str(options.sheet)
-            return read_json(data, key, form, notes, limits, storage)
+            return read_json(data, key, options.decimal, form, notes, limits, storage)
 
     def _unpack(self, file: IO[bytes] | gzip.GzipFile, size: int) -> tuple["_FileReader", Bytes]:
         """Unpack a file, and give a reader for it.
@@ -164,15 +163,15 @@ class _FileReader:
         catalogs = [
             one for one in archive.infolist() if one.filename.lower().endswith(_SAS_CATALOG)
         ]
-        self.limits.check_unpacked(sum(one.file_size for one in [members[name], *catalogs[:1]]))
-        try:
-            with archive.open(name) as member:
-                reader, data = self._unpack(member, members[name].file_size)
-            catalog = as_file(archive.read(catalogs[0])) if catalogs else None
-        except RuntimeError as error:  # a password, or an unknown method of compression
-            raise DataError(f"The archive cannot be unpacked: {error}.") from None
-        reader = replace(reader, options=replace(self.options, sheet=inner_sheet))
         with knowing(sheet=name, sheets=list(members)):
+            self.limits.check_unpacked(sum(one.file_size for one in [members[name], *catalogs[:1]]))
+            try:
+                with archive.open(name) as member:
+                    reader, data = self._unpack(member, members[name].file_size)
+                catalog = as_file(archive.read(catalogs[0])) if catalogs else None
+            except RuntimeError as error:  # a password, or an unknown method of compression
+                raise DataError(f"The archive cannot be unpacked: {error}.") from None
+            reader = replace(reader, options=replace(self.options, sheet=inner_sheet))
             cells = reader._read_unpacked(data, catalog)
         if len(members) > 1 or not cells.form.sheets:
             cells.form.sheet, cells.form.sheets = name, list(members)

@@ -31,6 +31,7 @@ _MOST_ODD_CELLS, _LONGEST_NOTE = 200_000, 100_000
 _SHARE_THAT_RIVALS = 0.8
 _SEPARATOR_NAMES = {mark: name for name, mark in SEPARATORS.items()} | {" ": "space"}
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_BLANK = re.compile(r'[\s\x1a"]*')
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -246,7 +247,7 @@ class _Body:
         )
 
     def _is_blank(self, text: str) -> bool:
-        return not text.replace(self._separator, "").strip(' \t\x1a"')
+        return bool(_BLANK.fullmatch(text.replace(self._separator, "")))
 
     def _set_aside(self, row: Any) -> str:
         if not self._is_blank(row.text):

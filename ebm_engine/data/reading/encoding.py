@@ -1,19 +1,22 @@
 """A text file's bytes as UTF-8, which is what the CSV parser takes."""
 
 import codecs
+from collections.abc import Iterable, Iterator
 
 import charset_normalizer
 import numpy as np
 import pyarrow as pa
 
 from ebm_engine.data.reading.notes import Notes
-from ebm_engine.data.reading.storage import BLOCK_BYTES, Bytes, Storage
+from ebm_engine.data.reading.storage import Bytes, Storage
 from ebm_engine.errors import DataError
 
 _LEGACY_ENCODINGS = ["utf-16", "utf-16-le", "cp1252", "cp949", "cp932"]
 
 
-def as_utf8(data: Bytes, encoding: str | None, notes: Notes, storage: Storage) -> tuple[Bytes, str]:
+def as_utf8(
+    data: Bytes, encoding: str | None, notes: Notes, storage: Storage, *, may_be_cut: bool
+) -> tuple[Bytes, str]:
     """Return the text as UTF-8, perhaps with a byte-order mark, and the encoding that it was in."""
     # UTF-16 can be valid UTF-8 too, but has zero bytes.
     if encoding is None and b"\0" not in data[:8] and all(map(_is_utf8, storage.blocks(data))):
@@ -33,21 +36,18 @@ def as_utf8(data: Bytes, encoding: str | None, notes: Notes, storage: Storage) -
         remark = f"The encoding looks like {encoding}. If text is garbled, name another."
         notes.add(remark, doubt=not match.bom)
     try:
-        texts = codecs.iterdecode(map(bytes, storage.blocks(data)), encoding)
+        texts = _decoded(storage.blocks(data), encoding, may_be_cut)
         return storage.join(text.encode() for text in texts), encoding
     except UnicodeError as error:
         raise DataError(f"The file is not in the encoding {encoding} ({error}).") from None
 
 
-def with_whole_last_letter(data: Bytes, storage: Storage) -> Bytes:
-    """Mend a text that may have been cut within a letter, in a last line that is to be skipped."""
-    tail = data[-BLOCK_BYTES:]
-    if b"\0" in tail:  # UTF-16, whose letters take two bytes each
-        cut, mark = 0, b"\0" * (len(data) % 2)
-    else:
-        cut = len(tail) - len(tail.rstrip(bytes(range(128, 256))))
-        mark = b"?" * bool(cut)
-    return storage.join([memoryview(data)[: len(data) - cut], mark]) if mark else data
+def _decoded(blocks: Iterable[memoryview], encoding: str, may_be_cut: bool) -> Iterator[str]:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    yield from map(decoder.decode, map(bytes, blocks))
+    # Half a letter leaves a mark, so that a last line with nothing else still counts as a row.
+    decoder.errors = "replace" if may_be_cut else "strict"
+    yield decoder.decode(b"", final=True)
 
 
 def _is_utf8(data: memoryview) -> bool:

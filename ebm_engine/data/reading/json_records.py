@@ -3,37 +3,61 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from ebm_engine.data.reading.cells import Cells, Form
-from ebm_engine.data.reading.limits import Limits
+from ebm_engine.data.reading.limits import NUMBER_BYTES, Limits
 from ebm_engine.data.reading.notes import Notes
+from ebm_engine.data.reading.numbers import decimal_votes
 from ebm_engine.data.reading.storage import Bytes, Storage
 from ebm_engine.data.reading.typed import UNUSABLE
 from ebm_engine.errors import DataError
 from ebm_engine.text import listing
 
 _AROUND = r"(?:\s+|(?://|#|```)[^\r\n]*)*+"  # a comment or a code fence may surround a document
-_OPENING = r'(?:\[\s*)*(?:\{\s*(?:\}|"(?:\\.|[^"\\])*"\s*:)|\[\s*(?:\]|\[))'
-_START = re.compile(rb"(?:\xef\xbb\xbf)?" + (_AROUND + _OPENING).encode())
+_OPENING = r'(?:\[\s*)*(?:\{\s*(?:\}|"(?:\\.|[^"\\])*"\s*:)|\[\s*(?:\]|\[\s*[-\d"\]]))'
+_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?" + rf"{_AROUND}(?={_OPENING})([^\r\n]{{0,65536}})".encode()
+)
+_NEXT_CELL = re.compile(r" *[\t,;|]\s*\S| +[^\s{\[/#`]")
 _SPACE = re.compile(_AROUND)
 _VALUE_BYTES = 64  # what a parsed value takes, roughly
-_CELL_BYTES = 8
-# Numbers stay as they were written, so that columns are typed as those of a CSV file are.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
 Record = dict[str, Any]
 
 
+class _Number(str):
+    """A _Number is a JSON number as it was written, so that a long identifier keeps its digits."""
+
+    __slots__ = ()
+
+
+_DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number)
+
+
 def is_json(start: bytes) -> bool:
-    return bool(_START.match(start))
+    """Say whether the text starts as JSON, and not as a table with JSON in its first cell."""
+    if not (found := _START.match(start)):
+        return False
+    line = found[1].decode(errors="replace")
+    try:
+        return not _NEXT_CELL.match(line, _DECODER.raw_decode(line)[1])
+    except (json.JSONDecodeError, RecursionError):  # it goes on below, or reading will say why not
+        return True
 
 
 def read_json(
-    data: Bytes, key: str | None, form: Form, notes: Notes, limits: Limits, storage: Storage
+    data: Bytes,
+    key: str | None,
+    decimal: str | None,
+    form: Form,
+    notes: Notes,
+    limits: Limits,
+    storage: Storage,
 ) -> Cells:
     """Read the records. If one object holds several lists of them, `key` may name one."""
     values = 0
@@ -55,7 +79,7 @@ def read_json(
             notes.add(UNUSABLE, name, doubt=True)
         elif any(column) or not any(other.startswith(f"{name}.") for other in columns):
             cells.names.append(_encodable(name))
-            cells.columns.append(pa.chunked_array([_texts(column)]))
+            cells.columns.append(pa.chunked_array([_cells(column, decimal)]))
     return cells
 
 
@@ -133,7 +157,7 @@ def _flattened(record: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
 def _columns(records: list[Record], limits: Limits) -> dict[str, list[Any]]:
     def new_column() -> list[Any]:
         limits.check("columns", len(columns) + 1)
-        limits.check_unpacked((len(columns) + 1) * len(records) * _CELL_BYTES)
+        limits.check_unpacked((len(columns) + 1) * len(records) * NUMBER_BYTES)
         return [None] * len(records)
 
     columns = defaultdict[str, list[Any]](new_column)
@@ -148,7 +172,24 @@ def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _texts(column: list[str | None]) -> pa.Array:
+def _cells(column: list[str | None], decimal: str | None) -> pa.Array:
+    """Make a column in which no decimal mark, given or guessed, changes a true number."""
+    if not any(isinstance(cell, _Number) and "." in cell for cell in column):
+        return _texts(column)
+    texts = [cell for cell in column if cell and not isinstance(cell, _Number)]
+    if not texts:
+        return pa.array([cell and float(cell) for cell in column], pa.float64(), from_pandas=True)
+    votes = decimal_votes(pd.Series(_texts(texts), dtype="str"))
+    mark = decimal or max(".,", key=votes.__getitem__)
+
+    def among_texts(number: str) -> str:
+        could_be_thousands = number[-4:-3] == "." and number[-3:].isdecimal()
+        return number.replace(".", mark) + "0" * could_be_thousands
+
+    return _texts([among_texts(cell) if isinstance(cell, _Number) else cell for cell in column])
+
+
+def _texts(column: Sequence[str | None]) -> pa.Array:
     try:
         return pa.array(column, pa.large_string())
     except UnicodeEncodeError:

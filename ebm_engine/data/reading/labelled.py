@@ -11,7 +11,7 @@ import pyarrow as pa
 from pyarrow import compute
 
 from ebm_engine.data.reading.cells import Cells, Form, is_text
-from ebm_engine.data.reading.limits import Limits
+from ebm_engine.data.reading.limits import NUMBER_BYTES, Limits
 from ebm_engine.data.reading.names import name_key
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.typed import (
@@ -41,7 +41,6 @@ _DIALECTS = (
     Dialect("SAS", rb"HEADER RECORD\*{7}LIB", "read_xport"),
 )
 _FIRST_ROWS = 256
-_NUMBER_BYTES = 8
 
 
 def find_dialect(start: bytes) -> Dialect | None:
@@ -73,7 +72,7 @@ def read_labelled(
             limits.check("columns", details.number_columns)
             stated_rows = max(details.number_rows or 0, 0)
             limits.check("rows", stated_rows)
-            limits.check_unpacked(stated_rows * details.number_columns * _NUMBER_BYTES)
+            limits.check_unpacked(stated_rows * details.number_columns * NUMBER_BYTES)
             parts = _parts(partial(read, dates_as_pandas_datetime=True), limits)
             table = arrow_table(pd.concat(list(parts), ignore_index=True))
             labels = details.variable_value_labels

@@ -7,6 +7,7 @@ import msgspec
 from ebm_engine.environment import read_settings
 from ebm_engine.errors import DataError
 
+NUMBER_BYTES = 8
 _Count = Annotated[int, msgspec.Meta(ge=0)]
 
 

@@ -4,7 +4,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from ebm_engine.data.reading.cells import Cells, Form
-from ebm_engine.data.reading.limits import Limits
+from ebm_engine.data.reading.limits import NUMBER_BYTES, Limits
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.storage import Storage
 from ebm_engine.data.reading.typed import UNUSABLE, is_usable, typed_cells, within_limits
@@ -12,7 +12,7 @@ from ebm_engine.errors import DataError
 
 _BATCH_CELLS = 1 << 21
 _LEAST_CELL_BYTES = 4
-_CELL_BYTES = {"INT64": 8, "INT96": 8, "DOUBLE": 8}
+_CELL_BYTES = dict.fromkeys(("INT64", "INT96", "DOUBLE"), NUMBER_BYTES)
 
 
 def read_parquet(source: pa.NativeFile, limits: Limits, storage: Storage) -> Cells:

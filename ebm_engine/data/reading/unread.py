@@ -31,9 +31,9 @@ def knowing(**found: Any) -> Iterator[None]:
     """Have a fault in the block carry these fields of the file's `Form`. Inner blocks know best."""
     try:
         yield
-    except LimitError:
-        raise
     except DataError as error:
+        if isinstance(error, LimitError) and len(found.get("sheets", ())) < 2:
+            raise  # only another sheet could be within the limits
         unread = error if isinstance(error, UnreadError) else UnreadError(str(error))
         unread.found = {name: value for name, value in found.items() if value} | unread.found
         raise unread from None

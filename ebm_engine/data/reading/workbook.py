@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from ebm_engine.data.reading.cells import Cells, Form, preview
 from ebm_engine.data.reading.header import HEAD_ROWS, find_header
 from ebm_engine.data.reading.layout import trim
-from ebm_engine.data.reading.limits import Limits
+from ebm_engine.data.reading.limits import LimitError, Limits
 from ebm_engine.data.reading.notes import Notes
 from ebm_engine.data.reading.numbers import decimal_votes
 from ebm_engine.data.reading.sheet_size import CELL_BYTES, check_sheet
@@ -42,12 +42,17 @@ def read_workbook(
     def load(name: str) -> CalamineSheet:
         if archive:
             check_sheet(archive, name, limits)
-        return book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name)
+        limits.check("columns", sheet.width)
+        limits.check("rows", sheet.height - 1)
+        limits.check_unpacked(sheet.width * sheet.height * CELL_BYTES)
+        return sheet
 
     try:
         book = CalamineWorkbook.from_filelike(as_file(data))
-        name = _choose_sheet(book, load, options.sheet, notes)
-        rows = _rows(load(name), limits)
+        with knowing(format="workbook", sheets=list(book.sheet_names)):
+            name = _choose_sheet(book, load, options.sheet, notes)
+            rows = _rows(load(name), limits)
     except CalamineError as error:
         raise DataError(f"The workbook is damaged or needs a password ({error}).") from None
     load.cache_clear()
@@ -75,10 +80,7 @@ def read_workbook(
 
 def _rows(sheet: CalamineSheet, limits: Limits) -> list[Sequence[Any]]:
     """List the sheet's rows from the first, with no cells in those that are empty."""
-    limits.check("columns", sheet.width)
-    limits.check("rows", sheet.height - 1)
     size = sheet.width * sheet.height * CELL_BYTES
-    limits.check_unpacked(size)
     rows: list[Sequence[Any]] = []
     for row in sheet.iter_rows() if sheet.height else ():
         if row.count("") == len(row):
@@ -106,9 +108,16 @@ def _choose_sheet(
     visible = [
         s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible
     ] or names
-    # A cover sheet often comes first: take the first sheet that looks like a table.
-    sheets = map(load, visible)
-    name = next((s.name for s in sheets if s.width > 1 and s.height > 3), visible[0])
+
+    def looks_like_table(name: str) -> bool:
+        try:
+            sheet = load(name)
+        except LimitError as error:
+            notes.add(f"Passed over the sheet {name!r}. {error}", doubt=True)
+            return False
+        return sheet.width > 1 and sheet.height > 3
+
+    name = next(filter(looks_like_table, visible), visible[0])  # a cover sheet often comes first
     if len(names) > 1:
         notes.add(f"Read the sheet {name!r}, of {listing(names, 10)}.", doubt=True)
     return name

@@ -216,3 +216,29 @@ def test_parquet_with_rare_types_is_scored_and_keeps_its_identifiers(tmp_path, m
     assert scored["hash"].tolist() == ["0xff01", "", "US"]
     assert scored["month"].tolist() == ["2024-01", "2024-02", "2024-03"]
     np.testing.assert_allclose(scored["prediction"], model.predict(CLEAN[:3]))
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+@pytest.mark.parametrize("cell", ['{"k":1}', "{}", "[[1]]", "[[page]]"])
+def test_a_table_may_have_json_in_its_first_cell(saved, cell, separator):
+    path = saved("".join(f"{cell}{separator}{row}\n" for row in range(9)))
+    for options in ({}, {"separator": separator}, {"header_row": 0}):
+        assert read_table(path, **options).frame.iloc[-1].tolist() == [cell, 8]
+
+
+def test_a_separator_makes_json_lines_a_table_of_text(saved):
+    frame = read_table(saved('{"k":1}\n{"k":2}\n'), separator="tab", header_row=0).frame
+    assert frame.iloc[:, 0].tolist() == ['{"k":1}', '{"k":2}']
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_decimal_comma_spares_the_true_numbers_of_json(saved, decimal):
+    columns = {
+        "true": [1.234, 2.125, 3],
+        "mixed": [1.234, "2,5", "3,5"],
+        "gap": [1.234, "NA", 2.125],
+    }
+    frame = read_table(saved(json.dumps(columns)), decimal=decimal).frame
+    pd.testing.assert_frame_equal(
+        frame, pd.DataFrame({**columns, "mixed": [1.234, 2.5, 3.5], "gap": [1.234, None, 2.125]})
+    )

@@ -108,8 +108,9 @@ def with_stray_cell(path, cell, *, states_size=True):
 def test_a_nearly_empty_sheet_is_refused_and_the_others_are_read(tmp_path, states_size):
     path = with_stray_cell(tmp_path / "far.xlsx", "BZ200000", states_size=states_size)
     with pytest.raises(DataError, match=r"'Stray' reaches column BZ and row 200,000.* stray"):
-        read_table(path)
-    pd.testing.assert_frame_equal(read_table(path, sheet="Clean").frame, FRAME)
+        read_table(path, sheet="Stray")
+    pd.testing.assert_frame_equal((table := read_table(path)).frame, FRAME)
+    assert table.doubts[0].startswith("Passed over the sheet 'Stray'.")
 
 
 def test_the_empty_rows_before_a_stray_cell_are_not_turned_into_text(tmp_path, monkeypatch):

@@ -177,8 +177,14 @@ def test_a_file_cut_anywhere_in_its_last_line_gives_the_other_rows(saved, encodi
     text = HEADER + lines(12)
     whole, last = text.encode(encoding), (text + '"가게, 둘\n째",13,"32.5"').encode(encoding)
     for size in range(len(whole) + 3, len(last)):
-        named = encoding if encoding == "cp949" else None
-        assert_rows(read_table(saved(last[:size]), footer_rows=1, encoding=named), 12)
+        assert_rows(read_table(saved(last[:size]), footer_rows=1, encoding=encoding), 12)
+
+
+def test_half_a_letter_is_a_last_row_and_a_wide_space_is_none(saved):
+    text = HEADER + lines(12)
+    cut = saved((text + "가").encode()[:-1])
+    assert_rows(read_table(cut, footer_rows=1, encoding="utf-8"), 12)
+    assert_rows(read_table(saved(text + "end,1,190\n\u3000"), footer_rows=1), 12)
 
 
 @pytest.mark.parametrize("cut", ["sho", "shop 3,1"])

@@ -3,9 +3,12 @@
 import gzip
 import zipfile
 
+import pandas as pd
+import pyreadstat
 import pytest
 import xlsxwriter
 
+from dashboard.storage.results import Unread
 from ebm_engine import read_table
 from ebm_engine.data import UnreadError
 
@@ -43,3 +46,25 @@ def test_a_sheet_without_rows_names_the_other_sheets(tmp_path, sheet):
         book.add_worksheet("Names").write_row(0, 0, ["age", "town"])
     form = form_of(path, sheet=sheet)
     assert (form.format, form.sheet, form.sheets) == ("workbook", sheet, ["Blank", "Names"])
+
+
+@pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_xport])
+def test_a_labelled_file_in_a_legacy_encoding_is_kept_until_that_is_named(tmp_path, write):
+    write(pd.DataFrame({"city": ["AAAA", "Bonn"]}), path := tmp_path / "a")
+    path.write_bytes(path.read_bytes().replace(b"AAAA", "Köln".encode("cp1252")))
+    with pytest.raises(UnreadError) as caught:
+        read_table(path)
+    assert Unread.after(caught.value).form.has_encoding
+    assert read_table(path, encoding="cp1252").frame["city"].tolist() == ["Köln", "Bonn"]
+
+
+def test_a_sheet_or_a_packed_file_past_the_limit_names_the_others(tmp_path, monkeypatch):
+    monkeypatch.setenv("EBM_MAX_ROWS", "5")
+    with xlsxwriter.Workbook(book_path := tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Long").write_column(0, 0, range(9))
+        book.add_worksheet("Short").write_column(0, 0, range(3))
+    with zipfile.ZipFile(archive_path := tmp_path / "a.zip", "w") as archive:
+        archive.writestr("long.csv", "a\n" + "1\n" * 9)
+        archive.writestr("short.csv", "a\n1\n")
+    assert form_of(book_path).sheets == ["Long", "Short"]
+    assert form_of(archive_path).sheets == ["long.csv", "short.csv"]
