@@ -47,6 +47,7 @@ class ReadingRecord(Struct, frozen=True, omit_defaults=True):
     form: Form
     units: dict[str, str]
     notations: dict[str, Notation] | None = None
+    doubt_columns: dict[str, list[str]] = {}
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,11 @@ class Datasets(RecordStore[DatasetRecord]):
         options, layout_doubts = as_first_laid_out(earlier.reading, original, options)
         table = read_with(original, options)
         kept, doubts = as_first_read(earlier.reading, earlier.columns, earlier.frame, table)
+        rules = reading_of(table).options.columns
+        retyped = [name for name, rule in kept.columns.items() if rule != rules.get(name)]
         table = read_with(original, kept) if doubts else table
+        if retyped:
+            reading_of(table).doubt_columns[doubts[0]] = retyped
         doubts = layout_doubts + doubts
         table = replace(table, notes=table.notes + doubts, doubts=table.doubts + doubts)
         return _store_reading(folder, table)
@@ -167,7 +172,9 @@ class Datasets(RecordStore[DatasetRecord]):
             raise WorkspaceError(f"{dataset.name} could not be read. {dataset.fault}")
         folder = self.folder(dataset_id) / "readings" / checked_id(reading, "reading")
         stored = read_record(folder / "reading.json", ReadingRecord)
-        how = Reading(stored.options, stored.form, stored.units, stored.notations)
+        how = Reading(
+            stored.options, stored.form, stored.units, stored.notations, stored.doubt_columns
+        )
         return StoredTable(folder, stored.rows, stored.columns, stored.notes, stored.doubts, how)
 
     def remove_readings_except(self, used: set[str | None]) -> None:
@@ -224,6 +231,7 @@ def _store_reading(dataset: Path, table: Table) -> str:
             form=how.form,
             units=how.units,
             notations=how.notations,
+            doubt_columns=how.doubt_columns,
         )
         write_record(folder / "reading.json", record)
     return reading

@@ -48,7 +48,7 @@ from ebm_engine.data.reading.table import (
     rows_to_keep,
 )
 from ebm_engine.data.reading.unread import UnreadError
-from ebm_engine.data.reading.writing import csv_text, unguarded_cells, writing_csv
+from ebm_engine.data.reading.writing import csv_text, writing_csv
 from ebm_engine.data.rows import Rows
 from ebm_engine.data.spelling import in_known_spelling, in_own_spelling
 from ebm_engine.data.splits import Fold, choose_test_rows, draw_folds, time_ranks
@@ -127,7 +127,6 @@ __all__ = [
     "target_values",
     "time_ranks",
     "training_frame",
-    "unguarded_cells",
     "why_numbers_identify",
     "why_text_identifies",
     "with_code",

@@ -30,7 +30,6 @@ from ebm_engine.data import (
     read_cells,
     rows_meeting,
     rows_to_keep,
-    unguarded_cells,
 )
 from ebm_engine.errors import DataError, EBMError
 from ebm_engine.model import Column, ColumnKind, ColumnRule, Model, ReadOptions, TrainingFile
@@ -50,6 +49,7 @@ class NewFile:
         self, model: Model, source: Source, options: ReadOptions, storage: Storage, *, target: bool
     ) -> None:
         self._model, self._trained = model, model.schema.training_file or TrainingFile()
+        self._is_early = model.schema.training_file is not None and self._trained.notations is None
         needed = model.needed_columns
         for_metrics = (model.schema.target.column, model.schema.weight) if target else ()
         wanted = {column.name: column for column in (*for_metrics, *needed) if column}
@@ -110,20 +110,24 @@ class NewFile:
         return model_columns(self._model, column, typed)
 
     def _typed(self, column: Column, cells: pa.ChunkedArray, given: ColumnRule) -> pd.Series:
-        if column.kind != ColumnKind.CATEGORY and is_text(cells):  # levels match either way
-            cells = unguarded_cells(cells)
+        said = self._trained.options.columns.get(column.name, ColumnRule())
+        is_clock = pa.types.is_duration(cells.type) or pa.types.is_time(cells.type)
+        was_retyped = said.missing or said.type not in (None, "identifier", "ignored")
+        if self._is_early and is_clock and was_retyped:
+            cells = cells.cast(pa.large_string())  # the first release learned ticks, not seconds
         kind = given.type if given.kind == column.kind else column.kind.value
         rule = ColumnRule(kind, missing=(*column.missing, *given.missing))
         notation = self._model.schema.notation(column)
         # Where training met text beside the numbers and found no unit, there is none to find here.
         has_no_unit = notation.style and self._trained.notations is not None
         unit = column.unit or ("" if has_no_unit else None)
-        request = Request(column.name, cells, rule, None if given.style else unit, notation)
+        unit = None if given.style else unit
+        request = Request(column.name, cells, rule, unit, notation, keeps_guards=self._is_early)
         return self.reader.read([request])[0]
 
     def _note_rows_unlike_training(self, frame: pd.DataFrame, condition: str) -> None:
         try:
-            rows = int((rows_meeting(frame, condition) & self.kept).sum())
+            rows = int((rows_meeting(frame, condition, self._trained.notations) & self.kept).sum())
         except EBMError:  # it compared levels by an order that scoring does not keep
             return
         if rows:
@@ -159,8 +163,10 @@ def _cells_with(
         for name in ("encoding", "separator", "header_row", "sheet")
         if getattr(options, name) is None and getattr(said, name) is not None
     }
-    if len(needed) == 1 and options.separator is None and trained.habits.separator:
-        layout["separator"] = trained.habits.separator  # one column can pass for spaced ones
+    # One column can pass for spaced ones, and the first release split ARFF and JSON like any text.
+    may_mislead = len(needed) == 1 or trained.notations is None
+    if may_mislead and options.separator is None and trained.habits.separator:
+        layout["separator"] = trained.habits.separator
     attempts = [{}, *({name: value} for name, value in layout.items())]
     failures, lacking = [], []
     for attempt in attempts + [layout] * (len(layout) > 1):
@@ -168,9 +174,9 @@ def _cells_with(
             cells = read_cells(
                 source, replace(options, **attempt), Limits.from_environment(), storage, expected
             )
-        except LimitError:
-            raise
         except DataError as error:
+            if isinstance(error, LimitError) and not attempt:
+                raise
             failures.append(error)
             continue
         absent = sum(matching_column(name, cells.names) is None for name in needed)

@@ -25,6 +25,14 @@ def test_a_model_scores_its_file_as_before_and_stays_in_the_first_format(tmp_pat
         np.testing.assert_allclose(scored["prediction"], expected, rtol=1e-12)
 
 
+@pytest.mark.parametrize("name", ["ticks.parquet", "guarded.csv"])
+def test_a_model_keeps_the_ticks_of_durations_and_the_apostrophes_of_numbers(name):
+    path = FROZEN.with_name("6bd4e4f-cells") / name
+    expected = pd.read_csv(path.with_suffix(".scored"))["prediction"]
+    scored = score_table(load_model(path.with_suffix(".json")), path)
+    np.testing.assert_allclose(scored["prediction"], expected, rtol=1e-12)
+
+
 def test_a_model_fitted_in_python_keeps_its_levels_and_numbers():
     rows = pd.read_parquet(FROZEN / "python_table.parquet")
     rows["trip"] = pd.Series([one.to_pytimedelta() for one in rows["trip"]], dtype=object)
@@ -49,6 +57,7 @@ def test_a_data_set_keeps_its_reading_when_one_column_is_changed(datasets):
     datasets.read_again(data.id, with_code(stored.reading.options, "-1", ["y"]))
     pd.testing.assert_frame_equal(datasets.table(data.id).frame, stored.frame)
     assert "'trip': kept as first read" in " ".join(datasets.table(data.id).doubts)
+    assert any("trip" in one for one in datasets.table(data.id).reading.doubt_columns.values())
 
     datasets.read_again(data.id, ReadOptions())
     pd.testing.assert_frame_equal(datasets.table(data.id).frame, today)

@@ -22,6 +22,7 @@ from ebm_engine.text import DAY, DURATION, TIME, ClockTexts, clock_text
 _HOUR = 3600
 _MIGHT_BE_ONE = re.compile(r"(?i)\d:\d\d|^\d\d\.\d\d\.\d\d$|^-?(pt?)?[\d.,]+ ?[^\W\d]")
 _LONE_CAPITAL = r"^\d[\d.,]* ?[A-Z]$"  # 12D is a seat, and 3M three million
+_LONE_M = r"^-?[\d.,]+ ?m\.?$"
 _DURATION_NAME = re.compile(
     r"(?i)dur(ation|ée|ación)|dauer|elapsed|length|(?<![a-z])(lap|pace|split|wait|delay|run ?time)"
 )
@@ -55,6 +56,12 @@ def read_clocks(
         is_number = units < 2 and fields.colons["first"].isna().all()  # such as 45 min
         if is_number or not few_strays(readable, ~readable & ~missing, counts):
             return None
+        if _may_have_months(fields, texts):
+            if fields.unit_amounts[["hours", "seconds"]].isna().all(axis=None):
+                return None
+            parsed.changes["'m' was read as minutes, not months."] = advice(
+                "keep the text", "category"
+            )
         kind = _likely_kind(fields, seconds[readable], name, parsed)
     if kind == DURATION:
         style = style or _likely_style(fields, texts, parsed)
@@ -69,6 +76,14 @@ def read_clocks(
     parsed.values = values.array.take(codes)
     parsed.remarks.insert(0, "read as times of day." if kind == TIME else "read as durations.")
     return parsed
+
+
+def _may_have_months(fields: ClockTexts, texts: pd.Series) -> bool:
+    """Say whether 3m stands beside days or weeks, with no cell such as 1h 5m to explain it."""
+    has = fields.unit_amounts.notna()
+    is_explained = (has["minutes"] & (has["hours"] | has["seconds"])).any()
+    has_days = (has["weeks"] | has["days"]).any()
+    return bool(has_days and not is_explained and texts.str.contains(_LONE_M).any())
 
 
 def _likely_kind(fields: ClockTexts, seconds: Floats, name: str, parsed: Parsed) -> str:

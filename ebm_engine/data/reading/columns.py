@@ -19,6 +19,7 @@ from ebm_engine.data.reading.missing_codes import parse_codes
 from ebm_engine.data.reading.numbers import NumberReader, decimal_votes
 from ebm_engine.data.reading.odd_values import why_kept_as_text
 from ebm_engine.data.reading.parsed import Parsed, distinct_texts, spread_sample
+from ebm_engine.data.reading.writing import unguarded_cells
 from ebm_engine.model import (
     ColumnRule,
     Habits,
@@ -38,6 +39,7 @@ class Request(NamedTuple):
     """A Request asks for one column to be typed.
 
     A column of a file to score has the `unit` and the `notation` that it had in training.
+    `keeps_guards` leaves on the apostrophes that guard written cells, as the first release did.
     """
 
     name: str
@@ -45,6 +47,7 @@ class Request(NamedTuple):
     rule: ColumnRule
     unit: str | None = None
     notation: Notation | None = None
+    keeps_guards: bool = False
 
 
 class ColumnReader:
@@ -131,7 +134,7 @@ class ColumnReader:
         return [parsed.values for parsed in typed]
 
     def _read_one(self, request: Request) -> Parsed:
-        name, column, rule, unit, trained = request
+        name, column, rule, unit, trained, _ = request
         parsed = None
         if not is_text(column):
             stored = _as_stored(column)
@@ -173,7 +176,8 @@ class ColumnReader:
         return numbers, dates
 
     def _parse(self, request: Request, readers: tuple[NumberReader, DateReader]) -> Parsed:
-        (name, column, rule, unit, trained), (numbers, dates) = request, readers
+        (name, written, rule, unit, trained, keeps_guards), (numbers, dates) = request, readers
+        column = written if keeps_guards else unguarded_cells(written)
         kind, style = rule.kind, rule.style or (trained.style if trained else None)
         parsed, undecided = None, kind in (None, "ignored")
         if kind == "date" or (undecided and looks_like_dates(column)):
@@ -183,7 +187,7 @@ class ColumnReader:
         if kind == "number" or (undecided and parsed is None):
             parsed = numbers.read(column, forced=kind == "number", unit=unit, style=style)
         if parsed is None:
-            parsed = read_levels(column, merge_case=self._merge_case and kind != "identifier")
+            parsed = read_levels(written, merge_case=self._merge_case and kind != "identifier")
             if kind is None and (doubt := why_kept_as_text(column)):
                 parsed.doubts.append(doubt)
         elif rule.style:

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,8 @@ from pandas.api import types
 from ebm_engine.arrays import Flags
 from ebm_engine.data.reading.names import find_column
 from ebm_engine.errors import DataError, ParameterError
-from ebm_engine.model import as_levels, as_positions, temporal_kind
-from ebm_engine.text import VALUE_EXAMPLES, level_key
+from ebm_engine.model import Notation, Style, as_clock, as_levels, as_positions, temporal_kind
+from ebm_engine.text import DURATION, VALUE_EXAMPLES, level_key
 
 COMPARISONS = {
     "=": operator.eq,
@@ -49,8 +50,10 @@ def parse_condition(condition: str, names: list[str]) -> tuple[str, str, str]:
     return find_column(name, names), "=" if test == "==" else test, value
 
 
-def rows_meeting(frame: pd.DataFrame, condition: str) -> Flags:
-    """Mark the rows that meet the condition.
+def rows_meeting(
+    frame: pd.DataFrame, condition: str, notations: Mapping[str, Notation] | None
+) -> Flags:
+    """Mark the rows that meet the condition, whose 4:30 means what it does in the column.
 
     A missing value meets no test but `is missing`.
     """
@@ -61,8 +64,12 @@ def rows_meeting(frame: pd.DataFrame, condition: str) -> Flags:
         return ~present if test == "is missing" else present
     kind = temporal_kind(column)
     if test != "contains" and (kind or types.is_numeric_dtype(column)):
+        written, style = pd.Series([value or "?"]), (notations or {}).get(name, Notation()).style
         try:
-            (bound,) = as_positions(pd.Series([value or "?"]), name, kind)
+            if style == Style.MINUTES_SECONDS:
+                (bound,) = as_clock(written, name, DURATION, minutes_first=True)
+            else:
+                (bound,) = as_positions(written, name, kind)
         except DataError:
             raise ParameterError(
                 f"{name!r} must be compared with {VALUE_EXAMPLES[kind or 'number']}, not {value!r}."

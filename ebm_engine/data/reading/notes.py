@@ -23,3 +23,8 @@ class Notes:
             for (remark, doubt), columns in self._columns.items()
             if doubt or not only_doubts
         ]
+
+    def doubts(self) -> dict[str, list[str]]:
+        """Give each doubt's sentence, and the columns that it is about."""
+        columns = (columns for (_, doubt), columns in self._columns.items() if doubt)
+        return dict(zip(self.sentences(only_doubts=True), columns, strict=True))

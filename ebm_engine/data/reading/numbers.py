@@ -183,7 +183,9 @@ class NumberReader:
         stray = ~readable & ~missing
         if not forced and not missing.all():
             two_labels = unit not in ("", "%") and readable.sum() <= 2 < counts.sum() / 5
-            if two_labels or len(currencies) > 1 or not few_strays(readable, stray, counts):
+            is_fraction = unit.startswith("\u2044")  # normalising makes 1½ into 11, then /2
+            is_text = two_labels or is_fraction or len(currencies) > 1
+            if is_text or not few_strays(readable, stray, counts):
                 return None
         parsed.changes = _changes(currencies, unit)
         if said:

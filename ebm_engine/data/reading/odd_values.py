@@ -19,6 +19,14 @@ _BARE = re.compile(r"[^\w<>≤≥~≈]{0,2}\d[\d.,' ]*[^\w+*]{0,2}")
 _QUANTITY = re.compile(
     r"\D{0,12}\d[\d.,']*[^\d*]{1,12}[23]?|[<>≤≥~≈]=? ?[\d.,]+|\D{1,12}\d[\d,']*[.,]\d+"
 )
+# These are values, but no type reads them: 12 1/2, 5 ft 3 in, and a time with a zone.
+_COMPOUND = re.compile(
+    r"(?i)-?(?:\d+[ -]\d\d?/\d\d?|\d* ?[¼-¾⅐-⅞])\D{0,12}"
+    r"|\d+ ?(?:ft|feet|['\u2032]|st|lbs?|y|yrs?|years?)[., ]*\d[\d.]* ?"
+    r"(?:in|inch(?:es)?|[\"\u2033]|lbs?|oz|m|mos?|months?|)\.?"
+    r"|\d\d?:\d\d(?::\d\d[\d.]*(?: ?[+-]\d\d(?::?\d\d)?)?|\+\d\d:?\d\d)?"
+    r"(?: ?[ap]m)? ?(?:z|utc|gmt|[a-z]{1,2}[sde]t)?"
+)
 _LEAST_QUANTITIES = 4  # fewer are labels, such as 2WD and 4WD
 _NINES = re.compile(r"9{2,}[78]?|9+\.9+")
 
@@ -33,6 +41,15 @@ def why_kept_as_text(column: pa.ChunkedArray) -> str | None:
             "read numbers", "number"
         )
     bare = [text for text in rows if _BARE.fullmatch(text)]
+    compounds = [text for text in rows if _COMPOUND.fullmatch(text)]
+    if (
+        len(compounds) >= _LEAST_QUANTITIES
+        and sum(rows[text] for text in {*compounds, *bare}) > rows.total() / 2
+    ):
+        return (
+            f"kept as text, as no type reads cells like {listing(compounds[:3])}. Write them as "
+            f"plain numbers or times. {advice('keep the text', 'category')}"
+        )
     quantities = [
         text
         for text in rows

@@ -32,13 +32,14 @@ EVERY_COLUMN = "*"
 class Reading:
     """A Reading records what the user said about a file, what was found, and the columns' units.
 
-    `notations` is as in a TrainingFile.
+    `notations` is as in a TrainingFile. `doubt_columns` gives the columns that a doubt is about.
     """
 
     options: ReadOptions
     form: Form
     units: dict[str, str]
     notations: dict[str, Notation] | None = None
+    doubt_columns: dict[str, list[str]] = field(default_factory=dict)
 
     def for_model(self) -> TrainingFile:
         habits = Habits(self.form.separator, self.form.decimal, self.form.day_first)
@@ -144,10 +145,11 @@ def read_with(source: Source, options: ReadOptions) -> Table:
     frame = _with_parts(dict(zip(cells.names, columns, strict=True)), rules)
     pa.default_memory_pool().release_unused()
     note_odd_values(frame, cells.notes)
-    if not (kept := _not_meeting(frame, options.leave_out, cells.notes)).all():
+    if not (kept := _not_meeting(frame, options.leave_out, reader.notations, cells.notes)).all():
         frame = frame[kept].reset_index(drop=True)
-    reading = Reading(replace(options, columns=rules), cells.form, reader.units, reader.notations)
-    return Table(frame, cells.notes.sentences(), cells.notes.sentences(only_doubts=True), reading)
+    options, doubts = replace(options, columns=rules), cells.notes.doubts()
+    reading = Reading(options, cells.form, reader.units, reader.notations, doubts)
+    return Table(frame, cells.notes.sentences(), list(doubts), reading)
 
 
 def column_rules(cells: Cells, options: ReadOptions) -> dict[str, ColumnRule]:
@@ -161,10 +163,9 @@ def column_rules(cells: Cells, options: ReadOptions) -> dict[str, ColumnRule]:
         raise ParameterError(f"{EVERY_COLUMN!r} stands for every column only with missing values.")
     rules = dict.fromkeys(cells.names if shared.missing else (), ColumnRule())
     rules |= {find_column(name, cells.names): rule for name, rule in given.items()}
-    return {
-        name: replace(rule, missing=listed_codes(*rule.missing, *shared.missing))
-        for name, rule in rules.items()
-    }
+    texts = {name: (*rule.missing, *shared.missing) for name, rule in rules.items()}
+    codes = listed_codes(texts, cells, options.decimal)
+    return {name: replace(rule, missing=codes[name]) for name, rule in rules.items()}
 
 
 def rows_to_keep(cells: Cells, options: ReadOptions) -> Flags:
@@ -179,9 +180,10 @@ def rows_to_keep(cells: Cells, options: ReadOptions) -> Flags:
         for name, column in zip(cells.names, cells.columns, strict=True)
         if name in names
     }
-    columns = ColumnReader(replace(cells, notes=Notes()), options).read(list(requests.values()))
+    reader = ColumnReader(replace(cells, notes=Notes()), options)
+    columns = reader.read(list(requests.values()))
     frame = _with_parts(dict(zip(requests, columns, strict=True)), rules)
-    return _not_meeting(frame, options.leave_out, cells.notes)
+    return _not_meeting(frame, options.leave_out, reader.notations, cells.notes)
 
 
 def _with_parts(columns: Mapping[str, pd.Series], rules: Mapping[str, ColumnRule]) -> pd.DataFrame:
@@ -195,10 +197,12 @@ def _with_parts(columns: Mapping[str, pd.Series], rules: Mapping[str, ColumnRule
     return pd.DataFrame(typed, copy=False)
 
 
-def _not_meeting(frame: pd.DataFrame, conditions: Sequence[str], notes: Notes) -> Flags:
+def _not_meeting(
+    frame: pd.DataFrame, conditions: Sequence[str], notations: Mapping[str, Notation], notes: Notes
+) -> Flags:
     dropped = np.zeros(len(frame), bool)
     for condition in conditions:
-        meeting = rows_meeting(frame, condition)
+        meeting = rows_meeting(frame, condition, notations)
         notes.add(f"Left out {count(int(meeting.sum()), 'row')} where {condition}.")
         dropped |= meeting
     if dropped.all():

@@ -70,9 +70,11 @@ def unguarded(text: str) -> str:
 
 
 def unguarded_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Take off the apostrophes that writing adds. It adds none to a plain number, such as -5."""
     if not compute.any(compute.starts_with(cells, "'")).as_py():
         return cells
-    return compute.replace_substring_regex(cells, _GUARDED, r"\1")
+    bare = compute.replace_substring_regex(cells, _GUARDED, r"\1")
+    return compute.if_else(compute.match_substring_regex(bare, _HARMLESS), cells, bare)
 
 
 def _flat(column: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -111,6 +111,8 @@ def test_text_that_is_mostly_numbers_raises_a_doubt(read, cells, shown):
         ["1***", "2**", "3**", "6**", "7*"],
         ["18-25", "26-35", "36-45", "46-55"],
         ["2WD", "4WD", "4WD"],
+        ["08:00-09:00", "09:00-10:00", "10:00-11:00", "11:00-12:00"],
+        ["1 bed 1 bath", "2 bed 1 bath", "2 bed 2 bath", "3 bed 2 bath"],
     ],
 )
 def test_labels_with_digits_stay_text_without_a_doubt(read, cells):
@@ -292,3 +294,59 @@ def test_a_few_times_are_classes(written):
     path = written(x=ROWS % 3, slot=[("09:00", "12:30", "18:00")[row % 3] for row in ROWS])
     scored = score_table(train_table(path, "slot", **QUICK), path)
     assert scored["prediction"][:3].tolist() == ["09:00:00", "12:30:00", "18:00:00"]
+
+
+def test_a_condition_reads_its_duration_as_the_column_does(written):
+    path = written(lap=["3:07", "4:29", "4:31", "5:02"], y=range(4))
+    for columns in (None, {"lap": "minutes_seconds"}):
+        assert read_table(path, columns=columns, leave_out="lap > 4:30").frame["y"].tolist() == [
+            0,
+            1,
+        ]
+
+
+@pytest.mark.parametrize("cells", [["1w", "2w", "1m", "3m", "6m"], ["3 d", "2 w", "4 m", "11 m"]])
+def test_an_m_among_days_and_weeks_is_not_taken_for_minutes(read, cells):
+    assert read(cells * 5)[0].tolist() == cells * 5
+
+
+def test_an_m_among_hours_and_days_is_a_doubt_unless_a_cell_explains_it(read):
+    found, doubts = read(cells := ["4h", "1d", "1w", "3m"])
+    assert found[3].total_seconds() == 180 and "minutes, not months" in doubts
+    assert read(cells, "duration")[1] == read([*cells, "1h 5m"])[1] == ""
+
+
+@pytest.mark.parametrize("form", ["1{} 1/2", "{}½", "5 ft {} in", "5'{}\"", "1{}:15:00+01:00"])
+def test_values_that_no_type_reads_are_a_doubt(read, form):
+    found, doubts = read(cells := [form.format(digit) for digit in range(1, 7)])
+    assert found.tolist() == cells and "no type reads" in doubts
+    assert read(cells, "category")[1] == ""
+
+
+# The cells, the text that is declared missing, and which cells that blanks.
+LISTS = {
+    "a level": (["1", "2", "1, 2", "3, 4", "5, 6"], "1, 2", [2]),
+    "no such level": (["1", "2", "3, 4", "5, 6"], "1, 2", [0, 1]),
+    "commas": (["1", "998", "999", "5"], "998,999", [1, 2]),
+    "spaces": (["1", "998", "999", "5"], "998 999", [1, 2]),
+    "three": (["1", "7", "8", "9"], "7,8,9", [1, 2, 3]),
+    "thousands": (["9", "999", "9999", "5"], "9,999", [2]),
+    "absent thousands": (["1", "0", "7", "5"], "1,000", []),
+    "a fraction": (["-99,50", "5", "-99", "2,5"], "-99,5", [0]),
+    "an absent fraction": (["1,5", "5", "-99", "2,5"], "-99,5", []),
+}
+
+
+@pytest.mark.parametrize(("cells", "text", "blanked"), LISTS.values(), ids=LISTS)
+def test_a_missing_code_is_a_list_only_if_it_matches_no_cell(read, cells, text, blanked):
+    found, doubts = read(cells, {"missing": text})
+    assert np.flatnonzero(found.isna()).tolist() == blanked
+    assert ("taken as the list" in doubts) == text.startswith("998")
+
+
+def test_a_guarded_cell_is_read_alike_in_training_and_scoring(written):
+    cells = ["'-5", "'-$7", "-$7", *(f"${row}" for row in range(60))]
+    path = written(a=cells, y=range(len(cells)))
+    model = train_table(path, "y", **QUICK)
+    for table in (read_table(path), model.read_for_scoring(path)):
+        np.testing.assert_array_equal(table.frame["a"][:4], [NAN, -7, -7, 0])

@@ -32,12 +32,8 @@ def panel(table: StoredTable, place: Place) -> list[Any]:
 
 
 def _doubt(doubt: str, table: StoredTable, place: Place) -> html.Div:
-    """A doubt about columns starts with a list of their quoted names."""
-    names = [
-        column.name
-        for column in table.columns
-        if any(f", {column.name!r}{after}" in f", {doubt}" for after in (": ", ", ", " and "))
-    ]
+    present = {column.name for column in table.columns}  # a doubt may say that one was skipped
+    names = [name for name in table.reading.doubt_columns.get(doubt, ()) if name in present]
     links = [
         html.A(f"Settings of {name}", href=place.link("data", column=name), className="settle")
         for name in names[:_MOST_LINKS]

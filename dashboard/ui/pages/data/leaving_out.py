@@ -66,14 +66,12 @@ def register(app: Dash, workspace: Workspace) -> None:
     def preview(column: str | None, test: str, value: str | None, ids: dict[str, str]) -> str:
         if (condition := _condition(column, test, value)) is None:
             return ""
-        frame = workspace.datasets.table(ids["data"]).frame
+        table = workspace.datasets.table(ids["data"])
         try:
-            return (
-                f"That is {count(int(rows_meeting(frame, condition).sum()), 'row')} of "
-                f"{len(frame):,}."
-            )
+            meeting = rows_meeting(table.frame, condition, table.reading.notations)
         except EBMError as error:
             return str(error)
+        return f"That is {count(int(meeting.sum()), 'row')} of {table.rows:,}."
 
     @app.callback(
         Output("leave-fault", "children"),
