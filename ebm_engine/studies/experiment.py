@@ -26,6 +26,8 @@ from ebm_engine.training import (
     Observer,
     TrainingSettings,
     check_training,
+    extreme_targets,
+    heaviest_rows,
     ignored_classes,
     loss_for,
     plan_terms,
@@ -199,9 +201,24 @@ def _on_test_rows(model: Model, training: Rows, test: Rows) -> HoldoutMetrics:
     metrics = replace(earlier, training_rows=len(training), test_rows=len(test))
     if not len(test):
         return metrics
-    constant = model.loss.baseline(training.target, training.weights, training.offset)
+    usual = _without_extremes(model, training)
+    constant = model.loss.baseline(usual.target, usual.weights, usual.offset)
     own, baseline = (
         measure(test, score_rows(one, test))
         for one in (model, replace(model, terms=(), intercept=constant))
     )
     return replace(metrics, model=own, baseline=baseline)
+
+
+def _without_extremes(model: Model, rows: Rows) -> Rows:
+    """Leave out the rows that training sets aside, which would make the baseline easy to beat."""
+    if model.settings.get("outliers") != "auto":
+        return rows
+
+    def without(positions: Ints) -> Rows:
+        return rows.take(np.delete(np.arange(len(rows)), positions)) if len(positions) else rows
+
+    rows = without(heaviest_rows(rows, model.loss)[0])
+    if model.classes is not None:
+        return rows
+    return without(extreme_targets(rows, model, score_rows(model, rows).scores).isolated)

@@ -100,6 +100,14 @@ def test_clean_rows_give_the_model_that_keeping_everything_gives(objective):
     assert of_kind("outlier", limited, X, y, sample_weight=weights) == []
 
 
+def test_the_baseline_does_without_the_rows_that_training_set_aside():
+    with pytest.warns(DataWarning, match="Extreme values of cost in 2 rows"):
+        spoiled = train_table(X.assign(cost=mistyped([17, 900], 10_000)), "cost")
+    clean = train_table(X.assign(cost=y), "cost")
+    found, expected = (one._model.test_metrics.baseline["mae"] for one in (spoiled, clean))
+    assert found == pytest.approx(expected, rel=0.01)
+
+
 def test_keep_gives_an_extreme_target_its_say():
     spoiled = mistyped([17], 10_000)
     ebm = Regressor(outliers="keep").fit(X, spoiled)
