@@ -52,6 +52,13 @@ def test_a_filled_value_is_found_though_the_shape_shows_nothing(fill, share, dig
     assert "does not jump" in found.message
 
 
+@pytest.mark.parametrize(("oldest", "kind"), [(85, "suspicious_value"), (98, "capped")])
+def test_a_heap_at_99_is_a_code_unless_the_others_reach_it(oldest, kind):
+    X, y = regression()
+    ages = np.where(X.index % 12 == 0, 99, np.random.default_rng(0).integers(10, oldest, len(X)))
+    assert about(findings_of(X.assign(age=ages), y)) == [(kind, "age", 99)]
+
+
 def test_a_code_in_the_target_is_found():
     X, y = regression()
     assert about(findings_of(X, y.mask(y.index % 20 == 0, -200)))[0] == (

@@ -64,7 +64,9 @@ def _is_code(value: float, rows: int, rest: Floats, counts: Ints, sign: int) -> 
     if is_lone_negative and is_varied:
         return bool(gap >= 5 * np.median(np.diff(rest)) or rows >= 3 * counts[:3].max())
     if is_lone_negative or _NINES.fullmatch(f"{sign * value:.12g}"):
-        return bool(gap >= (0.3 if is_varied else 1.5) * span)
+        # A cap also makes a heap at the end, but the other values run right up to it.
+        is_heap = rows >= 3 * counts[: 2 * _NEIGHBOURS].max() and gap >= np.ptp(rest[:_NEIGHBOURS])
+        return bool(gap >= ((0.1 if is_heap else 0.3) if is_varied else 1.5) * span)
     return bool(is_varied and gap >= span)
 
 
