@@ -71,7 +71,8 @@ def _drift(check: "DataCheck", faults: list[Point]) -> Iterator[Point]:
         if sum(touched for touched, name, _ in faults if name == feature) >= 0.9 * rows:
             continue  # those faults are the drift, and were said
         groups = _lines(check.groups[check.groups["feature"] == feature])
-        most = max(groups, key=lambda group: round(group["new"] - group["training"], 9))
+        changes = [round(group["new"] - group["training"], 9) for group in groups]
+        most = groups[changes.index(max(changes, key=lambda change: (abs(change), change)))]
         yield (
             rows,
             feature,

@@ -55,6 +55,13 @@ def test_rows_like_the_training_rows_seldom_raise_an_alarm(churn, rows):
     }
 
 
+def test_the_drift_sentence_names_the_largest_change_even_if_it_is_a_fall():
+    X = pd.DataFrame({"kind": list("abcd") * 250})
+    model = ExplainableBoostingRegressor().fit(X, X["kind"].map(ord))._fitted
+    sentence = check_frame(model, X[X["kind"] != "c"]).sentences()[0]
+    assert sentence.endswith("'c' went from 25% to 0% of the rows.")
+
+
 def test_a_gross_change_shows_even_in_a_small_file(churn):
     table = simulated.churn_table(200, seed=1).query("step > 1")[:30]
     first, last = check_frame(churn._fitted, table).sentences()
