@@ -139,7 +139,21 @@ def split_sentence(model: Model) -> str:
     if model.schema.exposure:
         guess = f"the overall rate, times {model.schema.exposure.name}"
     rows = rows_sentence(model.test_metrics or HoldoutMetrics())
-    return f"{rows}{split}{weights_remark(model)} “No model” always predicts {guess}."
+    baseline = f"“No model” always predicts {guess}."
+    return f"{rows}{split}{weights_remark(model)} {baseline}{_cutoff_remark(model)}"
+
+
+def _cutoff_remark(model: Model) -> str:
+    if model.cutoff == 0.5:
+        return ""
+    said = f" Accuracy and F1 use the saved cut-off, {percent(model.cutoff)}."
+    accuracy = (model.test_metrics or HoldoutMetrics()).baseline.get("accuracy")
+    if accuracy is not None and accuracy < 0.5:
+        said += (
+            " With it, “No model” always names the rarer class; always naming the other is right "
+            f"in {percent(1 - accuracy)} of the rows."
+        )
+    return said
 
 
 def objective_sentence(model: Model) -> str:

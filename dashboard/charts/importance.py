@@ -53,7 +53,7 @@ def importance_figure(
     shown = (matching if show_all else matching.head(TOP)).reset_index(drop=True)
     covered = shown["importance"].sum() / (table["importance"].sum() or 1)
     scope = (
-        f"All {len(table):,} {noun}s"
+        (f"All {len(table):,} {noun}s" if len(table) > 1 else f"The only {noun}")
         if len(shown) == len(table)
         else f"{len(shown):,} of {len(table):,} {noun}s, with {covered:.0%} of the importance"
     )

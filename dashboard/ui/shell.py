@@ -14,8 +14,10 @@ from dashboard.ui.components.messages import empty_state
 from dashboard.ui.components.unsaved import unsaved_edits
 from dashboard.ui.pages import PAGES
 from dashboard.web.visit import current_user
-from dashboard.wording import explain
+from dashboard.wording import explain, shortened
 from ebm_engine import EBMError
+
+_LETTERS_IN_A_CHOOSER = 24
 
 
 def layout() -> html.Div:
@@ -84,6 +86,8 @@ def _fill_header(workspace: Workspace, place: Place) -> None:
         if item.data == place.ids["data"] or item.data not in datasets
     ]
     for name, choices in (("data", datasets), ("model", {item.id: item.name for item in models})):
+        if (current := place.ids[name]) in choices:  # the closed menu would cut off its "v2"
+            choices[current] = shortened(choices[current], _LETTERS_IN_A_CHOOSER)
         options = [{"value": value, "label": label} for value, label in choices.items()]
         set_props(f"current-{name}", {"options": options, "value": place.ids[name]})
 

@@ -3,6 +3,7 @@
 from ebm_engine.evaluation.drift.check import DataCheck
 from ebm_engine.evaluation.drift.stability import LARGE, MODERATE
 from ebm_engine.evaluation.drift.tally import check_frame
+from ebm_engine.evaluation.findings.columns import ROWS_FOR_COLUMN_CHECKS
 from ebm_engine.evaluation.findings.ranking import find_all
 from ebm_engine.evaluation.impact import RowChanges, row_changes, validation_changes
 from ebm_engine.evaluation.measuring import known_targets, unweighted_remark
@@ -34,6 +35,7 @@ __all__ = [
     "LARGE",
     "METRIC_NAMES",
     "MODERATE",
+    "ROWS_FOR_COLUMN_CHECKS",
     "WHY_UNDEFINED",
     "DataCheck",
     "Performance",

@@ -63,6 +63,9 @@ def test_a_purpose_costs_and_a_note_are_kept(analyst, browser, stored, model_id)
     analyst.sees(f"Total cost on the test rows: {false + 40 * missed}.", "#cutoff-cost")
     assert analyst.plot("roc")[0]["Cut-off"]["y"] == [pytest.approx(found / (found + missed))]
 
+    analyst.go_to("summary")
+    analyst.sees(f"use the saved cut-off, {stored.models.model(model_id).cutoff:.1%}.")
+
     analyst.go_to("features")
     analyst.choose("feature", "wave")
     analyst.switch("edit-mode", "Edit")

@@ -11,6 +11,7 @@ from dashboard.storage.models import dismissal
 from dashboard.ui.components.jobs import launch
 from dashboard.wording import FINDING_NAMES
 from ebm_engine import Finding
+from ebm_engine.evaluation import ROWS_FOR_COLUMN_CHECKS
 from ebm_engine.model import CAPPED, INFORMATIVE_MISSING, Model, class_names
 from ebm_engine.text import number_text
 
@@ -72,6 +73,11 @@ def _content(workspace: Workspace, place: Place) -> list[Any]:
         if findings
         else "No sign of filled-in values, outliers, leaks, identifiers, twin columns or thin data."
     )
+    if model.terms and model.terms[0].counts.sum() < ROWS_FOR_COLUMN_CHECKS:
+        unchecked = (
+            f"Leaks and twin columns are sought only in {ROWS_FOR_COLUMN_CHECKS} rows or more."
+        )
+        about = f"{about if findings else 'So few rows can hide any fault.'} {unchecked}"
     heading = html.Div(
         [html.H2(f"Findings ({len(current)})"), html.P(about, className="muted")], className="split"
     )

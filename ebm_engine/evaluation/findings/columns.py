@@ -22,7 +22,8 @@ from ebm_engine.model import (
 )
 from ebm_engine.text import listing
 
-_MOST_ROWS, _MOST_CELLS, _LEAST_ROWS = 20_000, 2_000_000, 50
+ROWS_FOR_COLUMN_CHECKS = 50
+_MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
 # Good predictors come in company. A leak explains nearly all, or much and far more than the rest.
 _LEAK_ALONE, _LEAK_AHEAD, _LEAD = 0.9, 0.7, 2.0
 _SAME_ORDER, _SAME_INFORMATION = 0.98, 0.95
@@ -30,7 +31,7 @@ _SAME_ORDER, _SAME_INFORMATION = 0.98, 0.95
 
 def column_findings(model: Model, rows: Rows, target_codes: Floats) -> Iterator[Finding]:
     yield from _identifiers(model, rows)
-    if len(rows) >= _LEAST_ROWS and model.terms:
+    if len(rows) >= ROWS_FOR_COLUMN_CHECKS and model.terms:
         sample = rows.sample(min(_MOST_ROWS, max(2000, _MOST_CELLS // len(model.features))))
         bins = {
             position: np.where(found == UNSEEN, model.features[position].n_bins, found)

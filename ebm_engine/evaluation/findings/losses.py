@@ -80,8 +80,9 @@ def _outlier(
     said = (
         f"{'Rows' if many else 'Row'} {_joined([str(at + 1) for at in positions])} "
         f"{'make' if many else 'makes'} up {'over 99%' if share > 0.99 else f'{share:.0%}'} of the "
-        f"loss. There, {name} is {_joined([number_text(value, 7) for value in own])}, while "
-        f"elsewhere it runs from {number_text(rest.min())} to {number_text(rest.max())}. {advice}"
+        f"loss, which adds up the model's errors. There, {name} is "
+        f"{_joined([number_text(value, 7) for value in own])}, while elsewhere it runs from "
+        f"{number_text(rest.min())} to {number_text(rest.max())}. {advice}"
     )
     furthest = float(own[np.abs(own - np.median(rest)).argmax()])
     conditions = _conditions(name, own, rest)

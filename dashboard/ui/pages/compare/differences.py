@@ -40,6 +40,10 @@ _OTHER_ROWS = (
     "These models were not tested on the same rows and target, so their figures do not compare "
     "directly."
 )
+_FEWER_ROWS = (
+    "Rows that are left out no longer count in the out-of-bag loss, and leaving any out draws new "
+    "test rows. So neither a fall nor a rise here shows a better model: compare the shapes below."
+)
 _NO_ROWS = "Without the data of both, it cannot be checked that they were tested on the same rows."
 
 
@@ -107,6 +111,7 @@ def metrics_table(
     if not gaps:
         kept = {data.id for data in workspace.datasets.listing()}
         said.append(_OTHER_ROWS if all(item.data in kept for item in items) else _NO_ROWS)
+        said += [_FEWER_ROWS] * (_conditions(models[0]) != _conditions(models[1]))
     elif models[0].loss.objective != models[1].loss.objective:
         said.append(_OTHER_OBJECTIVE)
     is_by_time = any(map(time_column, models))
@@ -123,6 +128,10 @@ def _cautions(models: list[Model], names: list[str]) -> list[str]:
             for column in sorted(_leaks(model) - _leaks(other))
         ]
     return said
+
+
+def _conditions(model: Model) -> tuple[str, ...]:
+    return file.options.leave_out if (file := model.schema.training_file) else ()
 
 
 def _leaks(model: Model) -> set[str]:

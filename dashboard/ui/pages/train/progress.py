@@ -20,6 +20,7 @@ from dashboard.ui.components.metrics import metric_cards
 from dashboard.ui.components.watcher import training_watcher
 from dashboard.wording import rows_sentence
 from ebm_engine import EBMError
+from ebm_engine.model import NO_SIGNAL
 
 
 def panel(workspace: Workspace, place: Place, run: RunRecord | None) -> html.Section:
@@ -113,6 +114,7 @@ def _result(workspace: Workspace, place: Place, item: ModelRecord) -> list[Any]:
         metric_cards(model),
         html.P(f"{item.name}. {rows_sentence(model.test_metrics)}", className="muted"),
         *(notice(warning, "doubt") for warning in history.warnings),
+        *(notice(one.message, "doubt") for one in model.findings or () if one.kind == NO_SIGNAL),
         chart("loss"),
         html.Div(replay, hidden=not (history.shapes and history.frames)),
         dcc.Store(id="replay-model", data=item.id),
