@@ -113,13 +113,8 @@ class NumberReader:
                 values = column.cast(kind).to_numpy()
             except pa.ArrowInvalid:
                 continue
-            if kind == pa.int64() or not np.any(values > np.floor(values)):
-                lengths = compute.binary_length(column)
-                padded = compute.and_(compute.starts_with(column, "0"), compute.greater(lengths, 1))
-                is_odd = compute.any(padded).as_py() or (compute.max(lengths).as_py() or 0) > 15
-                if is_odd and (kind == pa.int64() or not forced):
-                    return None
-            return Parsed(values)
+            may_be_codes = kind == pa.int64() or not (forced or _has_fractions(values))
+            return None if may_be_codes and _is_padded_or_long(column) else Parsed(values)
         return None
 
     def _read_nearly_plain(self, column: pa.ChunkedArray) -> Parsed | None:
@@ -232,6 +227,18 @@ class NumberReader:
         if digits[valid].str.contains(f"[{other}' ]").any():
             parsed.remarks.append("separators of thousands were dropped.")
         return values
+
+
+def _has_fractions(values: Floats) -> bool:
+    return any(np.any(part > np.floor(part)) for part in (values[:SAMPLE], values))
+
+
+def _is_padded_or_long(column: pa.ChunkedArray) -> bool:
+    lengths = compute.binary_length(column)
+    after_zero = lengths.filter(compute.starts_with(column, "0"))
+    return bool(
+        (compute.max(after_zero).as_py() or 0) > 1 or (compute.max(lengths).as_py() or 0) > 15
+    )
 
 
 def _whole_if_possible(values: Floats) -> Floats | Ints:

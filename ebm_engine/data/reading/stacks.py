@@ -58,10 +58,12 @@ def find_next_table(grid: Grid, gaps: Ints, known_header: Row) -> NextTable | No
     `gaps` lists the rows that follow an empty one, and `known_header` was seen to follow one.
     """
     typed, candidates = _value_columns(grid), set(islice(grid.odd, _MOST_CANDIDATES))
-    for j in typed[:2]:
+    for j in typed:
         is_wordy = compute.greater_equal(compute.ascii_ltrim_whitespace(grid.columns[j]), "A")
+        if not compute.any(is_wordy).as_py():
+            continue
         if len(typed) > 1:  # a row of NA is no header
-            differs = compute.not_equal(*(grid.columns[k] for k in typed[:2])).fill_null(True)
+            differs = compute.not_equal(*(grid.columns[k] for k in typed)).fill_null(True)
             is_wordy = compute.and_(is_wordy, differs)
         candidates.update(np.flatnonzero(is_wordy.fill_null(False))[:_MOST_CANDIDATES].tolist())
     narrow = Grid(grid.columns[: max([_COLUMNS_COMPARED, *typed]) + 1], grid.odd)
