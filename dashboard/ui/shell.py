@@ -78,6 +78,12 @@ def _content(workspace: Workspace, place: Place) -> Any:
     return [*parts, *with_text_kept(page.module.layout(workspace, place), place.visit)]
 
 
+def _option(item: str, name: str, *, is_chosen: bool) -> dict[str, str]:
+    # The closed menu would cut off the end of a long name, where its "v2" stands.
+    label = shortened(name, _LETTERS_IN_A_CHOOSER) if is_chosen else name
+    return {"value": item, "label": label, "title": name, "search": name}
+
+
 def _fill_header(workspace: Workspace, place: Place) -> None:
     datasets = {item.id: item.name for item in workspace.datasets.items()}
     models = [
@@ -86,9 +92,10 @@ def _fill_header(workspace: Workspace, place: Place) -> None:
         if item.data == place.ids["data"] or item.data not in datasets
     ]
     for name, choices in (("data", datasets), ("model", {item.id: item.name for item in models})):
-        if (current := place.ids[name]) in choices:  # the closed menu would cut off its "v2"
-            choices[current] = shortened(choices[current], _LETTERS_IN_A_CHOOSER)
-        options = [{"value": value, "label": label} for value, label in choices.items()]
+        options = [
+            _option(item, label, is_chosen=item == place.ids[name])
+            for item, label in choices.items()
+        ]
         set_props(f"current-{name}", {"options": options, "value": place.ids[name]})
 
 
