@@ -11,6 +11,7 @@ from typing import Any
 from ebm_engine import EBMError
 from ebm_engine.explain import RowAccount
 from ebm_engine.model import (
+    CANCELLING,
     CAPPED,
     IDENTIFIER,
     INFORMATIVE_MISSING,
@@ -20,10 +21,13 @@ from ebm_engine.model import (
     REDUNDANT,
     SUSPICIOUS_VALUE,
     THIN_DATA,
+    TOO_GOOD,
     HoldoutMetrics,
     Model,
     outcome_name,
+    target_title,
 )
+from ebm_engine.model import percent as percent
 from ebm_engine.text import count, number_text
 from ebm_engine.training import BINNING, COMPILING, FINISHING, MAINS, PAIRS, RANKING
 
@@ -41,6 +45,8 @@ STAGE_NAMES = {
 
 FINDING_NAMES = {
     LEAK: "Leak",
+    TOO_GOOD: "Too good to be true",
+    CANCELLING: "Effects cancel",
     SUSPICIOUS_VALUE: "Suspicious value",
     OUTLIER: "Outlier",
     NO_SIGNAL: "No signal",
@@ -97,13 +103,6 @@ def difference_text(name: str, value: float) -> str:
 
 def signed(value: float, digits: int = 4) -> str:
     return ("+" if value >= 0 else "\u2212") + number_text(abs(value), digits)
-
-
-def percent(share: float) -> str:
-    """Format a share as a percentage, without ever rounding it to certainty."""
-    if 0 < share < 0.0005:
-        return "under 0.1%"
-    return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
 def rows_sentence(measured: HoldoutMetrics) -> str:
@@ -177,7 +176,7 @@ def moment_text(when: str) -> str:
 
 def subject_name(model: Model) -> str:
     """Name what the model predicts."""
-    return model.target_name or "a class" if model.is_multiclass else outcome_name(model)
+    return target_title(model) or "a class" if model.is_multiclass else outcome_name(model)
 
 
 def score_name(model: Model, klass: int = 0) -> str:

@@ -14,6 +14,7 @@ from ebm_engine.estimators import (
     score_table,
     simplify,
     suggest_cutoff,
+    suggest_groups,
     train_table,
     tune,
 )
@@ -52,6 +53,7 @@ __all__ = [
     "score_table",
     "simplify",
     "suggest_cutoff",
+    "suggest_groups",
     "train_table",
     "tune",
 ]

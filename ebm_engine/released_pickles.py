@@ -46,7 +46,8 @@ class _ReleasedModel:
             "recipe": recipe,
             "test_metrics": msgspec.convert(state["test_metrics"], HoldoutMetrics | None),
         }
-        _become(self, Model(**{one.name: state[one.name] for one in fields(Model)}))
+        known = state.keys() & {one.name for one in fields(Model)}
+        _become(self, Model(**{name: state[name] for name in known}))
 
 
 class _ReleasedTweedie(TweedieDeviance):

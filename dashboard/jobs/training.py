@@ -13,7 +13,7 @@ from dashboard.storage.records import (
     TrainRun,
 )
 from dashboard.storage.status import CurvePoint, Signal, Status
-from ebm_engine import DataWarning, Progress
+from ebm_engine import DataWarning, EBMError, Progress
 from ebm_engine.arrays import Floats
 from ebm_engine.model import REGRESSION, LogLoss, Model, ReadOptions
 from ebm_engine.studies import refit_on_all_rows, run_experiment
@@ -92,6 +92,15 @@ class TrainingTask:
             datasets.update(run.data, reading=reading)
         self._run = structs.replace(run, reading=reading)
 
+    def _earlier_model(self) -> Model | None:
+        """Find the model whose captions and groups carry over: this one's origin, or the newest."""
+        models, run = self._workspace.models, self._run
+        own = [item.id for item in models.items() if item.data == run.data]
+        try:
+            return models.model(run.before if run.before in own else own[0]) if own else None
+        except EBMError:  # a damaged model need not stop a new one
+            return None
+
     def work(self) -> None:
         if self._run.read_with:
             self._read_again(self._run.read_with)
@@ -104,7 +113,8 @@ class TrainingTask:
                 model = models.model(run.refit_of)
                 experiment = refit_on_all_rows(table.frame, model, self._settings, self._observe)
             else:
-                experiment = run_experiment(table.frame, *request, self._observe, run.cutoff)
+                like = self._earlier_model()
+                experiment = run_experiment(table.frame, *request, self._observe, run.cutoff, like)
         if run.purpose:
             experiment = replace(experiment, model=replace(experiment.model, purpose=run.purpose))
         remarks = [str(warning.message) for warning in caught if warning.category is DataWarning]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats, Ints, Labels
-from ebm_engine.model import Loss, Model, Schema, class_columns
+from ebm_engine.model import Loss, Model, Schema, class_columns, with_cell_means, with_influences
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +69,13 @@ class Rows:
         """Return the scores of the best model that has no features."""
         scores = np.zeros_like(self.target) + loss.baseline(self.target, self.weights, self.offset)
         return scores if self.offset is None else scores + self.offset
+
+    def observed_by(self, model: Model) -> Model:
+        """Return the model with these rows' means in its terms, and its features' influences."""
+        bins = model.bins(self.features)
+        with np.errstate(over="ignore", invalid="ignore"):  # a wild value may overflow a mean
+            model = with_cell_means(model, bins, self.target, self.weights, self.offset)
+            return with_influences(model, bins, len(self), self.weights, self.offset)
 
     def losses(self, model: Model, scores: Floats) -> Floats:
         return model.loss.row_losses(self.target, scores) + model.loss.constant_part(self.target)

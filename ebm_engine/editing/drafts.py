@@ -9,7 +9,7 @@ import numpy as np
 
 from ebm_engine.arrays import Floats
 from ebm_engine.editing.actions import carry_out, term_index
-from ebm_engine.model import MONOTONIZE, REMOVE, SET, Edit, Model, Revision
+from ebm_engine.model import MONOTONIZE, REMOVE, SET, Edit, Model, Revision, without_measurements
 from ebm_engine.text import number_text
 
 
@@ -24,7 +24,7 @@ class Draft:
     def with_edit(self, edit: Edit) -> "Draft":
         saved = [one for revision in self.model.revisions for one in revision.edits]
         model, change = carry_out(self.model, edit, [*saved, *self.edits])
-        return Draft(model, (*self.edits, edit), (*self.changes, change))
+        return Draft(without_measurements(model), (*self.edits, edit), (*self.changes, change))
 
     def is_changed_by(self, edit: Edit) -> bool:
         """Say whether the edit is worth recording.

@@ -1,11 +1,12 @@
 """The public API: thin scikit-learn classes, and the functions that take them."""
 
+from ebm_engine.estimators.advice import counterfactuals
 from ebm_engine.estimators.classifier import ExplainableBoostingClassifier
+from ebm_engine.estimators.grouping import suggest_groups
 from ebm_engine.estimators.loading import load_model
 from ebm_engine.estimators.questions import (
     check_data,
     compare,
-    counterfactuals,
     diagnose,
     evaluate,
     simplify,
@@ -27,6 +28,7 @@ __all__ = [
     "score_table",
     "simplify",
     "suggest_cutoff",
+    "suggest_groups",
     "train_table",
     "tune",
 ]

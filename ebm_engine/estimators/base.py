@@ -13,20 +13,22 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
-from ebm_engine.arrays import Flags, Floats, InitScore, Ints, Labels, TableLike
+from ebm_engine.arrays import Flags, Floats, InitScore, Ints, Label, Labels, TableLike
 from ebm_engine.data import (
     Rows,
     Table,
     checked_offset,
     checked_weights,
+    exposure_offset,
     group_codes,
     one_per_row,
+    role_column,
     scoring_frame,
     training_frame,
 )
 from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.estimators.callbacks import observer_for
-from ebm_engine.estimators.edits import Editable
+from ebm_engine.estimators.presenting import Presentable
 from ebm_engine.explain import (
     GlobalExplanation,
     LocalExplanation,
@@ -34,7 +36,14 @@ from ebm_engine.explain import (
     plug_in,
 )
 from ebm_engine.export import FORMATS, export_model
-from ebm_engine.model import WITHOUT_INIT_SCORE, ReadOptions, Schema, Target, write_model
+from ebm_engine.model import (
+    WITHOUT_INIT_SCORE,
+    ReadOptions,
+    Schema,
+    Target,
+    label_position,
+    write_model,
+)
 from ebm_engine.scoring import Outputs, read_for_scoring, score, warn_of_novelty
 from ebm_engine.text import listing
 from ebm_engine.training import TrainingSettings, loss_for, train
@@ -94,7 +103,7 @@ SHARED_PARAMETERS = """
 """
 
 
-class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-learn has no types
+class BaseEBM(Presentable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-learn has no types
     _sorts_classes = False  # set by `load_model`, for a model whose classes are in another order
     outliers = TrainingSettings.outliers  # the first release's pickles lack it
 
@@ -222,6 +231,14 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
             warn(f"{WITHOUT_INIT_SCORE} Pass init_score.")
         return self._given_offset(X, rows, init_score)
 
+    def _own_offset(self, X: Any, rows: int, init_score: Any, warns: bool = True) -> Floats | None:
+        """Give the `init_score`, or else the log of the model's exposure if X has that."""
+        model = self._fitted
+        exposure = role_column(model, X, model.schema.exposure) if init_score is None else None
+        if exposure is not None:
+            return exposure_offset(exposure)
+        return (self._offset if warns else self._given_offset)(X, rows, init_score)
+
     def _outputs(self, X: Any, init_score: Any) -> Outputs:
         frame = self._frame(X)
         outputs = score(self._model, frame, self._offset(X, len(frame), init_score))
@@ -266,6 +283,63 @@ class BaseEBM(Editable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lea
         frame = self._frame(X)
         warn_of_novelty(self._model, frame, bins := self._model.bins(frame))
         return self._without_lone_class(self._shown(self._model.contributions(bins, len(frame))))
+
+    def contributions(
+        self,
+        X: TableLike,
+        by: str = "term",
+        scale: str = "score",
+        *,
+        class_label: Label | None = None,
+        init_score: InitScore | None = None,
+    ) -> pd.DataFrame:
+        """Split each row's prediction into a baseline and what each term, feature or group adds.
+
+        Parameters
+        ----------
+        X : DataFrame, array or list of rows
+            The rows. A model of a table finds its own exposure here.
+        by : {"term", "feature", "group"}, default="term"
+            A pair is shared equally between its two features. `set_groups` makes groups.
+        scale : {"score", "outcome"}, default="score"
+            A row adds up to its score, or to the predicted amount or the class's probability.
+        class_label : label, optional
+            The class: by default the second of two, or each row's predicted one among more.
+        init_score : array-like or fitted estimator, optional
+            The known part of each row's score, as in `fit`. It takes the place of any exposure.
+
+        Returns
+        -------
+        DataFrame
+            `baseline`, which is the prediction with no contributions at the row's own exposure or
+            `init_score`, and then a column for each term, feature or group.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from ebm_engine import ExplainableBoostingRegressor
+        >>> X, y = load_diabetes(as_frame=True, return_X_y=True)
+        >>> ebm = ExplainableBoostingRegressor(objective="gamma_deviance").fit(X[:300], y[:300])
+        >>> parts = ebm.contributions(X, by="feature", scale="outcome")
+        >>> bool(abs(parts.sum(axis=1) - ebm.predict(X)).max() < 1e-9)
+        True
+        """
+        model, frame = self._fitted, self._frame(X)
+        if class_label is not None and model.classes is None:
+            raise ParameterError(
+                "class_label needs a classifier, and this model predicts a number."
+            )
+        wanted = None if class_label is None else label_position(model, class_label)
+        outputs = score(model, frame, self._own_offset(X, len(frame), init_score))
+        warn_of_novelty(model, frame, outputs.bins)
+        found = outputs.break_down(by, scale, wanted if model.is_multiclass else None)
+        if model.is_binary and wanted == 0:
+            found = found.of_first_class()
+        return pd.DataFrame(
+            np.column_stack([found.baseline, found.effects]),
+            X.index if isinstance(X, pd.DataFrame) else None,
+            ["baseline", *(part.name for part in found.parts)],
+        )
 
     def term_importances(self, importance_type: str = "avg_weight") -> Floats:
         """Measure how much each term matters.

@@ -14,7 +14,6 @@ from ebm_engine.data import (
     as_trained,
     checked_weights,
     class_labels,
-    exposure_offset,
     finite_numbers,
     group_codes,
     in_known_spelling,
@@ -57,7 +56,7 @@ def labelled_rows(
         target_values(schema.target, model.classes, cells),
         model.classes,
         _weights(model, X, size, sample_weight, for_metrics),
-        _offset(ebm, X, size, init_score, for_metrics),
+        ebm._own_offset(X, size, init_score, for_metrics),
         None if groups is None else group_codes(one_per_row(groups, "groups", size)),
     )
     if schema.training_file is None:
@@ -92,11 +91,3 @@ def _weights(model: Model, X: Any, size: int, sample_weight: Any, warns: bool) -
     if warns:
         warn(unweighted_remark(weight))
     return None
-
-
-def _offset(ebm: BaseEBM, X: Any, size: int, init_score: Any, warns: bool) -> Floats | None:
-    model = ebm._fitted
-    exposure = role_column(model, X, model.schema.exposure) if init_score is None else None
-    if exposure is not None:
-        return exposure_offset(exposure)
-    return (ebm._offset if warns else ebm._given_offset)(X, size, init_score)

@@ -5,6 +5,7 @@ from ebm_engine.evaluation.drift.stability import LARGE, MODERATE
 from ebm_engine.evaluation.drift.tally import check_frame
 from ebm_engine.evaluation.findings.columns import ROWS_FOR_COLUMN_CHECKS
 from ebm_engine.evaluation.findings.ranking import find_all
+from ebm_engine.evaluation.findings.together import related_features
 from ebm_engine.evaluation.impact import RowChanges, row_changes, validation_changes
 from ebm_engine.evaluation.measuring import known_targets, unweighted_remark
 from ebm_engine.evaluation.metrics import (
@@ -52,6 +53,7 @@ __all__ = [
     "known_targets",
     "mean_estimate",
     "measure",
+    "related_features",
     "row_changes",
     "score_chunks",
     "score_file",

@@ -6,19 +6,21 @@ from ebm_engine.explain.counterfactuals import (
     changed_row,
     find_counterfactuals,
 )
-from ebm_engine.explain.explanations import (
-    GlobalExplanation,
+from ebm_engine.explain.global_explanation import GlobalExplanation
+from ebm_engine.explain.importance import (
+    feature_importance_table,
+    importance_table,
+    influence_table,
+)
+from ebm_engine.explain.local_explanation import (
     LocalExplanation,
     explained_model,
     explained_row,
 )
+from ebm_engine.explain.pairs import pair_scores, pair_table
 from ebm_engine.explain.plug_ins import plug_in
 from ebm_engine.explain.rows import RowAccount, account_for_row, reasons_sentence
 from ebm_engine.explain.terms import (
-    feature_importance_table,
-    importance_table,
-    pair_scores,
-    pair_table,
     shape_table,
 )
 
@@ -35,6 +37,7 @@ __all__ = [
     "feature_importance_table",
     "find_counterfactuals",
     "importance_table",
+    "influence_table",
     "pair_scores",
     "pair_table",
     "plug_in",

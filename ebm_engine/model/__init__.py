@@ -1,5 +1,20 @@
 """The fitted model: its terms, loss and schema, and its file."""
 
+from ebm_engine.model.attribution import (
+    BY_FEATURE,
+    BY_GROUP,
+    BY_TERM,
+    DIVISIONS,
+    OUTCOME,
+    SCALES,
+    SCORE,
+    Breakdown,
+    Part,
+    break_down,
+    parts_of,
+    scores_by_part,
+)
+from ebm_engine.model.captions import captioned_columns, known_codes, with_captions, worded_like
 from ebm_engine.model.columns import (
     as_array,
     as_clock,
@@ -35,6 +50,7 @@ from ebm_engine.model.features import (
 )
 from ebm_engine.model.file import read_model, stored_recipe, write_model
 from ebm_engine.model.findings import (
+    CANCELLING,
     CAPPED,
     FINDING_KINDS,
     IDENTIFIER,
@@ -46,16 +62,22 @@ from ebm_engine.model.findings import (
     SUSPICIOUS_VALUE,
     THIN_DATA,
     THIN_ROWS,
+    TOO_GOOD,
     Finding,
 )
+from ebm_engine.model.grouping import group_name, with_groups, with_suggested_groups
 from ebm_engine.model.holdout import HoldoutMetrics, Metrics
+from ebm_engine.model.influences import Influence
 from ebm_engine.model.keys import class_position, label_position, term_position
 from ebm_engine.model.labels import (
     axis_labels,
     bins_by_position,
     class_names,
+    class_outcome,
+    class_titles,
     outcome_name,
     outcome_words,
+    target_title,
     value_texts,
 )
 from ebm_engine.model.links import Link
@@ -74,6 +96,20 @@ from ebm_engine.model.losses.squared_error import SquaredError
 from ebm_engine.model.losses.tweedie import TweedieDeviance
 from ebm_engine.model.migration import inferred_schema
 from ebm_engine.model.model import Model, checked_cutoff
+from ebm_engine.model.observing import with_cell_means, with_influences, without_measurements
+from ebm_engine.model.presenting import (
+    amount_text,
+    axis_title,
+    change_text,
+    finding_text,
+    outcome_unit,
+    percent,
+    retitled,
+    shown_labels,
+    shown_value,
+    size_text,
+    with_unit,
+)
 from ebm_engine.model.read_options import (
     COLUMN_TYPES,
     DATE_PARTS,
@@ -88,6 +124,7 @@ from ebm_engine.model.read_options import (
 from ebm_engine.model.recipe import CLASSIFICATION, REGRESSION, TASKS, THRESHOLD_TESTS, Recipe
 from ebm_engine.model.schema import (
     WITHOUT_INIT_SCORE,
+    Caption,
     Column,
     ColumnKind,
     DerivedColumn,
@@ -98,14 +135,19 @@ from ebm_engine.model.schema import (
     table_schema,
 )
 from ebm_engine.model.spellings import level_aliases
-from ebm_engine.model.terms import BAND_WIDTH, Bins, Term
+from ebm_engine.model.terms import BAND_WIDTH, Bins, Term, rounded
 
 __all__ = [
     "BAND_WIDTH",
+    "BY_FEATURE",
+    "BY_GROUP",
+    "BY_TERM",
+    "CANCELLING",
     "CAPPED",
     "CLASSIFICATION",
     "COLUMN_TYPES",
     "DATE_PARTS",
+    "DIVISIONS",
     "FEATURE_KINDS",
     "FINDING_KINDS",
     "FLATTEN",
@@ -120,10 +162,13 @@ __all__ = [
     "OBJECTIVES",
     "OBJECTIVE_WITH_EXPOSURE",
     "ONLY_MISSING",
+    "OUTCOME",
     "OUTLIER",
     "REDUNDANT",
     "REGRESSION",
     "REMOVE",
+    "SCALES",
+    "SCORE",
     "SEPARATORS",
     "SET",
     "SHIFT",
@@ -133,10 +178,13 @@ __all__ = [
     "THIN_DATA",
     "THIN_ROWS",
     "THRESHOLD_TESTS",
+    "TOO_GOOD",
     "UNSEEN",
     "USUAL_OBJECTIVE",
     "WITHOUT_INIT_SCORE",
     "Bins",
+    "Breakdown",
+    "Caption",
     "Column",
     "ColumnKind",
     "ColumnRule",
@@ -146,12 +194,14 @@ __all__ = [
     "Finding",
     "Habits",
     "HoldoutMetrics",
+    "Influence",
     "Link",
     "LogLoss",
     "Loss",
     "Metrics",
     "Model",
     "Notation",
+    "Part",
     "ReadOptions",
     "Recipe",
     "Revision",
@@ -165,6 +215,7 @@ __all__ = [
     "Threshold",
     "TrainingFile",
     "TweedieDeviance",
+    "amount_text",
     "as_array",
     "as_clock",
     "as_frame",
@@ -173,29 +224,56 @@ __all__ = [
     "as_positions",
     "as_seconds",
     "axis_labels",
+    "axis_title",
     "bins_by_position",
     "bins_of_numbers",
+    "break_down",
+    "captioned_columns",
+    "change_text",
     "checked_cutoff",
     "class_columns",
     "class_names",
+    "class_outcome",
     "class_position",
+    "class_titles",
     "clock_column",
     "every_loss",
     "find_loss",
     "find_objective",
+    "finding_text",
+    "group_name",
     "infer_kind",
     "inferred_schema",
     "is_for_classes",
+    "known_codes",
     "label_position",
     "level_aliases",
     "outcome_name",
+    "outcome_unit",
     "outcome_words",
     "part_name",
+    "parts_of",
+    "percent",
     "read_model",
+    "retitled",
+    "rounded",
+    "scores_by_part",
+    "shown_labels",
+    "shown_value",
+    "size_text",
     "stored_recipe",
     "table_schema",
+    "target_title",
     "temporal_kind",
     "term_position",
     "value_texts",
+    "with_captions",
+    "with_cell_means",
+    "with_groups",
+    "with_influences",
+    "with_suggested_groups",
+    "with_unit",
+    "without_measurements",
+    "worded_like",
     "write_model",
 ]

@@ -19,6 +19,7 @@ from ebm_engine.model.edits import Revision
 from ebm_engine.model.features import FEATURE_KINDS, Feature
 from ebm_engine.model.findings import FIRST_FINDING_KINDS, Finding
 from ebm_engine.model.holdout import HoldoutMetrics
+from ebm_engine.model.influences import Influence
 from ebm_engine.model.losses.registry import find_loss
 from ebm_engine.model.migration import inferred_schema
 from ebm_engine.model.model import Model
@@ -52,6 +53,7 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
         "schema": schema,
         "test_metrics": model.test_metrics and _metrics_entry(model.test_metrics),
         **_findings_entries(model.findings),
+        "influences": to_builtins(model.influences),
         "purpose": model.purpose,
         "edit_history": [asdict(revision) for revision in model.revisions],
         "features": [_feature_entry(feature) for feature in model.features],
@@ -105,6 +107,9 @@ def _term_entry(term: Term) -> dict[str, Any]:
         "spread": term.standard_errors,
         "counts": term.counts,
         "observed": term.observed,
+        "predicted": term.predicted,
+        "exposures": term.exposures,
+        "bag_differences": term.bag_differences,
         "weights": term.weights,
         "edited": None if term.edited is None else term.edited.astype(int),
     }
@@ -223,7 +228,15 @@ def _model(document: dict[str, Any]) -> Model:
         convert(document.get("all_findings", document.get("findings")), tuple[Finding, ...] | None),
         convert(document["edit_history"], tuple[Revision, ...]),
         str(document["purpose"]),
+        _influences(document.get("influences", ()), width),
     )
+
+
+def _influences(entries: Any, width: int) -> tuple[Influence, ...]:
+    found: tuple[Influence, ...] = convert(entries, tuple[Influence, ...])
+    fits = all(len(one.on_score) == len(one.on_outcome) == width for one in found)
+    _require(fits, "an influence does not have a figure for each class")
+    return found
 
 
 def _findings_entries(findings: tuple[Finding, ...] | None) -> dict[str, Any]:
@@ -247,6 +260,11 @@ def _check_schema(schema: Schema, features: tuple[Feature, ...], classes: Labels
         names >= {column.source for column in schema.derived}
         and names | schema.derived_by_name.keys() >= {feature.name for feature in features},
         "its schema lacks a feature's column",
+    )
+    grouped = [name for members in schema.groups.values() for name in members]
+    _require(
+        len(grouped) == len({feature.name for feature in features}.intersection(grouped)),
+        "its groups do not divide its features",
     )
     positions = set(range(0 if classes is None else len(classes)))
     _require(positions >= set(schema.target.class_of_level.values()), "a level has no class")
@@ -288,13 +306,19 @@ def _term(entry: dict[str, Any], features: tuple[Feature, ...], width: int) -> T
     def table(part: str, *classes: int, dtype: Any = np.float64) -> Any:
         return _array(entry[part], f"the table of {part} for {name}", (*shape, *classes), dtype)
 
+    def optional(part: str, *classes: int, dtype: Any = np.float64) -> Any:
+        return table(part, *classes, dtype=dtype) if part in entry else None
+
     return Term(
         positions,
         axes,
         table("scores", width),
         table("spread", width),
         table("counts", dtype=np.int64),
-        table("observed", width) if len(positions) == 1 else None,
-        table("weights") if "weights" in entry else None,
-        table("edited", width, dtype=bool) if "edited" in entry else None,
+        (table if len(positions) == 1 else optional)("observed", width),
+        optional("weights"),
+        optional("edited", width, dtype=bool),
+        optional("predicted", width),
+        optional("exposures"),
+        optional("bag_differences", width, *np.shape(entry.get("bag_differences"))[-1:]),
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-OUTLIER, NO_SIGNAL = "outlier", "no_signal"
+OUTLIER, NO_SIGNAL, TOO_GOOD, CANCELLING = "outlier", "no_signal", "too_good", "cancelling"
 LEAK, SUSPICIOUS_VALUE, IDENTIFIER, REDUNDANT, THIN_DATA, INFORMATIVE_MISSING, CAPPED = (
     FIRST_FINDING_KINDS
 ) = (
@@ -15,7 +15,19 @@ LEAK, SUSPICIOUS_VALUE, IDENTIFIER, REDUNDANT, THIN_DATA, INFORMATIVE_MISSING, C
     "capped",
 )
 # The most serious come first.
-FINDING_KINDS = (*FIRST_FINDING_KINDS[:2], OUTLIER, NO_SIGNAL, *FIRST_FINDING_KINDS[2:])
+FINDING_KINDS = (
+    LEAK,
+    TOO_GOOD,
+    SUSPICIOUS_VALUE,
+    OUTLIER,
+    NO_SIGNAL,
+    IDENTIFIER,
+    REDUNDANT,
+    CANCELLING,
+    THIN_DATA,
+    INFORMATIVE_MISSING,
+    CAPPED,
+)
 THIN_ROWS = 20
 
 
@@ -26,8 +38,8 @@ class Finding:
     Attributes
     ----------
     kind : str
-        "leak", "suspicious_value", "outlier", "no_signal", "identifier", "redundant", "thin_data",
-        "informative_missing" or "capped".
+        "leak", "too_good", "suspicious_value", "outlier", "no_signal", "identifier", "redundant",
+        "cancelling", "thin_data", "informative_missing" or "capped".
     feature : str
         The name of the column, which may be the target, the weight or the exposure.
     value : float, str or None
@@ -35,7 +47,8 @@ class Finding:
     message : str
         A sentence, with the figures.
     others : tuple of str
-        For "redundant", the columns that say the same as `feature`.
+        For "redundant", the columns that say the same as `feature`. For "too_good" and
+        "cancelling", those that act together with it.
     rows : tuple of int
         For "outlier", the rows' positions, from 0. The message counts them from 1.
     leave_out : tuple of str

@@ -10,6 +10,8 @@ from ebm_engine.model.features import Feature
 from ebm_engine.model.model import Model
 from ebm_engine.text import CLOCK_KINDS, MISSING_LABEL, either, level_name, number_text, value_text
 
+UNNAMED_TARGET = "y"
+
 
 def value_texts(
     feature: Feature, values: Floats, text: Callable[[float, int], str] = number_text
@@ -48,13 +50,28 @@ def class_names(model: Model) -> list[str]:
     return [] if model.classes is None else [level_name(label) for label in model.classes]
 
 
+def class_titles(model: Model) -> list[str]:
+    """List the classes as readers know them: by their labels, if the user gave any."""
+    labels = model.schema.caption(model.target_name or UNNAMED_TARGET).labels
+    return [labels.get(name, name) for name in class_names(model)]
+
+
+def target_title(model: Model) -> str | None:
+    return model.schema.caption(model.target_name or UNNAMED_TARGET).name or model.target_name
+
+
 def outcome_name(model: Model, klass: int = 0) -> str:
     """Name what a score is about, as in "Churn = Yes" or "price"."""
-    target = model.target_name
     if model.classes is None:
-        return target or "the target"
-    by_threshold = model.schema.target.is_by_threshold
-    return outcome_words(target, model.classes[klass if model.is_multiclass else 1], by_threshold)
+        return target_title(model) or "the target"
+    return class_outcome(model, klass if model.is_multiclass else 1)
+
+
+def class_outcome(model: Model, position: int) -> str:
+    """Name the class at this position in `model.classes` as an outcome."""
+    label = class_titles(model)[position]
+    has_sign = model.schema.target.is_by_threshold and label == class_names(model)[position]
+    return outcome_words(target_title(model), label, has_sign)
 
 
 def outcome_words(target: str | None, label: Any, by_threshold: bool) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, exprel, log_softmax, softmax
 
 from ebm_engine.arrays import Floats
 
@@ -19,11 +19,15 @@ class Link:
     own units. Otherwise exp(effect) is a ratio, which readers know by its `ratio_name`. `score_of`
     goes before the outcome's name, `formula` says how a score becomes a prediction, and
     `large_effect` is the least that a finding reports.
+
+    `in_outcome_units(start, parts)` restates parts of a score, of shape (rows, parts, classes), so
+    that they add up exactly from the prediction at the score `start` to the prediction with them.
     """
 
     name: str
     apply: Callable[[Floats], Floats]
     inverse: Callable[[Floats], Floats]
+    in_outcome_units: Callable[[Floats, Floats], Floats]
     inverse_name: str
     bounds: tuple[float, float]
     unit: str
@@ -52,10 +56,41 @@ def _centred_logs(shares: Floats) -> Floats:
     return np.asarray(logs - logs.mean(axis=-1, keepdims=True))
 
 
+def _parts_unchanged(start: Floats, parts: Floats) -> Floats:
+    return parts
+
+
+def _mean_slope_of_exp(start: Floats, change: Floats) -> Floats:
+    """Return (exp(start + change) - exp(start)) / change, with its limit where there is none."""
+    return np.asarray(np.exp(start + np.maximum(change, 0)) * exprel(-np.abs(change)))
+
+
+def _parts_of_amount(start: Floats, parts: Floats) -> Floats:
+    return parts * _mean_slope_of_exp(start, parts.sum(axis=1))[:, None]
+
+
+def _parts_of_probability(start: Floats, parts: Floats) -> Floats:
+    change = parts.sum(axis=1)
+    low, high = start + np.minimum(change, 0), start + np.maximum(change, 0)
+    return np.asarray(parts * (expit(high) * expit(-low) * exprel(-np.abs(change)))[:, None])
+
+
+def _parts_of_shares(start: Floats, parts: Floats) -> Floats:
+    """Set each class's part against the classes' mean part, so a feature only moves probability.
+
+    With the logarithmic means of the two probabilities as weights, the parts add up exactly.
+    """
+    before, after = (log_softmax(one, axis=-1) for one in (start, start + parts.sum(axis=1)))
+    slopes = _mean_slope_of_exp(before, after - before)[:, None]
+    mean = (slopes * parts).sum(axis=-1, keepdims=True) / slopes.sum(axis=-1, keepdims=True)
+    return np.asarray(slopes * (parts - mean))
+
+
 IDENTITY = Link(
     "identity",
     _unchanged,
     _unchanged,
+    _parts_unchanged,
     inverse_name="unchanged",
     bounds=(-np.inf, np.inf),
     unit="target units",
@@ -66,6 +101,7 @@ LOG = Link(
     "log",
     np.log,
     np.exp,
+    _parts_of_amount,
     inverse_name="exp",
     bounds=(0, np.inf),
     unit="log units",
@@ -80,6 +116,7 @@ LOGIT = Link(
     "logit",
     _log_odds,
     expit,
+    _parts_of_probability,
     inverse_name="logistic",
     bounds=(0, 1),
     unit="log-odds",
@@ -95,7 +132,12 @@ MULTINOMIAL_LOGIT = replace(
     name="mlogit",
     apply=_centred_logs,
     inverse=partial(softmax, axis=-1),
+    in_outcome_units=_parts_of_shares,
     inverse_name="softmax",
+    unit="class score",
+    score_of="score of ",
+    after_effect=" in the score",
+    ratio_name="Multiplier",
     formula="Each class has a score, and the probability exp(score) / (the sum of exp(score) "
     "over the classes).",
 )

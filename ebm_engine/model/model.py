@@ -14,9 +14,10 @@ from ebm_engine.model.edits import Revision
 from ebm_engine.model.features import Feature
 from ebm_engine.model.findings import Finding
 from ebm_engine.model.holdout import HoldoutMetrics
+from ebm_engine.model.influences import Influence
 from ebm_engine.model.losses.loss import Loss
 from ebm_engine.model.recipe import Recipe
-from ebm_engine.model.schema import Column, DerivedColumn, Schema
+from ebm_engine.model.schema import Column, DerivedColumn, Schema, part_name
 from ebm_engine.model.terms import Bins, Term
 
 _BATCH_ROWS = 1 << 14  # a batch's lookups stay in the processor's cache
@@ -43,6 +44,7 @@ class Model:
     findings: tuple[Finding, ...] | None = None
     revisions: tuple[Revision, ...] = ()
     purpose: str = ""
+    influences: tuple[Influence, ...] = ()
 
     @property
     def target_name(self) -> str | None:
@@ -66,6 +68,26 @@ class Model:
         return tuple(
             " & ".join(self.features[i].name for i in term.features) for term in self.terms
         )
+
+    def title(self, name: str) -> str:
+        """Return what readers call a column or a feature: its display name, if it has one."""
+        if own := self.schema.caption(name).name:
+            return own
+        derived = self.schema.derived_by_name.get(name)
+        return part_name(self.title(derived.source), derived.part) if derived else name
+
+    @cached_property
+    def term_titles(self) -> tuple[str, ...]:
+        return tuple(
+            " & ".join(self.title(self.features[i].name) for i in term.features)
+            for term in self.terms
+        )
+
+    @property
+    def is_rate(self) -> bool:
+        """Say whether predictions are multiplied by an exposure, or by exp(init_score)."""
+        has_offset = self.schema.exposure is not None or self.schema.needs_init_score
+        return has_offset and self.classes is None and not self.loss.link.is_additive
 
     @cached_property
     def used_features(self) -> tuple[int, ...]:

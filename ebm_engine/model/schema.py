@@ -106,12 +106,25 @@ class Target:
 
 
 @dataclass(frozen=True)
+class Caption:
+    """A Caption says how readers see a column: its display name, unit, and a label for each code.
+
+    It changes no prediction, and files keep the column's own name and codes.
+    """
+
+    name: str = ""
+    unit: str = ""
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Schema:
     """A Schema is what a model knows of the user's columns.
 
     `columns` and `derived` give the features. `by_name` is false if they go by position. A model
     that was fitted with an `init_score` needs one to predict. `training_file` is None for a model
-    that was fitted on arrays or frames in Python, whose levels must match exactly.
+    that was fitted on arrays or frames in Python, whose levels must match exactly. `captions` go
+    by column name, and `groups` name features that are explained as one.
     """
 
     columns: tuple[Column, ...] = ()
@@ -122,6 +135,16 @@ class Schema:
     needs_init_score: bool = False
     by_name: bool = True
     training_file: TrainingFile | None = None
+    captions: Mapping[str, Caption] = field(default_factory=dict)
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def caption(self, name: str) -> Caption:
+        return self.captions.get(name) or Caption()
+
+    def unit(self, name: str) -> str:
+        """Return the unit that the user gave a column, or else the sign that its cells had."""
+        column = self.target.column if name == self.target.name else self.column_by_name.get(name)
+        return self.caption(name).unit or (column and column.unit) or ""
 
     @cached_property
     def column_by_name(self) -> dict[str, Column]:

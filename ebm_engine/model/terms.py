@@ -16,10 +16,15 @@ class Term:
     """A Term is one lookup table, with an axis per feature.
 
     `axes[i]` maps the bins of feature `features[i]` to positions on axis i; position 0 is for
-    missing values alone. `scores`, their `standard_errors` and `observed` (the mean target; main
-    effects only) have a trailing class axis, of length 1 for regression and for two classes.
-    `counts` holds training rows, and `weights` their weight if they had any. `edited` marks the
-    scores that were changed by hand.
+    missing values alone. `scores` and their `standard_errors` have a trailing class axis, of length
+    1 for regression and for two classes. `counts` holds training rows, and `weights` their weight
+    if they had any. `edited` marks the scores that were changed by hand.
+
+    `observed` is each cell's mean target and `predicted` the whole model's mean prediction there,
+    both by class and per unit of `exposures`. An edit outdates `predicted`, and drops it.
+    `bag_differences`, of shape (bins, classes, bags), holds each bag's main effect less the mean,
+    scaled so that its root mean square over the bags is a standard error. A model of the first
+    release has none of these, but for a main effect's `observed`, which is per row.
     """
 
     features: tuple[int, ...]
@@ -30,6 +35,9 @@ class Term:
     observed: Floats | None = None
     weights: Floats | None = None
     edited: Flags | None = None
+    predicted: Floats | None = None
+    exposures: Floats | None = None
+    bag_differences: Floats | None = None
 
     def __post_init__(self) -> None:
         for array in (
@@ -40,6 +48,9 @@ class Term:
             self.observed,
             self.weights,
             self.edited,
+            self.predicted,
+            self.exposures,
+            self.bag_differences,
         ):
             if array is not None:
                 array.flags.writeable = False
@@ -51,6 +62,11 @@ class Term:
     @property
     def cell_weights(self) -> Floats:
         return self.counts.astype(np.float64) if self.weights is None else self.weights
+
+    @property
+    def cell_exposures(self) -> Floats:
+        """Return what `observed` and `predicted` are means over: rows, weight or exposure."""
+        return self.cell_weights if self.exposures is None else self.exposures
 
     @property
     def mean(self) -> Floats:
@@ -81,3 +97,11 @@ class Term:
         return np.vstack([flat, np.zeros_like(flat[:1])]).take(
             self.cells(bins, rows), 0, mode="clip"
         )
+
+
+def rounded(table: Floats, digits: int) -> Floats:
+    """Keep so many digits of the largest entry, which keeps a table short in the model file."""
+    largest = np.abs(table).max(initial=0)
+    if not 1e-200 < largest < np.inf:
+        return table
+    return np.round(table, digits - 1 - int(np.floor(np.log10(largest))))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats, Ints, Labels
 from ebm_engine.data import Rows, exposure_offset
-from ebm_engine.model import Bins, Model, checked_cutoff, class_names
+from ebm_engine.model import Bins, Breakdown, Model, break_down, checked_cutoff, class_names
 from ebm_engine.scoring.novelty import Novelty
 
 
@@ -85,6 +85,14 @@ class Outputs(Predictions):
         """Give each term's part of the scores, of shape (rows, terms, classes)."""
         bins = {feature: found[rows] for feature, found in self.bins.items()}
         return self.model.contributions(bins, len(self.scores[rows]))
+
+    def break_down(self, by: str, scale: str, klass: int | None = None) -> Breakdown:
+        """Account for each row, by "term", "feature" or "group", on the "score" or "outcome" scale.
+
+        `klass` is a position on the class axis. By default it is each row's predicted one.
+        """
+        classes = self.scores.argmax(axis=1) if klass is None else np.full(len(self), klass)
+        return break_down(self.model, self.bins, self.offset, classes, by, scale)
 
     def novelty(self, feature: int) -> Novelty:
         return Novelty(self.model, feature, self.column(feature), self.bins[feature])

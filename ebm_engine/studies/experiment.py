@@ -18,6 +18,8 @@ from ebm_engine.model import (
     Recipe,
     TrainingFile,
     checked_cutoff,
+    with_suggested_groups,
+    worded_like,
 )
 from ebm_engine.scoring import score_rows
 from ebm_engine.text import as_number, listing
@@ -97,12 +99,16 @@ def run_experiment(
     file: TrainingFile,
     observer: Observer | None = None,
     cutoff: float = 0.5,
+    like: Model | None = None,
 ) -> Experiment:
-    """Train on a table that was read as `file` says, and measure on a fifth of its rows."""
+    """Train on a table that was read as `file` says, and measure on a fifth of its rows.
+
+    The model takes over the captions and groups of the one that it is `like`.
+    """
     every, usable, test, left_out = _split(frame, recipe, settings, file)
     fit = train(every.take(usable & ~test), settings, observer)
     model = replace(
-        _with_declared_types(fit.model),
+        _with_declared_types(worded_like(fit.model, like) if like else fit.model),
         cutoff=cutoff,
         recipe=recipe,
         test_metrics=HoldoutMetrics(left_out=left_out),
@@ -139,7 +145,7 @@ def refit_on_all_rows(
     usable, _ = _usable_rows(every, model.recipe)
     fit = train(every.take(usable), replace(settings, **same_pairs(model)), observer)
     refitted = replace(
-        revised(_with_declared_types(fit.model), model.revisions),
+        worded_like(revised(_with_declared_types(fit.model), model.revisions), model),
         recipe=model.recipe,
         cutoff=model.cutoff,
         purpose=model.purpose,
@@ -163,7 +169,16 @@ def measured(experiment: Experiment) -> Experiment:
     is_training = experiment.roles[used] == ROLES.index(TRAINING)
     findings = tuple(find_all(model, experiment.rows.take(used), is_training))
     model = replace(model, test_metrics=metrics, findings=findings)
-    return replace(experiment, model=model, out_of_bag=scores)
+    return replace(experiment, model=observed_again(model, training), out_of_bag=scores)
+
+
+def observed_again(model: Model, training: Rows) -> Model:
+    """Bring the cells' means and the influences up to date, after edits, findings or grouping."""
+    measured = {frozenset(one.features) for one in model.influences}
+    groups = with_suggested_groups(model).schema.groups.values()
+    if measured and measured.issuperset(map(frozenset, groups)):
+        return model
+    return _without_extremes(model, training).observed_by(model)
 
 
 def with_cutoff(model: Model, cutoff: float, training: Rows, test: Rows) -> Model:

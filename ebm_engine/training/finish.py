@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ebm_engine.arrays import Floats
-from ebm_engine.model import Term
+from ebm_engine.model import Term, rounded
 from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.evaluation import Residuals
 from ebm_engine.training.outcome import Outcome, Units
 from ebm_engine.training.state import RowState
+
+_DIGITS_OF_A_BAG = 4
 
 
 class Finished(NamedTuple):
@@ -130,7 +132,6 @@ def finish_terms(
 
     # Bags overlap, so they differ less than fresh samples would: the delete-d jackknife's factor.
     jackknife = np.sqrt(1 / bags.share_left_out - 1) if bags.share_left_out else 0.0
-    weighted_target = original.target.T if weights is None else original.target.T * weights
     intercept, finished = state.baseline.copy(), []
     by_bag = [np.zeros((classes, bags.count))]
     for term in terms:
@@ -149,15 +150,13 @@ def finish_terms(
         table -= scores[..., None]
         errors = jackknife * np.sqrt(np.einsum("...b,...b", table, table) / bags.count)
         by_bag.append(np.multiply(table, units.stretch, out=table))
-        observed = None
+        differences = None
         if not term.is_pair:
             thin = _thin_data_error(term, _sum_by_cell(term, fit.curvature))
             # A level's two errors measure the same thing. A curve's add: bags share its smoothing.
             errors = (np.maximum if term.unordered else np.hypot)(errors, np.sqrt(fit.noise) * thin)
-            observed = (
-                _sum_by_cell(term, weighted_target)
-                / np.where(cell_weights > 0, cell_weights, 1)[:, None]
-            )
+            differences = rounded(jackknife * table, _DIGITS_OF_A_BAG)
+            differences[0] *= term.counts[0] > 0  # as `_settle_edges` does for the score
         _settle_edges(term, scores, errors)
         finished.append(
             Term(
@@ -166,8 +165,8 @@ def finish_terms(
                 scores * units.stretch,
                 errors * units.stretch,
                 term.counts.reshape(term.shape),
-                observed,
-                None if weights is None else cell_weights,
+                weights=None if weights is None else cell_weights,
+                bag_differences=differences,
             )
         )
     return Finished(tuple(finished), intercept * units.stretch + units.shift, by_bag)

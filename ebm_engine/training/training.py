@@ -37,7 +37,7 @@ def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = No
     limits_outliers = settings.outliers == "auto"
     if limits_outliers:
         rows = with_limited_weights(rows, loss)
-    rows = replace(rows, weights=training_weights(rows, settings))
+    unbalanced, rows = rows, replace(rows, weights=training_weights(rows, settings))
     if not is_compiled(loss):
         if observer is not None:
             observer(Progress(COMPILING, 0), dict)
@@ -45,7 +45,9 @@ def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = No
 
     def fit_to(some: Rows) -> Fit:
         groups = None if some.groups is None else group_codes(pd.Series(some.groups))
-        return fit_model(replace(some, groups=groups), loss, settings, observer)
+        fit = fit_model(replace(some, groups=groups), loss, settings, observer)
+        # Class weights steer training, and are no part of what was observed.
+        return fit._replace(model=(some if classes is None else unbalanced).observed_by(fit.model))
 
     fit = fit_despite_outliers(rows, fit_to) if limits_outliers else fit_to(rows)
     was_judged = fit.left_out.any() and settings.max_rounds and not fit.stopped
