@@ -9,13 +9,13 @@ from dashboard.charts.differences import gap_figure
 from dashboard.charts.drift import drift_figure, groups_figure
 from dashboard.services.place import Place
 from dashboard.storage import Workspace
+from dashboard.storage.records import ScoreRun
 from dashboard.storage.results import CheckResult, ScoreResult
 from dashboard.storage.status import Status
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import class_field, field, menu, toolbar
 from dashboard.ui.components.table import small_table
 from ebm_engine import DataCheck
-from ebm_engine.model import Model
 
 _LISTS = {
     "missing_columns": ("Missing columns", {"column": "Column", "nearest": "Nearest in the file"}),
@@ -47,7 +47,8 @@ def _cell(value: Any) -> str:
     return "" if pd.isna(value) else f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def card(model: Model, place: Place, check: DataCheck) -> html.Section:
+def card(workspace: Workspace, place: Place, run: ScoreRun, status: Status) -> html.Section:
+    model, check = workspace.models.model(run.model), stored_check(status)
     parts: list[Any] = [html.H2("The check, against the training rows")]
     for name, (title, columns) in _LISTS.items():
         if records := getattr(check, name).to_dict("records"):
