@@ -62,7 +62,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         )
     )
     if isinstance(status.result, CheckResult | ScoreResult):
-        cards.append(checking.card(model, place, checking.stored_check(status)))
+        cards.append(checking.card(workspace, place, run, status))
     return [*cards, dcc.Store(id="score-run", data=run.id)]
 
 
