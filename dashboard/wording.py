@@ -131,12 +131,12 @@ def split_sentence(model: Model) -> str:
     """Say which rows the test metrics rest on, and what the baseline is."""
     recipe, split = model.recipe, ""
     if recipe and recipe.time:
-        split = f" The test rows are the latest by {recipe.time}."
+        split = f" The test rows are the latest by {model.title(recipe.time)}."
     elif recipe and recipe.group:
-        split = f" No {recipe.group} is in both."
+        split = f" No {model.title(recipe.group)} is in both."
     guess = "the mean" if model.classes is None else "the classes' overall shares"
     if model.schema.exposure:
-        guess = f"the overall rate, times {model.schema.exposure.name}"
+        guess = f"the overall rate, times {model.title(model.schema.exposure.name)}"
     rows = rows_sentence(model.test_metrics or HoldoutMetrics())
     baseline = f"“No model” always predicts {guess}."
     return f"{rows}{split}{weights_remark(model)} {baseline}{_cutoff_remark(model)}"
@@ -167,7 +167,8 @@ def time_column(model: Model) -> str | None:
 def weights_remark(model: Model) -> str:
     """Return a remark on any weights, to follow a sentence on the model's figures."""
     weight = model.schema.weight
-    return f" Figures are weighted by {weight.name}, but counts of rows are not." if weight else ""
+    title = weight and model.title(weight.name)
+    return f" Figures are weighted by {title}, but counts of rows are not." if weight else ""
 
 
 def moment_text(when: str) -> str:
@@ -184,10 +185,22 @@ def score_name(model: Model, klass: int = 0) -> str:
     return model.loss.link.score_of + outcome_name(model, klass)
 
 
+def per_exposure(model: Model) -> str:
+    """Say what a rate is per, to follow an amount. Any other model needs nothing."""
+    exposure = model.schema.exposure
+    if not model.is_rate:
+        return ""
+    unit = exposure and model.schema.unit(exposure.name)
+    return (
+        f" per unit of {model.title(exposure.name) if exposure else 'exposure'}"
+        + f" ({unit})" * bool(unit)
+    )
+
+
 def moved_thing(model: Model, klass: int = 0) -> str:
     """Name what a term raises or lowers."""
     outcome = outcome_name(model, klass)
-    return outcome if model.classes is None else f"the odds of {outcome}"
+    return outcome if model.classes is None else f"the chance of {outcome}"
 
 
 def prediction_text(model: Model, account: RowAccount) -> str:

@@ -17,16 +17,76 @@ from dashboard.charts.theme import (
     plain_term,
     rows_text,
 )
-from dashboard.wording import score_name, shortened
-from ebm_engine.explain import feature_importance_table, importance_table
-from ebm_engine.model import Model, outcome_name
+from dashboard.wording import per_exposure, score_name, shortened
+from ebm_engine.explain import importance_table, influence_table
+from ebm_engine.model import (
+    BY_FEATURE,
+    BY_GROUP,
+    BY_TERM,
+    OUTCOME,
+    SCORE,
+    Model,
+    outcome_name,
+    outcome_unit,
+    size_text,
+    target_title,
+)
 from ebm_engine.text import number_text
 
 TOP = 15
-_PAIR_MARKER = {
+_HATCHED = {
     "color": "#b3a9f5",
     "pattern": {"shape": "/", "size": 6, "fgcolor": LINE, "bgcolor": "#d9d4fb"},
 }
+_FEATURE, _PAIR, _GROUP = "Feature", "Pair", "Features taken together"
+_BOUND = "At most: not measured on rows"
+_MARKERS = {
+    _FEATURE: {"color": LINE},
+    _PAIR: _HATCHED,
+    _GROUP: {"color": "#a99ff0"},
+    _BOUND: _HATCHED,
+}
+
+
+def drawn_scale(model: Model, by: str, wanted: str) -> str:
+    """Only a feature or a group that was measured on rows has a size in the outcome's units."""
+    is_measured = by != BY_TERM and bool(model.influences)
+    return OUTCOME if model.loss.link.is_additive else wanted if is_measured else SCORE
+
+
+def _lines(model: Model, klass: int | None, by: str, scale: str) -> pd.DataFrame:
+    """Give each bar's `name`, `title`, `features`, `kind` and `importance`, and what it `opens`."""
+    if by == BY_TERM:
+        table = importance_table(model, klass).rename(columns={"term": "name"})
+        terms = [model.terms[at] for at in table.index]
+        return table.assign(
+            title=[model.term_titles[at] for at in table.index],
+            features=[[model.features[at].name for at in term.features] for term in terms],
+            opens=table[["name", "kind"]].to_numpy().tolist(),
+            kind=table["kind"].str.title(),
+        )
+    table = influence_table(model, by, scale, klass).rename(columns={by: "name"})
+    alone = dict(zip(model.term_names, model.importances(klass), strict=True))
+    return table.assign(
+        opens=[
+            [max(names, key=lambda n: alone.get(n, 0)), "feature"] for names in table["features"]
+        ],
+        kind=[
+            _BOUND if is_bound else _GROUP if len(names) > 1 else _FEATURE
+            for names, is_bound in zip(table["features"], table["is_bound"], strict=True)
+        ],
+    )
+
+
+def _axis_title(model: Model, klass: int | None, scale: str) -> str:
+    over_classes = model.is_multiclass and klass is None
+    if scale == SCORE:
+        unit = "the classes' scores" if over_classes else score_name(model, klass or 0)
+        return f"Mean absolute effect on {plain(unit, 70)}"
+    moved = "the prediction" if model.classes is None else "the probability"
+    unit = f"{outcome_unit(model) or outcome_name(model)}{per_exposure(model)}"
+    said = f"How far it moves {moved}{' of a class' * over_classes}"
+    return f"{said} in a typical row ({plain(unit, 60)})"
 
 
 def importance_figure(
@@ -35,7 +95,8 @@ def importance_figure(
     *,
     show_all: bool = False,
     search: str = "",
-    by_feature: bool = False,
+    by: str = BY_TERM,
+    scale: str = SCORE,
 ) -> Figure:
     """Draw the importances as bars.
 
@@ -43,94 +104,86 @@ def importance_figure(
     """
     if not model.terms:
         return message_figure("This model has no terms, so it predicts the same for every row.")
-    noun = "feature" if by_feature else "term"
-    table = (feature_importance_table if by_feature else importance_table)(model, klass)
-    matching = table[
-        table[noun].str.casefold().str.contains(search.strip().casefold(), regex=False)
+    by = BY_FEATURE if by == BY_GROUP and not model.schema.groups else by
+    scale = drawn_scale(model, by, scale)
+    table, wanted = _lines(model, klass, by, scale), search.strip().casefold()
+    is_found = [
+        any(wanted in text.casefold() for text in (name, title, *names, *map(model.title, names)))
+        for name, title, names in table[["name", "title", "features"]].to_numpy()
     ]
-    if matching.empty:
-        return message_figure(f"No {noun} has “{search}” in its name.")
-    shown = (matching if show_all else matching.head(TOP)).reset_index(drop=True)
-    covered = shown["importance"].sum() / (table["importance"].sum() or 1)
-    scope = (
-        (f"All {len(table):,} {noun}s" if len(table) > 1 else f"The only {noun}")
-        if len(shown) == len(table)
-        else f"{len(shown):,} of {len(table):,} {noun}s, with {covered:.0%} of the importance"
-    )
+    if not any(is_found):
+        return message_figure(f"No {by} has “{search}” in its name.")
+    is_in_points = scale == OUTCOME and model.classes is not None
+    table["size"] = [
+        size_text(model, size) if scale == OUTCOME else number_text(size, 3)
+        for size in table["importance"]
+    ]
+    table["importance"] *= 100 if is_in_points else 1
+    shown = table[is_found].head(None if show_all else TOP).reset_index(drop=True)
     over_classes = model.is_multiclass and klass is None
-    subject = model.target_name or "the class" if over_classes else outcome_name(model, klass or 0)
-    unit = "log-odds, averaged over the classes" if over_classes else score_name(model, klass or 0)
-    rows = rows_text(int(model.terms[0].counts.sum()))
+    subject = (
+        target_title(model) or "the class" if over_classes else outcome_name(model, klass or 0)
+    )
     labels = {
         "type": "scatter",
         "mode": "text",
         "x": shown["importance"].tolist(),
         "y": shown.index.tolist(),
         "text": [
-            f"\u00a0{number_text(value, 3)}{_warnings(model, name)}"
-            for name, value in zip(shown[noun], shown["importance"], strict=True)
+            f"\u00a0{plain(size)}{_warning(model, [name] if kind == _PAIR else names)}"
+            for name, names, kind, size in shown[["name", "features", "kind", "size"]].to_numpy()
         ],
         "cliponaxis": False,
         "textposition": "middle right",
         "hoverinfo": "skip",
         "showlegend": False,
     }
+    saved = table[["name", "kind", "importance"]].assign(kind=table["kind"].str.lower())
     return figure(
-        [*(_feature_bars if by_feature else _term_bars)(shown, rows), labels],
-        table,
+        [*(_bars(model, str(kind), part) for kind, part in shown.groupby("kind")), labels],
+        saved.rename(columns={"name": by}),
         f"What drives {shortened(subject, 90)}",
-        plain(scope),
+        plain(_scope(shown, table, "features and groups" if by == BY_GROUP else f"{by}s")),
         150 + 26 * len(shown),
         xaxis=axis(
-            f"Mean absolute effect on {plain(unit, 70)}",
+            _axis_title(model, klass, scale),
             range=[0, (1.3 if model.findings else 1.13) * float(shown["importance"].max()) or 1],
             fixedrange=True,
         ),
-        yaxis=label_axis([plain_term(name, 56) for name in shown[noun]], fixedrange=True),
+        yaxis=label_axis([plain_term(title, 56) for title in shown["title"]], fixedrange=True),
         barmode="stack",
         bargap=0.28,
-        showlegend=True,
+        showlegend=bool((shown["kind"] != _FEATURE).any()),
     )
 
 
-def _warnings(model: Model, name: str) -> str:
-    """Return the label of the feature's most serious finding, or empty text."""
-    kinds = [one.kind for one in model.findings or () if name in (one.feature, *one.others)]
-    return f"\u2003{warning(kinds[0])}" if kinds else ""
+def _scope(shown: pd.DataFrame, table: pd.DataFrame, nouns: str) -> str:
+    if len(shown) == len(table):
+        return f"All {len(table):,} {nouns}" if len(table) > 1 else "There is only one"
+    covered = shown["importance"].sum() / (table["importance"].sum() or 1)
+    return f"{len(shown):,} of {len(table):,} {nouns}, with {covered:.0%} of the importance"
 
 
-def _bars(
-    name: str, lengths: pd.Series, is_pair: bool, opens: list[list[str]], texts: list[str]
-) -> dict[str, Any]:
-    marker = _PAIR_MARKER if is_pair else {"color": LINE}
-    bars = {"type": "bar", "orientation": "h", "name": name, "marker": marker, "customdata": opens}
-    return {**bars, "x": lengths.tolist(), "y": lengths.index.tolist(), **hover(texts)}
+def _warning(model: Model, names: list[str]) -> str:
+    """Return the label of the features' most serious finding, or empty text."""
+    found = (one for one in model.findings or () if {one.feature, *one.others} & set(names))
+    return next((f"\u2003{warning(one.kind)}" for one in found), "")
 
 
-def _term_bars(shown: pd.DataFrame, rows: str) -> list[dict[str, Any]]:
-    return [
-        _bars(
-            str(kind).title(),
-            part["importance"],
-            kind == "pair",
-            [[name, str(kind)] for name in part["term"]],
-            [
-                f"<b>{plain(name)}</b><br>Importance {number_text(value)}<br>Over {rows}"
-                for name, value in zip(part["term"], part["importance"], strict=True)
-            ],
-        )
-        for kind, part in shown.groupby("kind")
-    ]
-
-
-def _feature_bars(shown: pd.DataFrame, rows: str) -> list[dict[str, Any]]:
-    opens = [[name, "feature"] for name in shown["feature"]]
+def _bars(model: Model, kind: str, part: pd.DataFrame) -> dict[str, Any]:
+    rows = rows_text(int(model.terms[0].counts.sum()))
     texts = [
-        f"<b>{plain(name)}</b><br>Importance {number_text(total)}<br>Alone {number_text(alone)}, "
-        f"and {number_text(in_pairs)} as half of its pairs<br>Over {rows}"
-        for name, alone, in_pairs, total in shown.itertuples(index=False)
+        f"<b>{plain(title)}</b><br>Importance {plain(size)}<br>Over {rows}"
+        + f"<br>{plain(', '.join(map(model.title, names)))}" * (kind != _PAIR and len(names) > 1)
+        for title, names, size in part[["title", "features", "size"]].to_numpy()
     ]
-    return [
-        _bars("Alone", shown["alone"], False, opens, texts),
-        _bars("Half of its pairs", shown["in_pairs"], True, opens, texts),
-    ]
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "name": kind,
+        "marker": _MARKERS[kind],
+        "customdata": part["opens"].tolist(),
+        "x": part["importance"].tolist(),
+        "y": part.index.tolist(),
+        **hover(texts),
+    }

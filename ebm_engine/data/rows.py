@@ -77,5 +77,11 @@ class Rows:
             model = with_cell_means(model, bins, self.target, self.weights, self.offset)
             return with_influences(model, bins, len(self), self.weights, self.offset)
 
+    def measuring_groups(self, model: Model) -> Model:
+        """Return the model with each feature's and group's influence on these rows."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            bins = model.bins(self.features)
+            return with_influences(model, bins, len(self), self.weights, self.offset)
+
     def losses(self, model: Model, scores: Floats) -> Floats:
         return model.loss.row_losses(self.target, scores) + model.loss.constant_part(self.target)

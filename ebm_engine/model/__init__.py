@@ -66,7 +66,7 @@ from ebm_engine.model.findings import (
     Finding,
 )
 from ebm_engine.model.grouping import group_name, with_groups, with_suggested_groups
-from ebm_engine.model.holdout import HoldoutMetrics, Metrics
+from ebm_engine.model.holdout import Fifths, HoldoutMetrics, Metrics
 from ebm_engine.model.influences import Influence
 from ebm_engine.model.keys import class_position, label_position, term_position
 from ebm_engine.model.labels import (
@@ -191,6 +191,7 @@ __all__ = [
     "DerivedColumn",
     "Edit",
     "Feature",
+    "Fifths",
     "Finding",
     "Habits",
     "HoldoutMetrics",

@@ -58,6 +58,7 @@ def worded_like(model: Model, other: Model) -> Model:
         name: kept
         for name, members in other.schema.groups.items()
         if (kept := tuple(member for member in members if member in features))
+        and len(kept) >= min(len(members), 2)
         and (name not in features or name in kept)
     }
     captions = {name: one for name, one in other.schema.captions.items() if name in columns}
@@ -75,7 +76,8 @@ def _tidy(text: Any) -> str:
 
 
 def _labels(model: Model, column: str, given: Any) -> dict[str, str]:
-    known, labels = known_codes(model, column), {}
+    known = known_codes(model, column)
+    labels = {} if given is None else dict(model.schema.caption(column).labels)
     for code, label in _entries(given, f"The labels of {column!r}").items():
         name = level_name(code)
         if name not in (known or ()) and (number := as_number(name)) is not None:
@@ -84,8 +86,8 @@ def _labels(model: Model, column: str, given: Any) -> dict[str, str]:
             raise ParameterError(f"{column!r} holds numbers, so {code!r} is not one of its codes.")
         if known is not None and name not in known:
             raise ParameterError(f"{column!r} has no code {code!r}{near_match(name, known)}.")
-        if _tidy(label):
-            labels[name] = _tidy(label)
+        labels[name] = _tidy(label)
+    labels = {code: label for code, label in labels.items() if label}
     if known:
         _refuse_twins({code: labels.get(code, code) for code in known}, f"In {column!r}, the codes")
     return labels

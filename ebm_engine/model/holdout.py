@@ -6,6 +6,18 @@ Metrics = dict[str, float | None]  # None stands for undefined
 
 
 @dataclass(frozen=True)
+class Fifths:
+    """Fifths give the mean outcome where the predictions were lowest, and highest.
+
+    They `differ` if their 95% intervals do not meet.
+    """
+
+    lowest: float
+    highest: float
+    differ: bool
+
+
+@dataclass(frozen=True)
 class HoldoutMetrics:
     """HoldoutMetrics record how a model did on its test rows.
 
@@ -21,6 +33,7 @@ class HoldoutMetrics:
     validation_loss: float | None = None
     before_edits: bool = False
     before_refit: bool = False
+    fifths: Fifths | None = None
 
     @property
     def is_of_earlier_model(self) -> bool:

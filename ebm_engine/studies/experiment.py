@@ -169,16 +169,14 @@ def measured(experiment: Experiment) -> Experiment:
     is_training = experiment.roles[used] == ROLES.index(TRAINING)
     findings = tuple(find_all(model, experiment.rows.take(used), is_training))
     model = replace(model, test_metrics=metrics, findings=findings)
-    return replace(experiment, model=observed_again(model, training), out_of_bag=scores)
+    return replace(experiment, model=_observed_again(model, training), out_of_bag=scores)
 
 
-def observed_again(model: Model, training: Rows) -> Model:
-    """Bring the cells' means and the influences up to date, after edits, findings or grouping."""
-    measured = {frozenset(one.features) for one in model.influences}
-    groups = with_suggested_groups(model).schema.groups.values()
-    if measured and measured.issuperset(map(frozenset, groups)):
-        return model
-    return _without_extremes(model, training).observed_by(model)
+def _observed_again(model: Model, training: Rows) -> Model:
+    """Measure what an edit has dropped, and the groups that training did not know of."""
+    if not model.influences:
+        return _without_extremes(model, training).observed_by(model)
+    return training.measuring_groups(model) if with_suggested_groups(model).schema.groups else model
 
 
 def with_cutoff(model: Model, cutoff: float, training: Rows, test: Rows) -> Model:
