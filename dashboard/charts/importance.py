@@ -86,7 +86,7 @@ def _axis_title(model: Model, klass: int | None, scale: str) -> str:
     moved = "the prediction" if model.classes is None else "the probability"
     unit = f"{outcome_unit(model) or outcome_name(model)}{per_exposure(model)}"
     said = f"How far it moves {moved}{' of a class' * over_classes}"
-    return f"{said} in a typical row ({plain(unit, 60)})"
+    return f"{said} on average ({plain(unit, 60)})"
 
 
 def importance_figure(

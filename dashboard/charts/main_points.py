@@ -45,7 +45,7 @@ def main_points(model: Model) -> list[Point]:
         said = f"{' together move' if len(names) > 1 else ' moves'} {_moved(model)}"
         if drawn_scale(model, BY_GROUP, OUTCOME) == OUTCOME:
             said += f" by {'at most ' * is_bound}{size_text(model, size)}{per_exposure(model)}"
-            said += " in a typical row"
+            said += " on average, up or down"
         term = model.main_term(positions[names[0]]) if len(names) == 1 else None
         way = _direction(model, term) if term else ""
         points.append(Point(title, max(names, key=lambda n: alone.get(n, 0)), f"{said}.{way}"))
@@ -76,14 +76,15 @@ def _direction(model: Model, term: Term) -> str:
     effects = np.bincount(ranges, term.cell_weights * term.scores[:, klass])[solid] / weights[solid]
     if len(solid) < 2 or not np.ptp(effects):
         return ""
-    subject = f"The chance of {outcome_name(model, klass)}" if model.is_multiclass else "That"
+    subject = "The prediction" if model.classes is None else "The chance"
+    subject += f" of {outcome_name(model, klass)}" * model.is_multiclass
     valued = effects[solid > 0]
     is_plain = not (feature.has_levels or model.schema.caption(feature.name).labels)
     if is_plain and len(valued) > 2 and np.ptp(valued) > np.ptp(effects) / 2:
         trend = np.corrcoef(valued, np.arange(len(valued)))[0, 1]
         if abs(trend) > _STEADY:
             way = "rises" if trend > 0 else "falls"
-            return f" {subject} {way} as {model.title(feature.name)} goes up."
+            return f" {subject} {way} as it goes up."
     labels = shown_labels(model, feature, ranges)
     high, low = (labels[solid[at]] for at in (effects.argmax(), effects.argmin()))
     return f" {subject} is highest at “{high}” and lowest at “{low}”."

@@ -86,8 +86,12 @@ def card(workspace: Workspace, place: Place) -> html.Section:
     model, share = workspace.models.model(place.model.id), place.model.shared
     coded = [name for name in _columns(model) if _codes(model, name)]
     picker = kept(menu("labelled-column", coded, next(iter(coded), None)), place.visit)
-    headings = {"column": "Column", "name": "Display name", "unit": "Unit, such as $ or kg"}
-    names = [html.H3("Columns"), _grid("names-grid", headings, _name_lines(model), bool(share))]
+    headings = {"column": "Column", "name": "Display name", "unit": "Unit"}
+    names = [
+        html.H3("Columns"),
+        html.Small("A unit is a sign or a word, such as $, % or kg.", className="muted"),
+        _grid("names-grid", headings, _name_lines(model), bool(share)),
+    ]
     labels = [
         toolbar(field("Labels for the codes of", picker, wide=True)),
         _grid("labels-grid", {"code": "Code", "label": "Label"}, [], bool(share)),
