@@ -3,12 +3,12 @@
 from ebm_engine.estimators.advice import counterfactuals
 from ebm_engine.estimators.classifier import ExplainableBoostingClassifier
 from ebm_engine.estimators.grouping import suggest_groups
+from ebm_engine.estimators.judging import evaluate, explain_change
 from ebm_engine.estimators.loading import load_model
 from ebm_engine.estimators.questions import (
     check_data,
     compare,
     diagnose,
-    evaluate,
     simplify,
     suggest_cutoff,
     tune,
@@ -24,6 +24,7 @@ __all__ = [
     "counterfactuals",
     "diagnose",
     "evaluate",
+    "explain_change",
     "load_model",
     "score_table",
     "simplify",

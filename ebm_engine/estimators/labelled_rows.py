@@ -55,7 +55,7 @@ def labelled_rows(
         schema,
         target_values(schema.target, model.classes, cells),
         model.classes,
-        _weights(model, X, size, sample_weight, for_metrics),
+        row_weights(model, X, size, sample_weight, for_metrics),
         ebm._own_offset(X, size, init_score, for_metrics),
         None if groups is None else group_codes(one_per_row(groups, "groups", size)),
     )
@@ -83,7 +83,7 @@ def _target_cells(model: Model, y: pd.Series) -> pd.Series:
     return in_known_spelling(y, model.levels_by_name[column.name], column.missing)
 
 
-def _weights(model: Model, X: Any, size: int, sample_weight: Any, warns: bool) -> Floats | None:
+def row_weights(model: Model, X: Any, size: int, sample_weight: Any, warns: bool) -> Floats | None:
     if sample_weight is not None or (weight := model.schema.weight) is None:
         return checked_weights(sample_weight, size)
     if (cells := role_column(model, X, weight)) is not None:

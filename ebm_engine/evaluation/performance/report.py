@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ebm_engine.arrays import Flags, Floats, Label
-from ebm_engine.data import Rows, find_column, one_per_row
 from ebm_engine.errors import ParameterError
 from ebm_engine.evaluation.metrics import WHY_UNDEFINED, differences, roc_area
 from ebm_engine.evaluation.performance.curves import calibration_table, curve_table
@@ -18,13 +17,13 @@ from ebm_engine.evaluation.performance.groups import (
     group_table,
     slice_table,
 )
-from ebm_engine.evaluation.performance.segments import Segments, segments
-from ebm_engine.model import Model, class_names, label_position
-from ebm_engine.scoring import score_rows
+from ebm_engine.evaluation.performance.judging import Judging
+from ebm_engine.evaluation.performance.segments import segments
+from ebm_engine.model import class_names
 from ebm_engine.text import level_name
 
 
-class Performance:
+class Performance(Judging):
     """A model's results on some rows, as tables. `evaluate` makes one.
 
     Figures are weighted, and `rows` columns are plain counts. Intervals are at 95%.
@@ -39,19 +38,8 @@ class Performance:
     169
     """
 
-    def __init__(self, model: Model, rows: Rows, _kept: Flags | None = None) -> None:
-        self._model, self._rows, self._outputs = model, rows, score_rows(model, rows)
-        self._kept = np.full(len(rows), True) if _kept is None else _kept  # of the user's rows
-
     def __repr__(self) -> str:
         return f"<Performance on {len(self._rows):,} rows>"
-
-    def _klass(self, label: Any) -> int:
-        if self._model.classes is None:
-            raise ParameterError("That needs a classifier, and this model predicts a number.")
-        if label is None:
-            return 0 if self._model.is_multiclass else 1
-        return label_position(self._model, label)
 
     def _against_the_rest(self, label: Any) -> tuple[Flags, Floats, Floats]:
         klass, rows = self._klass(label), self._rows
@@ -60,12 +48,6 @@ class Performance:
             self._outputs.probabilities[:, klass],
             rows.weights_or_ones,
         )
-
-    def _segments(self, column: Any) -> Segments:
-        features = self._rows.features
-        if isinstance(column, str):
-            return segments(features[find_column(column, features.columns)])
-        return segments(one_per_row(column, "column", len(self._kept))[self._kept])
 
     def metrics(self) -> pd.DataFrame:
         """Measure the model.
@@ -189,7 +171,7 @@ class Performance:
         Parameters
         ----------
         column : str or array-like of shape (rows,)
-            A feature's name, or a value for each row.
+            A column of `X`, or a value for each row.
         class_label : label, optional
             The class that is set against the rest: the positive one of two, or the first of more.
 
@@ -198,20 +180,20 @@ class Performance:
         DataFrame
             Selection rates, error rates and calibration; for a number, means and errors.
         """
-        klass = (
-            0 if self._model.classes is None and class_label is None else self._klass(class_label)
-        )
-        return group_table(self._rows, self._outputs, self._segments(column), klass)
+        klass = self._any_klass(class_label)
+        return group_table(self._rows, self._outputs, segments(self._column(column)), klass)
 
     def gap(
         self, column: str | ArrayLike, first: Label, second: Label, class_label: Label | None = None
     ) -> pd.DataFrame:
         """Split the gap between two groups' mean scores exactly into terms.
 
+        `explain_change` splits the gap in their mean predictions, in the outcome's units.
+
         Parameters
         ----------
         column : str or array-like of shape (rows,)
-            A feature's name, or a value for each row.
+            A column of `X`, or a value for each row.
         first, second : label
             The groups, named as `by_group` names them.
         class_label : label, optional
@@ -222,7 +204,7 @@ class Performance:
         DataFrame
             Each term's mean in both groups, and the gap, the largest first.
         """
-        groups = self._segments(column)
+        groups = segments(self._column(column))
         klass = self._klass(class_label) if self._model.is_multiclass else 0
         sides = (groups.rows(level_name(label)) for label in (first, second))
         return gap_table(self._rows, self._outputs, next(sides), next(sides), klass)
