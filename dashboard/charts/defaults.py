@@ -2,13 +2,15 @@
 
 from plotly import graph_objects
 
+from dashboard.charts.effects import ShapeView
 from dashboard.charts.importance import importance_figure
 from dashboard.charts.pairs import heatmap_figure
 from dashboard.charts.rows import contributions_figure
+from dashboard.charts.shape_words import shape_limits
 from dashboard.charts.shapes import shape_figure
-from dashboard.charts.theme import Figure
-from ebm_engine.explain import RowAccount
-from ebm_engine.model import Model
+from dashboard.charts.theme import Figure, plain
+from ebm_engine.explain import Reference, RowAccount, default_reference
+from ebm_engine.model import Model, Term
 from ebm_engine.text import cell_text
 
 
@@ -20,6 +22,19 @@ def default_figure(model: Model, position: int | None, klass: int | None) -> Fig
     return (heatmap_figure if term.is_pair else shape_figure)(model, term, klass or 0)
 
 
+def reader_view(model: Model, term: Term) -> ShapeView:
+    """Give the view of a main effect that pages and reports start from."""
+    return ShapeView(reference=default_reference(model, term), whole_model=True, cut_tails=True)
+
+
+def reader_figure(model: Model, position: int, klass: int | None) -> Figure:
+    """Draw a term as pages and reports first show it."""
+    term = model.terms[position]
+    if term.is_pair:
+        return heatmap_figure(model, term, klass or 0)
+    return _shape_with_limits(model, term, klass or 0, reader_view(model, term))
+
+
 def without_csv(figure: Figure) -> Figure:
     return {**figure, "layout": {k: v for k, v in figure["layout"].items() if k != "meta"}}
 
@@ -28,9 +43,28 @@ def _as_object(figure: Figure) -> graph_objects.Figure:
     return graph_objects.Figure(without_csv(figure)).update_layout(template="none")
 
 
-def term_figure(model: Model, position: int | None, klass: int | None) -> graph_objects.Figure:
+def term_figure(
+    model: Model,
+    position: int | None,
+    klass: int | None,
+    reference: Reference | None = None,
+    whole_model: bool = False,
+    cut_tails: bool = False,
+) -> graph_objects.Figure:
     """Draw the chart for `GlobalExplanation.visualize`, as its plug-in."""
-    return _as_object(default_figure(model, position, klass))
+    if position is None or model.terms[position].is_pair:
+        return _as_object(default_figure(model, position, klass))
+    view = ShapeView(reference=reference, whole_model=whole_model, cut_tails=cut_tails)
+    return _as_object(_shape_with_limits(model, model.terms[position], klass or 0, view))
+
+
+def _shape_with_limits(model: Model, term: Term, klass: int, view: ShapeView) -> Figure:
+    """Draw a shape that stands alone, so that its subtitle must say what it cannot show."""
+    figure, limits = shape_figure(model, term, klass, view), shape_limits(model, term, view)
+    layout = figure["layout"]
+    layout["title"]["subtitle"]["text"] += "".join(f"<br>{plain(one, 200)}" for one in limits)
+    layout["margin"] = layout["margin"] | {"t": layout["margin"]["t"] + 18 * len(limits)}
+    return figure
 
 
 def row_figure(model: Model, account: RowAccount, actual: object) -> graph_objects.Figure:

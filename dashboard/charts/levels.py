@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.charts import edits
+from dashboard.charts import edits, whole_model
+from dashboard.charts.effect_axis import effect_axis, effect_range, off_scale_marks
 from dashboard.charts.effects import EffectScale
 from dashboard.charts.marks import pointer
 from dashboard.charts.theme import (
     FADED,
-    OBSERVED,
     QUIET,
     SOFT,
     Figure,
@@ -29,19 +29,21 @@ from ebm_engine.model import MISSING, THIN_ROWS, Feature
 from ebm_engine.text import natural_order
 
 FOLD = 25
-_MOST_LABELS = 300
+_MOST_LABELS, _MOST_FIGURES = 300, 12
 
 
-def levels_figure(
-    feature: Feature, table: pd.DataFrame, scale: EffectScale, marks: list[tuple[int, str]]
-) -> Figure:
-    shown = _arrange(feature, table, scale, [found for found, _ in marks])
+def levels_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
+    feature, view = scale.feature, scale.view
+    table = scale.table[(scale.table["rows"] > 0) | scale.table.get("edited", False)]
+    marked = [found for found, _ in marks]
+    shown = _arrange(feature, table, scale, marked)
     if shown.empty:
-        return message_figure(f"No level has “{scale.view.search}” in its name.")
-    places, texts = list(range(len(shown))), hover(scale.hover_texts(feature.name, shown))
+        return message_figure(f"No level has “{view.search}” in its name.")
+    places, texts = np.arange(len(shown), dtype=float), hover(scale.hover_texts(shown))
+    ends = effect_range(scale, table)
     is_thin = (shown["rows"] < THIN_ROWS).to_numpy()
     traces = [
-        _dots(feature, shown, is_thin == thin, thin, scale)
+        _dots(shown, is_thin == thin, thin, scale)
         for thin in (False, True)
         if (is_thin == thin).any()
     ]
@@ -56,7 +58,7 @@ def levels_figure(
             "name": "Rows",
             "orientation": "h",
             "xaxis": "x2",
-            "y": places,
+            "y": places.tolist(),
             "marker": {"color": SOFT},
             "cliponaxis": False,
             "showlegend": False,
@@ -70,16 +72,17 @@ def levels_figure(
         {part: dots[part] for part in ("type", "mode", "name", "opacity")} | key
         for dots, key in zip(traces, keys, strict=False)
     ]
-    traces += _edits(shown, scale)
+    traces += [*_edits(shown, scale), *off_scale_marks(scale, shown, places, ends, "x")]
+    has_figures = view.reference is not None and len(shown) <= _MOST_FIGURES
+    if has_figures:
+        traces.append(_figures(shown, scale, ends))
     is_labelled = len(shown) <= _MOST_LABELS
-    labels = [
-        f"<i>{plain(v)}</i>" if at == MISSING else plain(v, 44) for at, v in shown["value"].items()
-    ]
+    labels = [_label(found, value, scale) for found, value in shown["value"].items()]
     layout = {
-        "xaxis": scale.axis(table, domain=[0, 0.6 if scale.view.observed else 0.8]),
+        "xaxis": effect_axis(scale, ends, domain=[0, 0.5 if view.whole_model else 0.8]),
         "xaxis2": axis(
             "Rows",
-            domain=[0.84, 1],
+            domain=[0.87 if view.whole_model else 0.84, 1],
             range=[0, 1.5 * int(shown["rows"].max())],
             showticklabels=False,
             showgrid=False,
@@ -89,34 +92,28 @@ def levels_figure(
         if is_labelled
         else axis("Levels (hover or zoom)", autorange="reversed", showticklabels=False),
     }
-    if scale.view.observed:
-        marker = {
-            "color": OBSERVED,
-            "symbol": "diamond",
-            "size": 8,
-            "opacity": np.where(is_thin, FADED, 1).tolist(),
-        }
-        points = {"x": shown["observed"].tolist(), "y": places, "marker": marker, **texts}
-        traces.append(
-            {"type": "scatter", "mode": "markers", "name": "Observed", "xaxis": "x3", **points}
-        )
-        layout["xaxis3"] = scale.observed_axis(title="Observed", domain=[0.64, 0.8])
-    subtitle = f"Each level {direction_key(moved_thing(scale.model, scale.klass))}"
+    if view.whole_model:
+        span = whole_model.mean_range(scale, shown)
+        means = whole_model.mean_traces(scale, shown, places, "x", xaxis="x3")
+        traces += [*means, *whole_model.off_scale_means(means, span, "x")]
+        layout["xaxis3"] = whole_model.mean_axis(scale, span, domain=[0.56, 0.83])
+    subtitle = f"{scale.against}Each level {direction_key(moved_thing(scale.model, scale.klass))}"
     if len(shown) < len(table):
         share = shown["rows"].sum() / table["rows"].sum()
         subtitle += plain(
             f". Showing {(shown.index != MISSING).sum():,} of {len(feature.levels):,} levels, "
             f"with {share:.0%} of the rows"
         )
-    height = 170 + (max(24, min(44, 300 // len(shown))) * len(shown) if is_labelled else 800)
+    line = max(38 if has_figures else 24, min(44, 300 // len(shown)))
+    height = 170 + (line * len(shown) if is_labelled else 800)
     chosen = (
         [] if scale.view.chosen is None else edits.runs(scale.view.chosen[shown.index]).tolist()
     )
     baseline = zero_line("x", scale.place([0])[0])
     return figure(
         traces,
-        table,
-        feature.name,
+        scale.drawn_table(table),
+        scale.title,
         subtitle,
         height,
         shapes=[
@@ -126,7 +123,7 @@ def levels_figure(
         annotations=[
             pointer(
                 label,
-                scale.pointed_at(shown["score"][found]),
+                scale.pointed_at(np.clip(shown["score"][found], *ends)),
                 list(shown.index).index(found),
                 -80 if shown["score"][found] > 0 else 80,
                 14,
@@ -139,6 +136,36 @@ def levels_figure(
         **layout,
         **(edits.picking("v") if scale.view.before else {}),
     )
+
+
+def _label(found: Any, value: str, scale: EffectScale) -> str:
+    text = f"<i>{plain(value)}</i>" if found == MISSING else plain(value, 44)
+    return f"<b>{text}</b>" if found == scale.reference_bin else text
+
+
+def _figures(shown: pd.DataFrame, scale: EffectScale, ends: tuple[float, float]) -> dict[str, Any]:
+    """Write each level's effect above its dot, leaning inwards near an end of the axis."""
+    scores = shown["score"].clip(*ends)
+    shares = (scores - ends[0]) / (ends[1] - ends[0])
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "name": "Figures",
+        "x": scale.place(scores),
+        "y": (np.arange(len(shown)) - 0.12).tolist(),
+        "text": [
+            "reference" if found == scale.reference_bin else scale.effect_text(score)
+            for found, score in shown["score"].items()
+        ],
+        "textposition": [
+            f"top {'right' if share < 0.12 else 'left' if share > 0.88 else 'center'}"
+            for share in shares
+        ],
+        "textfont": {"size": 11.5},
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
 
 
 def _arrange(
@@ -156,7 +183,8 @@ def _arrange(
     if len(levels) > FOLD and not view.all_levels:
         # The root lets a large effect on few rows in, beside a small one on many.
         weight = (levels["score"].abs() + 1e-12) * np.sqrt(levels["rows"])
-        weight[weight.index.isin(marked) | levels.get("edited", False)] = np.inf
+        is_marked = weight.index.isin([*marked, scale.reference_bin])
+        weight[is_marked | levels.get("edited", False)] = np.inf
         levels = levels.loc[weight.nlargest(FOLD).index.sort_values()]
     if feature.kind == "nominal" if view.by_effect is None else view.by_effect:
         # While editing, levels keep their places.
@@ -196,9 +224,7 @@ def _edits(shown: pd.DataFrame, scale: EffectScale) -> list[dict[str, Any]]:
     return traces
 
 
-def _dots(
-    feature: Feature, shown: pd.DataFrame, chosen: Any, thin: bool, scale: EffectScale
-) -> dict[str, Any]:
+def _dots(shown: pd.DataFrame, chosen: Any, thin: bool, scale: EffectScale) -> dict[str, Any]:
     part = shown[chosen]
     symbols = ["square" if found == MISSING else "circle" for found in part.index]
     return {
@@ -206,7 +232,7 @@ def _dots(
         "mode": "markers",
         "name": f"Under {THIN_ROWS} rows"
         if thin
-        else "Effect, with its 95&#37; uncertainty interval",
+        else "Effect" + ", with its 95&#37; uncertainty interval" * scale.has_interval,
         "x": scale.place(part["score"]),
         "y": np.flatnonzero(chosen).tolist(),
         "marker": {
@@ -217,6 +243,6 @@ def _dots(
         "error_x": {**scale.error_bars(part), "color": QUIET, "thickness": 1.5},
         "opacity": FADED + 0.1 if thin else 1,
         "showlegend": False,
-        **hover(scale.hover_texts(feature.name, part)),
+        **hover(scale.hover_texts(part)),
         **edits.pickable(part.index),
     }

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.charts.levels import FOLD
-from dashboard.charts.shapes import steps
+from dashboard.charts.shape_curve import steps
 from dashboard.charts.theme import (
     LINE,
     QUIET,

@@ -1,146 +1,167 @@
-"""A numeric feature's shape: a step curve, its band, a histogram below, and the missing marker."""
+"""A main effect's chart. A number gets a curve, with the whole model and a histogram below it."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dashboard.charts import edits
-from dashboard.charts.effects import BAND_NAME, EffectScale, ShapeView
+from dashboard.charts import edits, shape_curve, whole_model
+from dashboard.charts.effect_axis import effect_axis, effect_range, off_scale_marks
+from dashboard.charts.effects import EffectScale, ShapeView
 from dashboard.charts.levels import levels_figure
 from dashboard.charts.marks import WARNING, bin_marks, pointer
+from dashboard.charts.shape_curve import Trace
+from dashboard.charts.shape_curve import steps as steps
 from dashboard.charts.theme import (
-    BAND,
-    FADED,
-    LINE,
+    LEGEND,
     LOWERS,
     MARGIN,
-    OBSERVED,
-    QUIET,
     RAISES,
-    SOFT,
     Figure,
     axis,
     figure,
-    hover,
     plain,
-    rows_text,
-    sign_colour,
     zero_line,
 )
 from dashboard.charts.value_axis import LINEAR, ValueAxis, value_axis
 from dashboard.wording import moved_thing
-from ebm_engine.explain import shape_table
-from ebm_engine.model import MISSING, THIN_ROWS, Feature, Model, Term, axis_labels
+from ebm_engine.model import MISSING, Model, Term, axis_title, shown_labels
+from ebm_engine.text import count, value_text
 
-_HEAP_SHARE, _KEYS_IN_A_LINE = 0.02, 4
-Trace = dict[str, Any]
+_KEYS_IN_A_LINE = 4
+_ON_MISSING_AXIS: dict[str, Any] = {"xaxis": "x2", "showlegend": False}
 
 
 def shape_figure(model: Model, term: Term, klass: int = 0, view: ShapeView | None = None) -> Figure:
-    scale = EffectScale(model, klass, view or ShapeView())
-    feature, table = model.features[term.features[0]], shape_table(model, term, klass)
-    marks = [
-        mark
-        for mark in bin_marks(model, term.features[0], scale.view.row)
-        if mark[0] in table.index
-    ]
-    if feature.has_levels or not term.counts[1:].any():
-        return levels_figure(
-            feature, table[(table["rows"] > 0) | table.get("edited", False)], scale, marks
-        )
-    values = table.loc[1:]
-    along = value_axis(feature, term.counts[1:], scale.view.axis)
-    bars, *observed = _histogram(feature, term, along, scale)
-    traces = [*_before(term, along, scale), *_curve(feature, values, along, scale), bars, *observed]
-    has_missing = MISSING in table.index
-    right = 1 - 0.11 * has_missing - 0.07 * (has_missing and scale.view.observed)
-    margin = np.ptp(along.edges) / 100
-    title = plain(feature.name, 80) + ("" if along.kind == LINEAR else f" ({along.kind} scale)")
-    ends = [along.edges[0] - margin, along.edges[-1] + margin]
+    scale = EffectScale(model, term, klass, view or ShapeView())
+    marks = bin_marks(model, term.features[0], scale.view.row)
+    marks = [mark for mark in marks if mark[0] in scale.table.index]
+    if scale.feature.has_levels or not term.counts[1:].any():
+        return levels_figure(scale, marks)
+    return _curve_figure(scale, marks)
+
+
+def _curve_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
+    view, table, counts = scale.view, scale.table, scale.term.counts
+    along = value_axis(
+        scale.feature, counts[1:], view.axis, scale.solid[1:] if view.cut_tails else None
+    )
+    has_missing, values = MISSING in table.index, table.loc[1:][along.is_in_window]
+    ends = effect_range(scale, pd.concat([table.loc[:MISSING], values]))
+    bars = shape_curve.histogram(scale, along)
+    traces = [*shape_curve.before_edits(scale, along), *shape_curve.curve(scale, along), bars]
+    traces += off_scale_marks(scale, values, along.centres[along.is_in_window], ends, "y")
+    margin = np.ptp(along.window) / 100
     layout = {
-        "xaxis": axis(title, domain=[0, right], anchor="y2", range=ends, **along.layout),
-        "yaxis": scale.axis(table, domain=[0.19, 1]),
+        "xaxis": axis(
+            _value_title(scale, along),
+            domain=[0, 1 - 0.11 * has_missing],
+            anchor="y2",
+            range=[along.window[0] - margin, along.window[1] + margin],
+            **along.layout | _labelled_ticks(scale, along),
+        ),
+        "yaxis": effect_axis(scale, ends, domain=[0.47 if view.whole_model else 0.19, 1]),
         "yaxis2": axis(
             "Rows" if np.allclose(bars["y"], bars["customdata"]) else "Density",
-            domain=[0, 0.16],
+            domain=[0, 0.1 if view.whole_model else 0.16],
             autorange="reversed",
             showticklabels=False,
             showgrid=False,
             fixedrange=True,
         ),
     }
-    if scale.view.observed:
-        title_in_colour = {"text": scale.observed_name, "font": {"color": OBSERVED, "size": 12.5}}
-        layout["yaxis3"] = scale.observed_axis(overlaying="y", side="right", showgrid=False) | {
-            "title": title_in_colour
-        }
     if has_missing:
-        traces += _missing_marker(feature, table.loc[[MISSING]], scale)
-        label = f"missing<br>{int(term.counts[MISSING]):,} rows"
-        layout["xaxis2"] = axis(
-            domain=[0.92, 1],
-            anchor="y2",
-            range=[-1, 1],
-            tickvals=[0],
-            ticktext=[label],
-            fixedrange=True,
-        )
-    subtitle = (
-        f'Above the dashed line <span style="color:{RAISES}">raises</span> '
-        f"{plain(moved_thing(model, klass), 60)}, and below it <span "
-        f'style="color:{LOWERS}">lowers</span> it'
-    )
+        off_scale = off_scale_marks(scale, table.loc[[MISSING]], np.zeros(1), ends, "y")
+        traces += [*shape_curve.missing_marker(scale), *(t | _ON_MISSING_AXIS for t in off_scale)]
+        label = f"missing<br>{int(counts[MISSING]):,} rows"
+        ticks = {"tickvals": [0], "ticktext": [label], "fixedrange": True}
+        layout["xaxis2"] = axis(domain=[0.92, 1], anchor="y2", range=[-1, 1], **ticks)
     if sum(trace.get("showlegend", True) for trace in traces) > _KEYS_IN_A_LINE:
         layout["margin"] = MARGIN | {"t": MARGIN["t"] + 20}
-    baseline = zero_line("y", scale.place([0])[0])
+    csv = scale.drawn_table(table)
+    if view.whole_model:
+        means = whole_model.range_means(scale, along)
+        panel, layout["yaxis3"] = _whole_model_panel(scale, means, along)
+        traces, csv = traces + panel, whole_model.with_range_means(csv, means)
+        layout["legend2"] = LEGEND | {"y": 0.395}
+    subtitle = (
+        f'{scale.against}Above the dashed line <span style="color:{RAISES}">raises</span> '
+        f"{plain(moved_thing(scale.model, scale.klass), 60)}, and below it <span "
+        f'style="color:{LOWERS}">lowers</span> it'
+    )
     return figure(
         traces,
-        table,
-        feature.name,
+        csv,
+        scale.title,
         subtitle,
-        520,
-        shapes=[baseline, *_chosen(along, scale.view, has_missing)],
-        annotations=[
-            _pointer(found, label, term.scores[found, klass], along, scale)
-            for found, label in marks
-        ],
+        660 if view.whole_model else 520,
+        shapes=[zero_line("y", scale.place([0])[0]), *_chosen(along, view, has_missing)],
+        annotations=[_pointer(found, label, scale, along, ends) for found, label in marks],
         showlegend=True,
         hovermode="x",
         hoverdistance=-1,
         **layout,
-        **(edits.picking("h") if scale.view.before else {}),
+        **(edits.picking("h") if view.before else {}),
     )
 
 
-def _pointer(found: int, label: str, score: float, along: ValueAxis, scale: EffectScale) -> Trace:
-    """Return the annotation that points at a bin.
+def _whole_model_panel(
+    scale: EffectScale, means: pd.DataFrame, along: ValueAxis
+) -> tuple[list[Trace], dict[str, Any]]:
+    missing, shown = scale.table.loc[:MISSING], means[means["place"].between(*along.window)]
+    ends = whole_model.mean_range(scale, pd.concat([missing, shown]))
+    sets = [(means, means["place"].to_numpy(), {"legend": "legend2"})]
+    if scale.term.counts[MISSING]:
+        sets.append((missing, np.zeros(1), _ON_MISSING_AXIS))
+    traces = []
+    for table, places, more in sets:
+        drawn = whole_model.mean_traces(scale, table, places, "y", yaxis="y3", **more)
+        traces += [*drawn, *whole_model.off_scale_means(drawn, ends, "y")]
+    return traces, whole_model.mean_axis(scale, ends, domain=[0.12, 0.395])
+
+
+def _value_title(scale: EffectScale, along: ValueAxis) -> str:
+    """Title the feature's axis, with a line on any rows that it leaves out."""
+    feature, counts = scale.feature, scale.term.counts[1:]
+    title = plain(axis_title(scale.model, feature.name), 80)
+    title += "" if along.kind == LINEAR else f" ({along.kind} scale)"
+    tails = []
+    for is_beyond, way, end in zip(
+        along.beyond_window, ("down", "up"), (feature.lowest[0], feature.highest[-1]), strict=True
+    ):
+        if is_beyond.any():
+            is_split = (is_beyond & along.is_in_window).any()
+            rows = "at most " * bool(is_split) + count(int(counts[is_beyond].sum()), "row")
+            tails.append(f"{rows} {way} to {plain(value_text(end, feature.kind))}")
+    return title + f"<br><i>Beyond this axis: {', and '.join(tails)}</i>" * bool(tails)
+
+
+def _labelled_ticks(scale: EffectScale, along: ValueAxis) -> dict[str, Any]:
+    """Where every value has a tick of its own, write the user's labels for codes."""
+    model, feature = scale.model, scale.feature
+    if along.layout.get("tickvals") != along.centres.tolist():
+        return {}
+    if not model.schema.caption(feature.name).labels:
+        return {}
+    labels = shown_labels(model, feature, scale.term.axes[0])[1:]
+    return {"ticktext": [plain(label, 30) for label in labels]}
+
+
+def _pointer(
+    found: int, label: str, scale: EffectScale, along: ValueAxis, ends: tuple[float, float]
+) -> Trace:
+    """Return the annotation that points at a bin, or at the edge that it lies beyond.
 
     The label leans towards the chart's middle. A row's goes further out than a finding's.
     """
-    y, up = (
-        scale.pointed_at(score),
-        (26 if label.startswith(WARNING) else 56) * (-1 if score > 0 else 1),
-    )
+    score = float(scale.table["score"][found])
+    y = scale.pointed_at(float(np.clip(score, *ends)))
+    up = (26 if label.startswith(WARNING) else 56) * (-1 if score > 0 else 1)
     if found == MISSING:
         return pointer(label, 0, y, -90, up, xref="x2")
-    x = float(along.centres[found - 1])
-    return pointer(label, x, y, -90 if x > along.edges[[0, -1]].mean() else 90, up)
-
-
-def steps(edges: Any, heights: Any) -> dict[str, list[Any]]:
-    return {"x": np.repeat(edges, 2)[1:-1].tolist(), "y": np.repeat(heights, 2).tolist()}
-
-
-def _before(term: Term, along: ValueAxis, scale: EffectScale) -> list[Trace]:
-    if (before := scale.view.before) is None or np.array_equal(before.scores, term.scores):
-        return []
-    missing, *scores = scale.place(before.scores[:, scale.klass])
-    common = {"type": "scatter", "name": edits.BEFORE_NAME, "hoverinfo": "skip"}
-    line = {"mode": "lines", "line": {"color": QUIET, "width": 2}, **steps(along.edges, scores)}
-    marker = {"mode": "markers", "marker": {"color": QUIET, "size": 11, "symbol": "square-open"}}
-    place = {"x": [0], "y": [missing], "xaxis": "x2", "showlegend": False}
-    return [common | line, *[common | marker | place] * bool(before.counts[MISSING])]
+    x = float(np.clip(along.centres[found - 1], *along.window))
+    label += ", beyond the axis" * (not along.is_in_window[found - 1])
+    return pointer(label, x, y, -90 if x > np.mean(along.window) else 90, up)
 
 
 def _chosen(along: ValueAxis, view: ShapeView, has_missing: bool) -> list[Trace]:
@@ -153,168 +174,3 @@ def _chosen(along: ValueAxis, view: ShapeView, has_missing: bool) -> list[Trace]
     return boxes + [edits.chosen_box(xref="x2", x0=-1, x1=1)] * bool(
         view.chosen[MISSING] and has_missing
     )
-
-
-def _edited(values: pd.DataFrame, edges: Any, scores: Any) -> list[Trace]:
-    if "edited" not in values or not values["edited"].any():
-        return []
-    parts = [
-        steps(edges[start : end + 1], scores[start:end])
-        for start, end in edits.runs(values["edited"].to_numpy())
-    ]
-    joined = {way: [place for part in parts for place in (*part[way], None)] for way in "xy"}
-    line = {"color": edits.EDITED_COLOUR, "width": 3}
-    return [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "hoverinfo": "skip",
-            "name": edits.EDITED_NAME,
-            "line": line,
-            **joined,
-        }
-    ]
-
-
-def _curve(
-    feature: Feature, values: pd.DataFrame, along: ValueAxis, scale: EffectScale
-) -> list[Trace]:
-    edges, scores, rows = (
-        along.edges,
-        np.array(scale.place(values["score"])),
-        values["rows"].to_numpy(),
-    )
-    line: Trace = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
-    upper, lower = (steps(edges, scale.place(values[side])) for side in ("upper", "lower"))
-    outline = {part: upper[part] + lower[part][::-1] for part in "xy"}
-    # A bin leans on its neighbours, so it is thin only where few rows lie beyond it.
-    solid = np.flatnonzero(np.minimum(rows.cumsum(), rows[::-1].cumsum()[::-1]) >= THIN_ROWS)
-    whole = {**line, **steps(edges, scores), "line": {"color": LINE, "width": 2.5}}
-    traces = [
-        {
-            **line,
-            **outline,
-            "name": plain(BAND_NAME),
-            "fill": "toself",
-            "fillcolor": BAND,
-            "line": {"width": 0},
-        }
-    ]
-    if len(solid) < len(rows):
-        traces.append({**whole, "name": f"Effect, on under {THIN_ROWS} rows", "opacity": FADED})
-    if len(solid):
-        traces.append(
-            {**whole, "name": "Effect", **steps(edges[solid[0] : solid[-1] + 2], scores[solid])}
-        )
-    traces += _edited(values, edges, scores)
-    heaps = (feature.lowest == feature.highest) & (
-        rows >= max(_HEAP_SHARE * rows.sum(), THIN_ROWS, 3 * np.median(rows))
-    )
-    dots = {
-        "x": along.centres[heaps].tolist(),
-        "y": scores[heaps].tolist(),
-        "marker": {"color": LINE, "size": 8},
-    }
-    if heaps.any():
-        traces.append({**line, "mode": "markers", "name": "Many rows on one value", **dots})
-    # Hover snaps to the nearest point, so a wide bin gets one just inside each of its sides too.
-    widths = np.diff(edges)
-    wide = np.flatnonzero(widths > np.ptp(edges) / 80)
-    bins = np.concatenate([np.arange(len(rows)), wide, wide])
-    inset = np.ptp(edges) / 2000
-    places = np.concatenate([along.centres, edges[wide] + inset, edges[wide + 1] - inset])
-    texts = scale.hover_texts(feature.name, values)
-    targets = {
-        "x": places.tolist(),
-        "y": scores[bins].tolist(),
-        **hover([texts[found] for found in bins]),
-        **(edits.pickable(bins + 1) if scale.view.before else {}),
-    }
-    return [
-        *traces,
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": "Bins",
-            "marker": {"opacity": 0},
-            "showlegend": False,
-            **targets,
-        },
-    ]
-
-
-def _histogram(feature: Feature, term: Term, along: ValueAxis, scale: EffectScale) -> list[Trace]:
-    starts = along.bar_starts()
-    rows, sides = np.add.reduceat(term.counts[1:], starts), along.edges[np.append(starts, -1)]
-    bar_of_bin = np.searchsorted(starts, np.arange(feature.n_bins), side="left")
-    labels = [
-        f"<b>{plain(feature.name, 60)}: {plain(label)}</b>"
-        for label in axis_labels(feature, bar_of_bin)[1:]
-    ]
-    widths, centres = np.diff(sides), ((sides[:-1] + sides[1:]) / 2).tolist()
-    one_value_each = len(starts) == len(along.centres) and (feature.lowest == feature.highest).all()
-    heights = rows if one_value_each else rows * np.median(widths) / widths  # area shows the count
-    texts = [f"{label}<br>{rows_text(int(size))}" for label, size in zip(labels, rows, strict=True)]
-    bars = {
-        "x": centres,
-        "y": heights.tolist(),
-        "width": (0.94 * widths).tolist(),
-        "customdata": rows.tolist(),
-    }
-    traces = [
-        {
-            "type": "bar",
-            "name": "Rows",
-            "yaxis": "y2",
-            "marker": {"color": SOFT},
-            "showlegend": False,
-            **bars,
-            **hover(texts),
-        }
-    ]
-    if scale.view.observed:
-        assert term.observed is not None
-        totals = np.add.reduceat(term.observed[1:, scale.klass] * term.cell_weights[1:], starts)
-        means = totals / np.add.reduceat(term.cell_weights[1:], starts)
-        marker = {
-            "color": OBSERVED,
-            "symbol": "diamond",
-            "size": 7,
-            "opacity": np.where(rows < THIN_ROWS, FADED, 1).tolist(),
-        }
-        texts = [
-            f"{text}<br>{scale.observed_text(mean)}"
-            for text, mean in zip(texts, means, strict=True)
-        ]
-        points = {"x": centres, "y": means.tolist(), "marker": marker, **hover(texts)}
-        traces.append(
-            {"type": "scatter", "mode": "markers", "name": "Observed", "yaxis": "y3", **points}
-        )
-    return traces
-
-
-def _missing_marker(feature: Feature, missing: pd.DataFrame, scale: EffectScale) -> list[Trace]:
-    rows, colour = int(missing["rows"].iloc[0]), sign_colour(missing["score"].iloc[0])
-    if "edited" in missing and missing["edited"].any():
-        colour = edits.EDITED_COLOUR
-    marker = {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "Missing",
-        "y": scale.place(missing["score"]),
-        "marker": {"color": colour, "size": 11, "symbol": "square"},
-        "error_y": {**scale.error_bars(missing), "color": colour},
-        "opacity": FADED + 0.15 if rows < THIN_ROWS else 1,
-        **hover(scale.hover_texts(feature.name, missing)),
-        **edits.pickable([MISSING]),
-    }
-    bar = {
-        "type": "bar",
-        "name": "Missing rows",
-        "yaxis": "y2",
-        "y": [rows],
-        "width": 0.6,
-        "marker": {"color": SOFT},
-        **hover([f"missing<br>{rows_text(rows)}"]),
-    }
-    return [{**trace, "x": [0], "xaxis": "x2", "showlegend": False} for trace in (marker, bar)]

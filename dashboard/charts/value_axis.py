@@ -1,13 +1,14 @@
 """Where a numeric feature's bins go on the horizontal axis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from dashboard.charts.theme import plain
-from ebm_engine.arrays import Floats, Ints
+from ebm_engine.arrays import Flags, Floats, Ints
+from ebm_engine.explain import value_range
 from ebm_engine.model import Feature, value_texts
 from ebm_engine.text import CLOCK_KINDS, DURATION, TIME, clock_step, value_text
 
@@ -23,20 +24,47 @@ _DRAWABLE = 1e150
 class ValueAxis:
     """A ValueAxis places a numeric feature's bins along a chart.
 
-    `edges` are the places of the value bins' sides, and `centres` of their values.
+    `edges` are the places of the value bins' sides, and `lowest` and `highest` of their extreme
+    values. `window` is the part that is in view.
     """
 
     kind: str
     edges: Floats
-    centres: Floats
+    lowest: Floats
+    highest: Floats
+    window: tuple[float, float]
     layout: dict[str, Any]
+
+    @property
+    def centres(self) -> Floats:
+        return (self.lowest + self.highest) / 2
+
+    @property
+    def is_in_window(self) -> Flags:
+        return (self.highest >= self.window[0]) & (self.lowest <= self.window[1])
+
+    @property
+    def beyond_window(self) -> tuple[Flags, Flags]:
+        """Mark the bins that have values before the window, and those that have some after it."""
+        return self.lowest < self.window[0], self.highest > self.window[1]
+
+    def without_tails(self, is_solid: Flags) -> "ValueAxis":
+        """Narrow the window to the solid bins, with half a bin of room on a side that is cut."""
+        low, high = value_range(self.lowest, self.highest, is_solid)
+        room = (high - low) / max(2 * int(is_solid.sum()) - 2, 1)
+        first, last = np.flatnonzero((self.highest >= low) & (self.lowest <= high))[[0, -1]]
+        start = self.edges[0] if low == self.lowest[0] else max(low - room, self.edges[first])
+        end = self.edges[-1] if high == self.highest[-1] else min(high + room, self.edges[last + 1])
+        if last + 1 < len(self.lowest):  # a value on a cut belongs to the next bin
+            end = min(end, np.nextafter(self.lowest[last + 1], -np.inf))
+        return replace(self, window=(float(start), float(end))) if start < end else self
 
     def bar_starts(self) -> Ints:
         """Return the first bin of each histogram bar.
 
         Bars are whole bins, so their counts are exact.
         """
-        least = (self.edges[-1] - self.edges[0]) / _HISTOGRAM_BARS
+        least = np.ptp(self.window) / _HISTOGRAM_BARS
         starts = [0]
         for position in range(1, len(self.edges) - 1):
             if (
@@ -50,49 +78,57 @@ class ValueAxis:
         return np.array(starts)
 
 
-def value_axis(feature: Feature, rows: Ints, wanted: str = AUTO) -> ValueAxis:
+def value_axis(
+    feature: Feature, rows: Ints, wanted: str = AUTO, is_solid: Flags | None = None
+) -> ValueAxis:
     """Return the `wanted` kind of axis or, for AUTO, one that spreads the rows out well.
 
-    `rows` counts the training rows of each value bin.
+    `rows` counts the training rows of each value bin. Tails outside `is_solid` are cut off.
     """
+
+    def made(kind: str) -> ValueAxis:
+        whole = _AXES[kind](feature)
+        if is_solid is None or kind == QUANTILE:
+            return whole
+        return whole.without_tails(is_solid)
+
     if wanted != AUTO:
-        return _AXES[LINEAR if wanted == LOG and feature.kind in _NO_LOG else wanted](feature)
+        return made(LINEAR if wanted == LOG and feature.kind in _NO_LOG else wanted)
     shares = rows.cumsum() / max(rows.sum(), 1)
     low, high = np.minimum(np.searchsorted(shares, [0.05, 0.95]), len(rows) - 1)
     for kind in (LINEAR,) if feature.kind in _NO_LOG else (LINEAR, LOG):
-        found = _AXES[kind](feature)
-        used = (found.edges[high + 1] - found.edges[low]) / (found.edges[-1] - found.edges[0])
-        if used >= _ENOUGH_OF_THE_AXIS or (
-            len(rows) <= 12 and np.diff(found.edges).min() > np.ptp(found.edges) / 60
+        found = made(kind)
+        edges, span = np.clip(found.edges, *found.window), np.ptp(found.window)
+        if (edges[high + 1] - edges[low]) / span >= _ENOUGH_OF_THE_AXIS or (
+            len(rows) <= 12 and np.diff(found.edges).min() > span / 60
         ):
             return found
     return _quantile(feature)
 
 
-def _placed(feature: Feature, place: Any) -> tuple[Floats, Floats]:
-    """Return the places of the bins' edges and of their centres.
+def _placed(kind: str, feature: Feature, place: Any) -> ValueAxis:
+    """Place the bins by this function, with all of them in view.
 
     An end bin with a single value gets as much room outside that value as inside.
     """
     lowest, cuts, highest = place(feature.lowest), place(feature.cuts), place(feature.highest)
-    if not len(cuts):
-        room = max(abs(float(lowest[0])) / 10, 0.5) * (lowest[0] == highest[0])
-        return np.array([lowest[0] - room, highest[0] + room]), (lowest + highest) / 2
-    most = (highest[-1] - lowest[0]) / (2 if len(cuts) < 12 else 40)
-    before = min(cuts[0] - lowest[0], most) * (lowest[0] == highest[0])
-    after = min(highest[-1] - cuts[-1] or most, most) * (lowest[-1] == highest[-1])
-    return np.concatenate([[lowest[0] - before], cuts, [highest[-1] + after]]), (
-        lowest + highest
-    ) / 2
+    if len(cuts):
+        most = (highest[-1] - lowest[0]) / (2 if len(cuts) < 12 else 40)
+        before = min(cuts[0] - lowest[0], most) * (lowest[0] == highest[0])
+        after = min(highest[-1] - cuts[-1] or most, most) * (lowest[-1] == highest[-1])
+    else:
+        before = after = max(abs(float(lowest[0])) / 10, 0.5) * (lowest[0] == highest[0])
+    edges = np.concatenate([[lowest[0] - before], cuts, [highest[-1] + after]])
+    window = float(edges[0]), float(edges[-1])
+    return ValueAxis(kind, edges, lowest, highest, window, {"type": "linear"})
 
 
 def _linear(feature: Feature) -> ValueAxis:
     if feature.kind == "date":
-        return ValueAxis(
-            LINEAR, *_placed(feature, lambda seconds: seconds * 1000), {"type": "date"}
-        )
-    edges, centres = _placed(feature, lambda values: np.clip(values, -_DRAWABLE, _DRAWABLE))
-    layout: dict[str, Any] = {"type": "linear"}
+        placed = _placed(LINEAR, feature, lambda seconds: seconds * 1000)
+        return replace(placed, layout={"type": "date"})
+    placed = _placed(LINEAR, feature, lambda values: np.clip(values, -_DRAWABLE, _DRAWABLE))
+    centres, layout = placed.centres, dict(placed.layout)
     if len(centres) <= 12 and (feature.lowest == feature.highest).all():
         layout |= {"tickvals": centres.tolist(), "ticktext": value_texts(feature, feature.lowest)}
     elif feature.kind in CLOCK_KINDS:
@@ -100,7 +136,7 @@ def _linear(feature: Feature) -> ValueAxis:
         step = clock_step((high - low) / _CLOCK_TICKS)
         ticks = step * np.arange(np.ceil(low / step), np.floor(high / step) + 1)
         layout |= {"tickvals": ticks.tolist(), "ticktext": value_texts(feature, ticks)}
-    return ValueAxis(LINEAR, edges, centres, layout)
+    return replace(placed, layout=layout)
 
 
 def _log(feature: Feature) -> ValueAxis:
@@ -116,7 +152,6 @@ def _log(feature: Feature) -> ValueAxis:
             powers = np.log10(np.abs(values)) - smallest
         return np.asarray(np.sign(values) * np.logaddexp(0, powers * np.log(10)) / np.log(10))
 
-    edges, centres = _placed(feature, place)
     largest = int(np.log10(sizes.max())) if len(sizes) else 0
     decades = largest - int(smallest) + 1
     steps = (1,) if decades > 4 else (1, 2, 5) if decades > 1 else (1, 1.5, 2, 3, 4, 5, 7)
@@ -133,7 +168,7 @@ def _log(feature: Feature) -> ValueAxis:
         "tickvals": place(ticks).tolist(),
         "ticktext": [value_text(tick, feature.kind) for tick in ticks],
     }
-    return ValueAxis(LOG, edges, centres, layout)
+    return replace(_placed(LOG, feature, place), layout=layout)
 
 
 def _quantile(feature: Feature) -> ValueAxis:
@@ -141,12 +176,8 @@ def _quantile(feature: Feature) -> ValueAxis:
     centres = np.array([(left + right) / 2 for left, right in pairwise(edges)])
     marked = np.unique(np.linspace(0, len(centres) - 1, 9).round().astype(int))
     texts = [plain(text) for text in value_texts(feature, feature.lowest[marked])]
-    return ValueAxis(
-        QUANTILE,
-        edges,
-        centres,
-        {"type": "linear", "tickvals": centres[marked].tolist(), "ticktext": texts},
-    )
+    layout = {"type": "linear", "tickvals": centres[marked].tolist(), "ticktext": texts}
+    return ValueAxis(QUANTILE, edges, centres, centres, (0.0, float(edges[-1])), layout)
 
 
 _AXES = {LINEAR: _linear, LOG: _log, QUANTILE: _quantile}

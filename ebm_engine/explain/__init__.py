@@ -1,11 +1,19 @@
 """A model, or a model and some rows, as plain tables that people can read."""
 
+from ebm_engine.explain.change_search import MOST_CHANGES
+from ebm_engine.explain.contrasts import (
+    Effects,
+    overall_shares,
+    reader_effects,
+    score_effects,
+    why_no_interval,
+)
 from ebm_engine.explain.counterfactuals import (
-    MOST_CHANGES,
     Counterfactual,
     changed_row,
     find_counterfactuals,
 )
+from ebm_engine.explain.departures import BinnedRows, Departure, find_departure
 from ebm_engine.explain.global_explanation import GlobalExplanation
 from ebm_engine.explain.importance import (
     feature_importance_table,
@@ -19,28 +27,58 @@ from ebm_engine.explain.local_explanation import (
 )
 from ebm_engine.explain.pairs import pair_scores, pair_table
 from ebm_engine.explain.plug_ins import plug_in
-from ebm_engine.explain.rows import RowAccount, account_for_row, reasons_sentence
-from ebm_engine.explain.terms import (
-    shape_table,
+from ebm_engine.explain.references import (
+    AUTO_REFERENCE,
+    Reference,
+    bin_name,
+    default_reference,
+    known_bins,
+    reference_of,
 )
+from ebm_engine.explain.row_differences import row_differences
+from ebm_engine.explain.row_sentences import baseline_sentence, reasons_sentence
+from ebm_engine.explain.rows import RowAccount, account_for_row
+from ebm_engine.explain.tails import range_without_tails, solid_bins, value_range
+from ebm_engine.explain.terms import lacks_exposures, shape_table, why_no_predictions
 
 __all__ = [
+    "AUTO_REFERENCE",
     "MOST_CHANGES",
+    "BinnedRows",
     "Counterfactual",
+    "Departure",
+    "Effects",
     "GlobalExplanation",
     "LocalExplanation",
+    "Reference",
     "RowAccount",
     "account_for_row",
+    "baseline_sentence",
+    "bin_name",
     "changed_row",
+    "default_reference",
     "explained_model",
     "explained_row",
     "feature_importance_table",
     "find_counterfactuals",
+    "find_departure",
     "importance_table",
     "influence_table",
+    "known_bins",
+    "lacks_exposures",
+    "overall_shares",
     "pair_scores",
     "pair_table",
     "plug_in",
+    "range_without_tails",
+    "reader_effects",
     "reasons_sentence",
+    "reference_of",
+    "row_differences",
+    "score_effects",
     "shape_table",
+    "solid_bins",
+    "value_range",
+    "why_no_interval",
+    "why_no_predictions",
 ]

@@ -1,6 +1,7 @@
 """What each chart plots, against the estimator's own numbers."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 import simulated
 from plotly import graph_objects
 
+from dashboard.charts.defaults import reader_view
 from dashboard.charts.effects import ShapeView
 from dashboard.charts.importance import importance_figure
 from dashboard.charts.pairs import heatmap_figure, slices_figure
@@ -16,6 +18,7 @@ from dashboard.charts.shapes import shape_figure
 from dashboard.charts.theme import plain
 from ebm_engine import ExplainableBoostingClassifier as Classifier
 from ebm_engine import ExplainableBoostingRegressor as Regressor
+from ebm_engine.explain import Reference
 
 
 @pytest.fixture(scope="module")
@@ -64,13 +67,14 @@ def test_the_roll_up_by_feature_keeps_the_total(ebm):
 
 
 def test_a_curve_gives_every_row_its_contribution_and_counts_every_row(ebm, X):
-    drawn, own = traces(shape(ebm, "slope", observed=True)), ebm.eval_terms(X)[:, 2]
+    drawn, own = traces(shape(ebm, "slope", whole_model=True)), ebm.eval_terms(X)[:, 2]
     curve, present = drawn["Effect, on under 20 rows"], X["slope"].notna()
     at = np.searchsorted(curve["x"][:-1], X["slope"][present], side="right")
     np.testing.assert_array_equal(np.take(curve["y"], at), own[present])
     assert drawn["Missing"]["y"] == [own[0]]
     assert (sum(drawn["Rows"]["customdata"]), drawn["Missing rows"]["y"]) == (2700, [300])
-    rate = np.average(drawn["Observed"]["y"], weights=drawn["Rows"]["customdata"])
+    rows = [int(text.split("<br>")[1].split()[0]) for text in drawn["Observed"]["hovertext"]]
+    rate = np.average(drawn["Observed"]["y"], weights=rows)
     assert rate == pytest.approx((simulated.classification(pair=1)[1][present] == "yes").mean())
 
 
@@ -88,8 +92,10 @@ def test_bars_are_called_rows_only_if_their_heights_are_counts(ebm, X):
 
 
 def test_odds_ratios_and_a_shared_range(ebm):
-    scores, ratios = (traces(shape(ebm, "wave", ratio=on))["Effect"]["y"] for on in (False, True))
-    np.testing.assert_allclose(ratios, np.exp(scores))
+    ninth = term(ebm, "wave")[1].scores[9]
+    views = (shape(ebm, "wave", reference=one) for one in (None, Reference(9, "the ninth")))
+    scores, ratios = (traces(figure)["Effect"]["y"] for figure in views)
+    np.testing.assert_allclose(ratios, np.exp(scores - ninth))
     wave, noise = (shape(ebm, name, shared=True)["layout"]["yaxis"] for name in ("wave", "noise"))
     assert wave["range"] == noise["range"] != shape(ebm, "noise")["layout"]["yaxis"]["range"]
 
@@ -163,7 +169,9 @@ def test_extreme_and_empty_columns_give_finite_charts(axis):
     X = pd.DataFrame({"constant": 1.0, "empty": np.nan, "tiny": values * 1e-300, "wild": values})
     X.loc[:3, "wild"] = [np.inf, -np.inf, 1e300, 1e-300]
     ebm = Regressor(interactions=[("tiny", "wild"), ("empty", "wild")]).fit(X, values)
-    figures = [shape(ebm, name, axis=axis, observed=True) for name in X]
+    figures = [shape(ebm, name, axis=axis, whole_model=True) for name in X]
+    views = ((name, replace(reader_view(*term(ebm, name)), axis=axis)) for name in X)
+    figures += [shape_figure(*term(ebm, name), 0, view) for name, view in views]
     figures += [heatmap_figure(*term(ebm, name)) for name in ebm.term_names_[4:]]
     for figure in figures:
         json.dumps(figure, allow_nan=False)

@@ -12,7 +12,6 @@ from dashboard.ui.components.controls import field, keep_in_url, menu
 from dashboard.ui.components.messages import notice
 from ebm_engine.explain import importance_table
 from ebm_engine.model import Model, Term
-from ebm_engine.text import number_text
 
 _STEP = """(_, __, options, value) => {
     const step = dash_clientside.callback_context.triggered_id.endsWith("next") ? 1 : -1;
@@ -22,13 +21,10 @@ _STEP = """(_, __, options, value) => {
 
 
 def term_choices(model: Model, kind: str) -> dict[str, str]:
-    """Give the features' or pairs' names and labels, strongest first."""
+    """Give the features' or pairs' names and display names, strongest first."""
     table = importance_table(model)
-    chosen = table[table["kind"] == kind]
-    return {
-        name: f"{name}  ({number_text(size, 3)})"
-        for name, size in zip(chosen["term"], chosen["importance"], strict=True)
-    }
+    chosen = table.index[table["kind"] == kind]
+    return {model.term_names[at]: model.term_titles[at] for at in chosen}
 
 
 def term_named(model: Model, name: str, kind: str) -> Term:

@@ -14,6 +14,7 @@ from dashboard.ui.components.controls import keep_in_url
 from dashboard.ui.components.editor import impact, spans
 from dashboard.ui.components.editor.layout import EDIT
 from dashboard.ui.components.editor.tools import TOOLS, wanted_edit
+from dashboard.ui.components.history import edit_text
 from dashboard.ui.components.keeping import scope
 from dashboard.ui.components.messages import go, notice
 from dashboard.ui.components.terms import term_named
@@ -40,7 +41,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         model = workspace.models.model(ids["model"])
         term = term_named(model, **named)
         for side, position in enumerate(term.features):
-            for control, changes in spans.properties(side, model.features[position]).items():
+            for control, changes in spans.properties(side, model, position).items():
                 set_props(control, changes)
         set_props("span1", {"hidden": not term.is_pair})
         is_unordered = model.features[term.features[0]].kind == "nominal"
@@ -110,7 +111,9 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def list_changes(mode: str, _: Any, ids: dict[str, str]) -> Any:
         stored = StoredDraft.of(workspace, ids["model"])
-        changes = [html.Li(change) for change in stored.draft().changes]
+        draft = stored.draft()
+        made = zip(draft.edits, draft.changes, strict=True)
+        changes = [html.Li(edit_text(draft.model, *both)) for both in made]
         return mode != EDIT, changes, stored.fingerprint, *[not changes] * 3, not stored.undone
 
     @app.callback(

@@ -16,14 +16,14 @@ from ebm_engine.evaluation import (
     row_changes,
     validation_changes,
 )
-from ebm_engine.model import Model, class_names
+from ebm_engine.model import Model, class_titles, size_text
 from ebm_engine.studies import TEST, TRAINING
-from ebm_engine.text import count, number_text
+from ebm_engine.text import count
 
 _MOST_FLIPS = 6
 _ABOUT = (
-    "The edits are made to each of the model's bags, which is then judged on the training rows "
-    "that it left out. Differences have 95% intervals."
+    "The model averages many fits, each of which left some training rows out. The edits are made "
+    "to each fit, which is then judged on those rows. Differences have 95% intervals."
 )
 
 
@@ -55,22 +55,15 @@ def _about_rows(model: Model, changes: RowChanges, total: int) -> list[Any]:
     affected = f"{changes.affected:,} of {total:,} rows are affected"
     if not changes.affected:
         return [html.H3("No row is affected.", id="edit-rows")]
-    moves = changes.mean_move, changes.largest_move
-    what, (mean, largest) = (
-        ("prediction", (number_text(move, 3) for move in moves))
-        if model.classes is None
-        else (
-            "probability",
-            (f"{number_text(100 * move, 3 if move > 0.1 else 2)} points" for move in moves),
-        )
-    )
+    what = "prediction" if model.classes is None else "probability"
+    mean, largest = (size_text(model, move) for move in (changes.mean_move, changes.largest_move))
     parts = [
         html.H3(f"{affected} ({changes.affected / total:.1%})", id="edit-rows"),
         html.P(f"Their {what} moves by {mean} on average, and by {largest} at most."),
     ]
     if model.classes is None:
         return parts
-    names, ranked = class_names(model), sorted(changes.flips.items(), key=lambda flip: -flip[1])
+    names, ranked = class_titles(model), sorted(changes.flips.items(), key=lambda flip: -flip[1])
     ways = [
         f"{rows:,} from {names[old]} to {names[new]}" for (old, new), rows in ranked[:_MOST_FLIPS]
     ]

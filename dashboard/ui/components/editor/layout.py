@@ -11,7 +11,7 @@ from dashboard.ui.components.controls import field, switch
 from dashboard.ui.components.editor import spans
 from dashboard.ui.components.editor.tools import TOOLS, amount_hint
 from dashboard.ui.components.keeping import kept
-from ebm_engine.model import Model
+from ebm_engine.model import Model, outcome_unit
 
 READ, EDIT = "read", "edit"
 
@@ -40,10 +40,11 @@ def panel(kind: str, model: Model, model_id: str) -> html.Div:
         return html.Div(found, className="buttons")
 
     is_pair = kind == "pair"
+    unit = outcome_unit(model) * model.loss.link.is_additive
     amount = dcc.Input("0", id="edit-amount", autoComplete="off")
     shaping = ("zero",) if is_pair else ("rising", "falling", "interpolate", "smooth", "flatten")
     setting = [
-        field(f"Amount, in {model.loss.link.unit}", amount),
+        field(f"Amount, in {unit or model.loss.link.unit}", amount),
         None if is_pair else buttons("shift", "set", "missing"),
         html.Small(amount_hint(model), className="muted"),
     ]

@@ -10,7 +10,7 @@ from dashboard.ui.components.controls import field, menu, options, ticks
 from dashboard.ui.components.keeping import not_kept
 from dashboard.ui.components.typed import typed_value
 from ebm_engine.editing import span_of
-from ebm_engine.model import MISSING, ONLY_MISSING, Feature, Span
+from ebm_engine.model import MISSING, ONLY_MISSING, Feature, Model, Span, axis_title, shown_value
 from ebm_engine.text import natural_order, unabridged_text, value_text
 
 PARTS = ("low", "high", "levels", "missing")
@@ -46,12 +46,15 @@ def typed_values(dependency: Any) -> list[dict[str, Any]]:
     return [{part: dependency(f"span{side}-{part}", "value") for part in PARTS} for side in (0, 1)]
 
 
-def properties(side: int, feature: Feature) -> dict[str, dict[str, Any]]:
+def properties(side: int, model: Model, position: int) -> dict[str, dict[str, Any]]:
     """Give each control the properties that suit it to this feature."""
+    feature = model.features[position]
     order = feature.levels if feature.kind == "ordinal" else natural_order(feature.levels)
     by_part: dict[str, dict[str, Any]] = {
-        "name": {"children": feature.name},
-        "levels": {"options": options(order)},
+        "name": {"children": axis_title(model, feature.name)},
+        "levels": {
+            "options": options({one: shown_value(model, feature.name, one) for one in order})
+        },
     }
     by_part |= {
         f"{part}-field": {"hidden": feature.has_levels != (part == "levels")} for part in PARTS[:3]

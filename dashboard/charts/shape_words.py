@@ -1,0 +1,179 @@
+"""A shape in sentences: what it says against its reference, and why the whole model differs."""
+
+import numpy as np
+
+from dashboard.charts.effects import ShapeView, is_ratio_scale
+from dashboard.wording import moved_thing, per_exposure, shortened
+from ebm_engine.arrays import Flags
+from ebm_engine.explain import (
+    Departure,
+    Reference,
+    bin_name,
+    lacks_exposures,
+    reader_effects,
+    solid_bins,
+    why_no_interval,
+    why_no_predictions,
+)
+from ebm_engine.model import (
+    MISSING,
+    Feature,
+    Model,
+    Term,
+    amount_text,
+    outcome_name,
+    shown_value,
+    size_text,
+)
+from ebm_engine.text import number_text, value_text
+
+_LEAST_SHARE_OF_ROWS = 0.01  # beyond a value that a sentence names
+_LEAST_SHARE_OF_LARGEST = 0.1
+_SAID_AS_TIMES = 1.25
+_LARGEST_EXPONENT = 50
+
+
+def shape_sentence(model: Model, term: Term, klass: int, reference: Reference) -> str:
+    """Say where the shape is highest and lowest against the reference, leaving out thin tails."""
+    feature = model.features[term.features[0]]
+    title, effects = model.title(feature.name), reader_effects(model, term, klass, reference.bin)
+    scores = np.where(_worth_naming(feature, term), effects.score, 0)
+    ends = sorted({int(scores.argmax()), int(scores.argmin())}, key=lambda at: -abs(scores[at]))
+    ends = [at for at in ends if abs(scores[at]) > _LEAST_SHARE_OF_LARGEST * abs(scores[ends[0]])]
+    if not ends:
+        if effects.score[term.counts > 0].any():
+            return f"{title} moves the prediction only at values that few rows have."
+        return f"{title} does not move the prediction by itself."
+    reason = f" ({reference.reason})" * bool(reference.reason)
+    parts = [
+        f"{_comparison(model, scores[at])} {_where(feature, at, bin_name(model, feature, at))}"
+        for at in ends
+    ]
+    said = (
+        f"Compared with rows where {title} is {_quoted(feature, reference.bin, reference.name)}"
+        f"{reason}, and other things equal, {_subject(model, klass)} {', and '.join(parts)}."
+    )
+    doubtful = [at for at in ends if effects.lower[at] < 0 < effects.upper[at]]
+    if len(doubtful) == len(ends):
+        return f"{said} That could be chance."
+    which = "first" if doubtful == ends[:1] else "second"
+    return said + f" The {which} could be chance." * bool(doubtful)
+
+
+def _worth_naming(feature: Feature, term: Term) -> Flags:
+    is_named, values = solid_bins(feature, term), term.counts[1:]
+    if not feature.has_levels:
+        beyond = np.minimum(values.cumsum(), values[::-1].cumsum()[::-1])
+        is_named[1:] &= beyond >= _LEAST_SHARE_OF_ROWS * values.sum()
+    return is_named
+
+
+def _subject(model: Model, klass: int) -> str:
+    if model.is_multiclass:
+        return f"{moved_thing(model, klass)} is"
+    if model.is_binary:
+        return f"the odds of {outcome_name(model)} are"
+    return f"the prediction of {outcome_name(model)} is"
+
+
+def _comparison(model: Model, effect: float) -> str:
+    way = "higher" if effect > 0 else "lower"
+    if not is_ratio_scale(model):
+        return f"{size_text(model, effect)} {way}"
+    ratio = float(np.exp(min(effect, _LARGEST_EXPONENT)))
+    if ratio >= _SAID_AS_TIMES:
+        return f"{number_text(ratio, 3)} times as high"
+    return f"{number_text(100 * abs(ratio - 1), 2 if ratio > 0.01 else 4)}% {way}"
+
+
+def _quoted(feature: Feature, found: int, name: str) -> str:
+    return f"“{shortened(name, 60)}”" if feature.has_levels and found != MISSING else name
+
+
+def _where(feature: Feature, found: int, name: str) -> str:
+    if found == MISSING:
+        return "where it is missing"
+    return f"{'for' if feature.has_levels else 'at'} {_quoted(feature, found, name)}"
+
+
+def _group_name(model: Model, feature: Feature, chosen: Flags) -> str:
+    first, last = (int(at) for at in np.flatnonzero(chosen)[[0, -1]])
+    if feature.has_levels or first == MISSING:
+        return _quoted(feature, first, bin_name(model, feature, first))
+    ends = dict.fromkeys([float(feature.lowest[first - 1]), float(feature.highest[last - 1])])
+    if feature.kind != "continuous":
+        return " to ".join(value_text(end, feature.kind) for end in ends)
+    return " to ".join(shown_value(model, feature.name, float(f"{end:.6g}")) for end in ends)
+
+
+def about_contrasts(model: Model) -> str:
+    """Explain the scale on which a shape is read against a reference."""
+    if model.is_multiclass:
+        return (
+            "The chart follows a row whose chances at the reference are the classes' overall "
+            "shares, and changes this feature alone. What one class gains, the others lose."
+        )
+    if model.is_binary:
+        return (
+            "Odds are the chance that something happens, divided by the chance that it does not. "
+            "An odds ratio of ×2 doubles them, which takes a chance of 10% to 18%, or 50% to 67%."
+        )
+    if is_ratio_scale(model):
+        return "A relativity multiplies the prediction: ×1.2 is 20% more than at the reference."
+    return "A difference is what the prediction gains or loses when this feature alone changes."
+
+
+def about_scores(model: Model) -> str:
+    return (
+        "The score is what the model adds up, and each effect on it is measured from the average "
+        f"training row. {model.loss.link.formula}"
+    )
+
+
+def shape_limits(model: Model, term: Term, view: ShapeView) -> list[str]:
+    """Say what this view of a shape cannot show, and why."""
+    limits = [why_no_interval(term, None if view.reference is None else view.reference.bin)]
+    if view.whole_model:
+        limits.append(why_no_predictions(term))
+        if lacks_exposures(model, term):
+            limits.append("Without them, observed means are per row, and ignore exposure.")
+    return [limit for limit in limits if limit]
+
+
+def departure_sentences(model: Model, term: Term, klass: int, departure: Departure) -> list[str]:
+    """Say how real rows differ from the shape, and then why."""
+    feature = model.features[term.features[0]]
+    title = model.title(feature.name)
+    here, there = (_group_name(model, feature, side) for side in (departure.here, departure.there))
+    predicted, observed = (
+        [amount_text(model, mean, 3) for mean in means]
+        for means in (departure.predicted, departure.observed)
+    )
+    opening, verb = _kind_of_departure(departure)
+    chance = "" if model.classes is None else f" for {outcome_name(model, klass)}"
+    facts = (
+        f"Where {title} is {here}, the whole model predicts {predicted[0]}{per_exposure(model)}"
+        f"{chance} on average, against {predicted[1]} where it is {there} (observed: "
+        f"{observed[0]} and {observed[1]})."
+    )
+    names = [model.title(model.features[cause.feature].name) for cause in departure.causes]
+    if not names:
+        return [opening, facts, "Those rows differ in other features too."]
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    why = f"Those rows also differ in {listed}, which {verb}{'s' * (len(names) == 1)} it."
+    if departure.causes[0].is_tied:
+        why += f" {names[0]} changes together with {title}, so read the two as one."
+    return [opening, facts, why]
+
+
+def _kind_of_departure(departure: Departure) -> tuple[str, str]:
+    """Give the opening sentence, and the verb for what the other features do to the effect."""
+    if is_reversed(departure):
+        return "Real rows go the other way.", "outweigh"
+    if abs(departure.whole) < abs(departure.own):
+        return "Real rows differ less than this.", "offset"
+    return "Real rows differ more than this.", "enlarge"
+
+
+def is_reversed(departure: Departure) -> bool:
+    return departure.own * departure.whole < 0
