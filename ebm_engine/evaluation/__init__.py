@@ -20,6 +20,7 @@ from ebm_engine.evaluation.findings.places import Coordinates, coordinates
 from ebm_engine.evaluation.findings.ranking import find_all
 from ebm_engine.evaluation.findings.together import related_features
 from ebm_engine.evaluation.impact import RowChanges, row_changes, validation_changes
+from ebm_engine.evaluation.judged_file import JudgedFile
 from ebm_engine.evaluation.measuring import known_targets, unweighted_remark
 from ebm_engine.evaluation.metrics import (
     HIGHER_IS_BETTER,
@@ -36,7 +37,12 @@ from ebm_engine.evaluation.performance.expectations import (
     lift_table,
     misfit,
 )
-from ebm_engine.evaluation.performance.experience import Experience, experience_of
+from ebm_engine.evaluation.performance.experience import (
+    Experience,
+    experience_of,
+    of_class,
+    rival_predictions,
+)
 from ebm_engine.evaluation.performance.intervals import (
     estimate_columns,
     few_rows_remark,
@@ -76,6 +82,7 @@ __all__ = [
     "DataCheck",
     "Experience",
     "GivenRows",
+    "JudgedFile",
     "Ledger",
     "Performance",
     "Question",
@@ -103,11 +110,13 @@ __all__ = [
     "mean_estimate",
     "measure",
     "misfit",
+    "of_class",
     "ordered_segments",
     "periods",
     "question_of",
     "ranking_table",
     "related_features",
+    "rival_predictions",
     "row_changes",
     "score_chunks",
     "score_file",

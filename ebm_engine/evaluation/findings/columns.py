@@ -9,6 +9,8 @@ from scipy.special import entr
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.data import Rows, why_numbers_identify, why_text_identifies
+from ebm_engine.evaluation.findings.association import ranks_of
+from ebm_engine.evaluation.findings.words import what_is_explained
 from ebm_engine.model import (
     IDENTIFIER,
     LEAK,
@@ -106,10 +108,10 @@ def _leaks(model: Model, rows: Rows, bins: Bins) -> Iterator[Finding]:
             _explained(np.sign(bins[position] - MISSING), rows),
         )
         subject = f"Whether {name} is missing" if by_gaps > 0.9 * share else name
-        what = "variance" if rows.classes is None else "uncertainty"
         said = (
             f"{subject} all but gives {rows.name or 'the target'} away: alone, it explains "
-            f"{share:.0%} of the {what}. Check that it is known before the outcome is."
+            f"{share:.0%} of the {what_is_explained(rows)}. Check that it is known before the "
+            "outcome is."
         )
         yield Finding(LEAK, name, None, said)
 
@@ -126,9 +128,7 @@ def _agreements(model: Model, bins: Bins) -> Floats:
     varied = [at for at, own in enumerate(sizes) if rows - own.max() >= THIN_ROWS]
     ordered = [at for at in varied if features[at].kind != "nominal"]
     if len(ordered) > 1:
-        # A shared gap alone must not pass for agreement, so missing values get the middle rank.
-        ranks = np.array([_centred_ranks(sizes[at])[columns[at]] for at in ordered])
-        ranks /= np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-9)
+        ranks = np.array([ranks_of(columns[at]) for at in ordered])
         alike = np.abs(ranks @ ranks.T)
         agreement[np.ix_(ordered, ordered)] = np.where(alike >= _SAME_ORDER, alike, 0)
     coarse = [at for at in varied if np.count_nonzero(sizes[at]) <= rows / 10]
@@ -144,11 +144,6 @@ def _agreements(model: Model, bins: Bins) -> Floats:
                 agreement[first, second] = agreement[second, first] = shared
     np.fill_diagonal(agreement, 0)
     return agreement
-
-
-def _centred_ranks(sizes: Ints) -> Floats:
-    present = sizes[1:]
-    return np.append(0, present.cumsum() - present / 2 - present.sum() / 2)
 
 
 def _redundant(model: Model, bins: Bins) -> Iterator[Finding]:

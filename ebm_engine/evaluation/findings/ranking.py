@@ -4,11 +4,24 @@ import numpy as np
 
 from ebm_engine.arrays import Flags
 from ebm_engine.data import Rows
+from ebm_engine.evaluation.findings.cancelling import cancelling_findings
 from ebm_engine.evaluation.findings.columns import column_findings
+from ebm_engine.evaluation.findings.giveaways import too_good_findings
 from ebm_engine.evaluation.findings.losses import no_signal_findings, outlier_findings
 from ebm_engine.evaluation.findings.shapes import shape_findings
 from ebm_engine.evaluation.findings.values import value_findings
-from ebm_engine.model import FINDING_KINDS, IDENTIFIER, LEAK, SUSPICIOUS_VALUE, Finding, Model
+from ebm_engine.model import (
+    CANCELLING,
+    FINDING_KINDS,
+    IDENTIFIER,
+    LEAK,
+    NO_SIGNAL,
+    REDUNDANT,
+    SUSPICIOUS_VALUE,
+    TOO_GOOD,
+    Finding,
+    Model,
+)
 from ebm_engine.scoring import score_rows
 
 
@@ -24,6 +37,13 @@ def find_all(model: Model, rows: Rows, is_training: Flags | None = None) -> list
     found += [*column_findings(model, training, np.array(codes)), *shape_findings(model)]
     if rows.offset is not None or not (model.schema.needs_init_score or model.schema.exposure):
         found += _loss_findings(model, rows, is_training, np.array(codes))
+    if not any(one.kind == NO_SIGNAL for one in found):  # or the effects are only noise
+        found += cancelling_findings(model, training)
+    # Twins that cancel look stronger than they are, not weaker, so only that finding stands.
+    opposed = [{one.feature, *one.others} for one in found if one.kind == CANCELLING]
+    found = [
+        one for one in found if one.kind != REDUNDANT or {one.feature, *one.others} not in opposed
+    ]
     doomed = {finding.feature for finding in found if finding.kind in (LEAK, IDENTIFIER)}
     importance = dict(zip(model.term_names, model.importances(), strict=True))
     importance[target] = float("inf")
@@ -31,7 +51,8 @@ def find_all(model: Model, rows: Rows, is_training: Flags | None = None) -> list
         (
             one
             for one in found
-            if one.feature not in doomed or one.kind in (LEAK, IDENTIFIER, SUSPICIOUS_VALUE)
+            if doomed.isdisjoint([one.feature, *one.others * (one.kind == CANCELLING)])
+            or one.kind in (LEAK, TOO_GOOD, IDENTIFIER, SUSPICIOUS_VALUE)
         ),
         key=lambda one: (FINDING_KINDS.index(one.kind), -importance.get(one.feature, 0)),
     )
@@ -46,4 +67,6 @@ def _loss_findings(
         found = [one for one in outlier_findings(model, rows, scores) if one.value not in codes]
         usual = ~rows.features.index.isin([row for one in found for row in one.rows])
         usual &= True if is_training is None else is_training
-        return [*found, *no_signal_findings(model, rows.take(usual), scores[usual])]
+        rest = rows.take(usual)
+        found += no_signal_findings(model, rest, scores[usual])
+        return [*found, *too_good_findings(model, rest.take(~np.isin(rest.values, codes)))]
