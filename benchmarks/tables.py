@@ -11,6 +11,7 @@ from scipy.stats import gmean
 
 from benchmarks import learners, manifest
 from benchmarks.learners import INTERPRET, LIGHTGBM, OURS, XGBOOST
+from benchmarks.pairs import count_pairs
 from benchmarks.report import DOCS, markdown_table, publish
 
 _REPEATS, _SECONDS_WORTH_REPEATING = 3, 10
@@ -24,6 +25,7 @@ class Result:
     is_rare_event: bool
     loss: dict[str, float]
     seconds: dict[str, float]
+    pairs: int
     recorded: dict[str, Any]
 
     @property
@@ -43,13 +45,14 @@ def measure(folder: Path, entry: dict[str, Any], names: list[str]) -> Result:
     rows = manifest.load(folder, entry)
     training, test = manifest.split(rows, seed=0)
     loss: dict[str, float] = {}
-    seconds = dict.fromkeys(names, np.inf)
+    seconds, pairs = dict.fromkeys(names, np.inf), 0
     for repeat in range(_REPEATS):
         for name in names:
             if not repeat or seconds[name] < _SECONDS_WORTH_REPEATING:
                 model, took = learners.fit(name, training)
                 seconds[name] = min(seconds[name], took)
                 loss[name] = loss.get(name) or learners.loss(name, model, test)
+                pairs = count_pairs(model) if name == OURS else pairs
     rarest = rows.y.value_counts().min()
     is_rare = rows.classifying and rarest < min(_FEW_POSITIVES, len(rows.y) / 20)
     print(
@@ -57,7 +60,8 @@ def measure(folder: Path, entry: dict[str, Any], names: list[str]) -> Result:
         {name: (round(loss[name], 5), round(seconds[name], 3)) for name in names},
         file=sys.stderr,
     )
-    return Result(entry["name"], rows.X.shape, bool(is_rare), loss, seconds, entry.get("peers", {}))
+    recorded = entry.get("peers", {})
+    return Result(entry["name"], rows.X.shape, bool(is_rare), loss, seconds, pairs, recorded)
 
 
 def _line(result: Result, peers: list[str]) -> list[str]:
@@ -69,6 +73,7 @@ def _line(result: Result, peers: list[str]) -> list[str]:
         f"{ours:,.5g}",
         f"{ours / result.interpret_loss:.3f}" if result.interpret_loss else "",
         *(f"{ours / result.loss[peer]:.3f}" if peer in result.loss else "" for peer in peers),
+        str(result.pairs),
         f"{took:.3f}",
         *(f"{took / result.seconds[peer]:.3g}" if peer in result.loss else "" for peer in peers),
         f"{estimated}{float(f'{result.speed_up:.2g}'):,.0f}" if result.speed_up else "",
@@ -85,6 +90,7 @@ def summarise(results: list[Result]) -> str:
         "Loss",
         "Loss ÷ InterpretML",
         *(f"÷ {peer}" for peer in peers),
+        "Pairs",
     ]
     heading += ["Fit, s", *(f"Time ÷ {peer}" for peer in peers), "Times faster than InterpretML"]
     text = markdown_table(heading, [_line(result, peers) for result in results])

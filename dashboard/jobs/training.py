@@ -106,7 +106,6 @@ class TrainingTask:
             self._read_again(self._run.read_with)
         models, run, started = self._workspace.models, self._run, time.monotonic()
         table = self._workspace.datasets.table(run.data, run.reading)
-        request = run.recipe, self._settings, table.reading.for_model()
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", DataWarning)
             if run.refit_of:
@@ -114,7 +113,11 @@ class TrainingTask:
                 experiment = refit_on_all_rows(table.frame, model, self._settings, self._observe)
             else:
                 like = self._earlier_model()
-                experiment = run_experiment(table.frame, *request, self._observe, run.cutoff, like)
+                kept = _edited_pairs(like) if like and run.before else []
+                settings, file = replace(self._settings, kept_pairs=kept), table.reading.for_model()
+                experiment = run_experiment(
+                    table.frame, run.recipe, settings, file, self._observe, run.cutoff, like
+                )
         if run.purpose:
             experiment = replace(experiment, model=replace(experiment.model, purpose=run.purpose))
         remarks = [str(warning.message) for warning in caught if warning.category is DataWarning]
@@ -124,6 +127,13 @@ class TrainingTask:
             experiment.model, time.monotonic() - started, self._stopped, remarks
         )
         self._model = models.add(_model_record(run), experiment, history)
+
+
+def _edited_pairs(model: Model) -> list[list[str]]:
+    """List the pairs that the user has worked on, and so expects to find after training again."""
+    edited = {frozenset(edit.features) for one in model.revisions for edit in one.edits}
+    pairs = ([model.features[at].name for at in t.features] for t in model.terms if t.is_pair)
+    return [pair for pair in pairs if frozenset(pair) in edited]
 
 
 def _model_record(run: TrainRun) -> ModelRecord:

@@ -7,6 +7,7 @@ from ebm_engine.training.compiling import warm_up
 from ebm_engine.training.cuts import METHODS, quantile_starts, roundest
 from ebm_engine.training.extremes import MOST_EXTREMES, extreme_targets, heaviest_rows
 from ebm_engine.training.fit import Fit
+from ebm_engine.training.pairing import pairs_searched
 from ebm_engine.training.plan import DeclaredTypes, plan_terms
 from ebm_engine.training.progress import (
     BINNING,
@@ -52,6 +53,7 @@ __all__ = [
     "ignored_classes",
     "learned_nothing",
     "loss_for",
+    "pairs_searched",
     "plan_terms",
     "quantile_starts",
     "roundest",

@@ -31,11 +31,15 @@ def make_axis(feature: int, positions: Ints, bins: Ints, direction: int = 0) -> 
 
 @dataclass(eq=False)
 class BoostedTerm:
-    """A BoostedTerm is a term in training. `scores` has shape (classes, blocks, cells, 16)."""
+    """A BoostedTerm is a term in training. `scores` has shape (classes, blocks, cells, 16).
+
+    `trees` counts those grown for each class in the stages that have ended.
+    """
 
     axes: tuple[Axis, ...]
     unordered: bool = False
     scores: Floats32 = field(init=False)
+    trees: list[int] = field(init=False)
 
     def __post_init__(self) -> None:
         self.shape = tuple(axis.size for axis in self.axes)
@@ -90,4 +94,5 @@ def allocate_scores(terms: Sequence[BoostedTerm], classes: int, blocks: int) -> 
     for term in terms:
         stop = start + classes * blocks * term.cells
         term.scores = together[start:stop].reshape(classes, blocks, term.cells, WIDTH)
+        term.trees = [0] * classes
         start = stop

@@ -7,7 +7,7 @@ import numpy as np
 from ebm_engine.arrays import Floats
 from ebm_engine.training.state import RowState
 
-_BATCH_ROWS = 1 << 14  # temporary arrays stay in the processor's cache
+BATCH_ROWS = 1 << 14  # temporary arrays stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -39,22 +39,30 @@ class Residuals:
 class Evaluator:
     def __init__(self, state: RowState) -> None:
         self._state, outcome = state, state.outcome
-        self._batches = [slice(at, at + _BATCH_ROWS) for at in range(0, outcome.rows, _BATCH_ROWS)]
+        self._batches = [slice(at, at + BATCH_ROWS) for at in range(0, outcome.rows, BATCH_ROWS)]
         weights = np.ones(outcome.rows) if outcome.weights is None else outcome.weights
-        self._validates = bool(state.times_left_out.any())
+        self.validates = bool(state.times_left_out.any())
         self._shares = [weights / weights.sum()] * 2
-        if self._validates and not state.times_left_out.all():
+        if self.validates and not state.times_left_out.all():
             checked = weights * (state.times_left_out > 0)
             self._shares[1] = checked / checked.sum()
         constant = outcome.loss.constant_part(outcome.target)
         self._constants = np.array([(shares * constant).sum() for shares in self._shares])
         self._first: Evaluation | None = None
 
+    @property
+    def first_loss(self) -> float:
+        assert self._first
+        return self._first.loss
+
+    def gain(self, fall: float, noise: float) -> float:
+        """Return the log likelihood that the rows left out gain by this fall in their mean loss."""
+        total = np.count_nonzero(self._state.times_left_out) * fall
+        return self._state.outcome.loss.log_likelihood_gain(float(total), noise)
+
     def evidence(self, loss: float, noise: float) -> float:
         """Return the log likelihood that the rows left out have gained since training began."""
-        assert self._first
-        fall = np.count_nonzero(self._state.times_left_out) * (self._first.loss - loss)
-        return self._state.outcome.loss.log_likelihood_gain(float(fall), noise)
+        return self.gain(self.first_loss - loss, noise)
 
     def evaluate(self) -> Evaluation:
         state, outcome = self._state, self._state.outcome
@@ -71,7 +79,7 @@ class Evaluator:
         else:
             parts = [batch_losses(rows) for rows in self._batches]
         training, validation = np.maximum(np.sum(parts, axis=0) + self._constants, 0).tolist()
-        evaluation = Evaluation(training, validation if self._validates else None)
+        evaluation = Evaluation(training, validation if self.validates else None)
         self._first = self._first or evaluation
         return evaluation
 

@@ -1,4 +1,4 @@
-"""The recipe: bin, draw bags, boost main effects, rank pairs, boost pairs, finish."""
+"""The recipe: bin, draw bags, boost main effects, try pairs, keep the useful ones, finish."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from ebm_engine.training.finish import finish_terms
 from ebm_engine.training.outcome import Outcome, standardise
 from ebm_engine.training.pairing import choose_pairs
 from ebm_engine.training.plan import IGNORED, Plan, plan_terms
+from ebm_engine.training.pruning import drop_weak_pairs
 from ebm_engine.training.settings import MAX_INTERACTION_BINS, TrainingSettings
 from ebm_engine.training.stage import boost_stage
 from ebm_engine.training.state import RowState
@@ -68,6 +69,18 @@ def fit_model(
                 reporter.enter(stage)
                 boost_stage(state, evaluator, terms, settings, rng, reporter.after_sweep)
 
+        def boost_useful(offered: Sequence[BoostedTerm]) -> list[BoostedTerm]:
+            """Try all the pairs, drop the weak ones, and let the others take over their work."""
+            boost_stage(state, evaluator, offered, settings, rng, reporter.after_sweep)
+            safe, grown = offered[: len(plan.kept_pairs)], _grown(offered, plan)
+            kept = [*safe, *drop_weak_pairs(grown[len(safe) :], mains, state, evaluator)]
+            if 0 < len(kept) < len(grown):
+                boost(progress.PAIRS, kept)
+            elif not reporter.stopped:  # so that the observer hears the loss without the others
+                reporter.enter(progress.PAIRS)
+                reporter.after_sweep(0, evaluator.evaluate(), True)
+            return kept
+
         allocate_scores(every_main, outcome.classes, len(bags.in_bag))
         reporter.mains = mains = [every_main[position] for position in plan.mains]
         boost(progress.MAINS, mains)
@@ -78,9 +91,11 @@ def fit_model(
             most_bins = min(settings.max_interaction_bins, MAX_INTERACTION_BINS)
             pairs = choose_pairs(every_main, plan, state, evaluator.residuals(), most_bins, rng)
             allocate_scores(pairs, outcome.classes, len(bags.in_bag))
-            boost(progress.PAIRS, pairs)
-            if plan.at_most:
-                pairs = [pair for pair in pairs if pair.scores.any()]
+            if plan.at_most and pairs and evaluator.validates and not reporter.stopped:
+                pairs = boost_useful(pairs)
+            else:
+                boost(progress.PAIRS, pairs)
+                pairs = _grown(pairs, plan) if plan.at_most else pairs
 
         reporter.enter(progress.FINISHING)
         residuals = evaluator.residuals()
@@ -92,6 +107,11 @@ def fit_model(
     model = Model(features, terms, intercept, loss, schema, rows.classes, settings=parameters)
     out_of_bag = units.scores(residuals.scores, original)
     return Fit(model, by_bag, bags.left_out(), out_of_bag, evidence, reporter.stopped)
+
+
+def _grown(pairs: Sequence[BoostedTerm], plan: Plan) -> list[BoostedTerm]:
+    """Leave out the pairs that boosting left at zero, unless the plan keeps them."""
+    return [pair for pair in pairs if pair.scores.any() or pair.features in plan.kept_pairs]
 
 
 def _bin_columns(

@@ -1,15 +1,18 @@
 """Choosing the pairs, and the coarser axes that their tables use."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from ebm_engine.arrays import Floats, Ints
+from ebm_engine.model import Model
 from ebm_engine.training.boosted_terms import Axis, BoostedTerm, make_axis
 from ebm_engine.training.cuts import quantile_starts
 from ebm_engine.training.evaluation import Residuals
-from ebm_engine.training.plan import Pair, Plan
+from ebm_engine.training.plan import Pair, Plan, plan_terms
 from ebm_engine.training.ranking import count_beyond_chance, rank_pairs, screen_pairs
+from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.state import RowState
 
 _COARSE_BINS = 32
@@ -50,7 +53,7 @@ def choose_pairs(
     most_bins: int,
     rng: np.random.Generator,
 ) -> list[BoostedTerm]:
-    """Return the listed pairs in their order, or FAST's choice with the strongest first."""
+    """Return the listed pairs in their order, or the kept ones and then FAST's, strongest first."""
     effects, variances = zip(*(_main_effect(main, state.bags.count) for main in mains), strict=True)
     coarse = [
         pair_axis(m, e, min(_COARSE_BINS, most_bins)) for m, e in zip(mains, effects, strict=True)
@@ -73,6 +76,7 @@ def choose_pairs(
             : count_beyond_chance(coarse, candidates, strengths, fit, state.workers, rng)
         ]
         chosen = _topped_up(proven, candidates, np.array(variances), plan.pair_count)
+    chosen = list(dict.fromkeys(plan.kept_pairs + chosen))[: plan.pair_count or None]
 
     def axis(feature: int, is_fine: bool) -> Axis:
         return (
@@ -80,6 +84,18 @@ def choose_pairs(
         )
 
     return [BoostedTerm(tuple(axis(feature, pair in fine) for feature in pair)) for pair in chosen]
+
+
+def pairs_searched(model: Model) -> int | None:
+    """Count the pairs from which `interactions="auto"` chose, or None if it was not asked to."""
+    names = [feature.name for feature in model.features]
+    chosen = {name: model.settings.get(name) for name in ("interactions", "exclude")}
+    if not (plan := plan_terms(names, TrainingSettings(**chosen), classifying=False)).at_most:
+        return None
+    mains = (model.main_term(position) for position in range(len(names)))
+    varied = [main is None or np.count_nonzero(main.counts) > 1 for main in mains]
+    excluded = sum(varied[first] and varied[second] for first, second in plan.excluded_pairs)
+    return math.comb(min(sum(varied), _MOST_FEATURES_SEARCHED), 2) - int(excluded)
 
 
 def _as_tuples(pairs: Ints) -> list[Pair]:

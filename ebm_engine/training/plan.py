@@ -14,7 +14,7 @@ from ebm_engine.training.settings import MULTIPLE, TrainingSettings
 
 Pair = tuple[int, int]
 
-# Pairs offered to the booster by "auto". It leaves at zero, and so drops, those that do not help.
+# The most pairs that "auto" tries. It keeps only those that earn their place.
 _PAIRS_PER_FEATURE_CLASSIFYING, _PAIRS_PER_FEATURE_REGRESSING, _MOST_AUTO_PAIRS = 3, 5, 250
 IGNORED = "ignore"
 _TYPE_NAMES = {name: name for name in (*FEATURE_KINDS, *METHODS)} | {
@@ -36,8 +36,8 @@ class DeclaredTypes(dict[str, Any]):
 class Plan:
     """A Plan says which terms to fit, and how.
 
-    `listed_pairs` are fitted as given; otherwise FAST chooses `pair_count` of them. With `at_most`,
-    that is a ceiling, and pairs that do not help are dropped.
+    `listed_pairs` are fitted as given; otherwise FAST chooses `pair_count` of them, of which
+    `kept_pairs` come first. With `at_most`, that is a ceiling, and others must earn their place.
     """
 
     types: list[Any]
@@ -45,6 +45,7 @@ class Plan:
     mains: list[int]
     listed_pairs: list[Pair]
     pair_count: int
+    kept_pairs: list[Pair]
     excluded_pairs: frozenset[Pair]
     at_most: bool
 
@@ -64,7 +65,9 @@ def plan_terms(names: Sequence[str], settings: TrainingSettings, classifying: bo
         pairs = dict.fromkeys(_pair(names, entry) for entry in choice)
         listed = [pair for pair in pairs if pair not in excluded_pairs]
     at_most = isinstance(choice, str) and choice == "auto"
-    return Plan(types, directions, mains, listed, count, excluded_pairs, at_most)
+    wanted = (_pair(names, pair) for pair in settings.kept_pairs if set(pair) <= set(names))
+    kept = [pair for pair in wanted if pair not in excluded_pairs][:count]
+    return Plan(types, directions, mains, listed, count, kept, excluded_pairs, at_most)
 
 
 def _per_feature(names: Sequence[str], given: Any, parameter: str) -> list[Any]:

@@ -28,9 +28,11 @@ class Progress:
     Attributes
     ----------
     stage : str
-        "compiling", "binning", "main effects", "ranking pairs", "pairs" or "finishing".
+        "compiling", "binning", "main effects", "ranking pairs", "pairs" or "finishing". With
+        `interactions="auto"`, "ranking pairs" boosts every pair on offer, and "pairs" goes on with
+        those that are kept, so it may start at a higher loss.
     rounds : int
-        The trees grown per term so far, over both boosting stages.
+        The trees grown per term so far, over all the stages.
     training_loss, validation_loss : float or None
         The log loss, RMSE or deviance, while boosting. There is no validation loss if no rows are
         left out.

@@ -39,7 +39,7 @@ def _for_size(booster: Booster, ends: tuple[float, float]) -> float:
 
 
 def cyclic_sweeps(booster: Booster, slots: Sequence[Slot]) -> Iterator[int]:
-    for _ in range(booster.settings.max_rounds):
+    for _ in range(max(slot.trees for slot in slots), booster.settings.max_rounds):
         for slot in slots:
             slot.trees += booster.visit(slot.term, slot.klass, 0.0, booster.settings.rate, 1)[0]
         yield 1

@@ -1,6 +1,7 @@
 """Training settings, checked once."""
 
 import re
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
@@ -31,7 +32,11 @@ _WHOLE_NUMBER_RANGES = {
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    """TrainingSettings hold the estimators' parameters, which their docstring explains."""
+    """TrainingSettings hold the estimators' parameters, which their docstring explains.
+
+    `kept_pairs` is no parameter. It names pairs that a model is given whatever they gain, as far as
+    its features, `exclude`, and a count or a list in `interactions` allow.
+    """
 
     feature_names: Any = None
     feature_types: Any = None
@@ -55,6 +60,7 @@ class TrainingSettings:
     objective: str | None = None
     class_weight: Any = None
     outliers: str = "auto"
+    kept_pairs: Sequence[Sequence[str]] = ()
 
     def __post_init__(self) -> None:
         for name in ("feature_types", "monotone_constraints", "class_weight"):
@@ -125,9 +131,8 @@ class TrainingSettings:
 
     def parameters(self, classifying: bool) -> dict[str, Any]:
         """Copy the settings as the task's estimator takes them."""
-        names = sorted(
-            one.name for one in fields(self) if classifying or one.name != "class_weight"
-        )
+        others = {"kept_pairs"} if classifying else {"kept_pairs", "class_weight"}
+        names = sorted({one.name for one in fields(self)} - others)
         return {name: deepcopy(getattr(self, name)) for name in names}
 
     def generator(self) -> np.random.Generator:

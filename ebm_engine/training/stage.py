@@ -33,8 +33,8 @@ class _Best:
 
     def __init__(self, slots: Sequence[Slot], loss: float) -> None:
         self.loss, self._slots = loss, slots
-        self._trees = dict.fromkeys(slots, 0)
-        self._scores: dict[Slot, np.ndarray] = {}
+        self._trees = {slot: slot.trees for slot in slots}
+        self._scores = {slot: slot.term.scores[slot.klass].copy() for slot in slots if slot.trees}
 
     def _grown(self) -> list[Slot]:
         return [slot for slot in self._slots if slot.trees != self._trees[slot]]
@@ -58,11 +58,11 @@ def boost_stage(
     rng: np.random.Generator,
     report: Report,
 ) -> None:
-    """Boost the terms, and leave them and the rows at their lowest validation loss."""
+    """Boost the terms on from where they stand, and leave them at their lowest validation loss."""
     if not terms:
         return
     booster, fast = Booster(state, terms, settings), settings.schedule == "fast"
-    slots = [Slot(term, klass) for term in terms for klass in range(state.outcome.classes)]
+    slots = [Slot(term, klass, trees) for term in terms for klass, trees in enumerate(term.trees)]
     sweeps = fast_sweeps(booster, slots, rng) if fast else cyclic_sweeps(booster, slots)
     current = evaluator.evaluate()
     stops_early = current.validation_loss is not None and settings.early_stopping_rounds > 0
@@ -93,6 +93,8 @@ def boost_stage(
         if stops_early and is_spent:
             break
     best.restore(state)
+    for slot in slots:
+        slot.term.trees[slot.klass] = slot.trees
     if stops_early and not stopped:
         _shrink_by_evidence(state, slots, evaluator.evidence(best.loss, noise_at(best.loss)))
 
