@@ -5,6 +5,7 @@ import sys
 import tempfile
 import webbrowser
 from collections.abc import Sequence
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from string import Template
@@ -13,8 +14,9 @@ from typing import Any
 from dashboard.folders import ASSETS
 from ebm_engine import GlobalExplanation, LocalExplanation, ParameterError
 from ebm_engine.explain import explained_model, explained_row, importance_table
-from ebm_engine.model import class_names, term_position
-from ebm_engine.text import cell_text
+from ebm_engine.model import Model, amount_text, class_names, class_titles, term_position
+from ebm_engine.scoring import reason_style
+from ebm_engine.text import CELL_DIGITS, cell_text, level_name
 
 _MOST_ROWS = 1000
 Explanation = GlobalExplanation | LocalExplanation
@@ -25,6 +27,8 @@ def show(
     key: str | int | None = None,
     *,
     path: str | PathLike[str] | None = None,
+    by: str | None = None,
+    scale: str | None = None,
 ) -> None:
     """Explore explanations: inline in a notebook, or else in a browser.
 
@@ -38,6 +42,10 @@ def show(
         The term or row to open first.
     path : str or path-like, optional
         Where to save the page, which is then not opened.
+    by : {"term", "feature", "group"}, optional
+        What a row's contributions belong to; terms by default.
+    scale : {"score", "outcome"}, optional
+        What a row's contributions are in: the score by default, or the amount or the probability.
 
     Examples
     --------
@@ -53,7 +61,7 @@ def show(
         raise ParameterError(
             "show takes the result of explain_global or explain_local, or a list of them."
         )
-    page = _page([_section(one, None if position else key) for position, one in enumerate(several)])
+    page = _page([_section(one, None if at else key, by, scale) for at, one in enumerate(several)])
     if path is not None:
         Path(path).write_text(page, "utf-8")
     elif _in_notebook():
@@ -78,16 +86,19 @@ def _in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
-def _section(explanation: Explanation, key: Any) -> dict[str, Any]:
+def _section(
+    explanation: Explanation, key: Any, by: str | None, scale: str | None
+) -> dict[str, Any]:
     """Build an explanation's drop-down. Each choice has a label, and a figure for each class."""
     from dashboard.charts.defaults import default_figure, without_csv
     from dashboard.charts.rows import contributions_figure
 
     model = explained_model(explanation)
+    style = reason_style(model, by, scale)
     if isinstance(explanation, GlobalExplanation):
         classes = range(len(model.intercept))
         keys: list[Any] = [None, *importance_table(model).index]
-        labels = ["Summary", *(model.term_names[position] for position in keys[1:])]
+        labels = ["Summary", *(model.term_titles[position] for position in keys[1:])]
         figures = [
             [default_figure(model, position, klass) for klass in classes] for position in keys
         ]
@@ -98,10 +109,10 @@ def _section(explanation: Explanation, key: Any) -> dict[str, Any]:
             keys.append(key)
         figures, labels = [], []
         for row in keys:
-            accounts, value = explained_row(explanation, row)
-            actual = None if value is None else cell_text(value)
+            accounts, value = explained_row(explanation, row, style)
+            actual = None if value is None else _shown(model, value)
             figures.append([contributions_figure(model, one, actual) for one in accounts])
-            label = f"Row {row}: predicted {cell_text(accounts[0].outputs.values[0])}"
+            label = f"Row {row}: predicted {_shown(model, accounts[0].outputs.values[0])}"
             labels.append(label if actual is None else f"{label}, actually {actual}")
         first = keys.index(key or 0)
         name = (
@@ -114,9 +125,17 @@ def _section(explanation: Explanation, key: Any) -> dict[str, Any]:
         "title": explanation.name or "",
         "labels": labels,
         "first": first,
-        "classes": class_names(model) if model.is_multiclass else [],
+        "classes": class_titles(model) if model.is_multiclass else [],
         "figures": [[without_csv(figure) for figure in by_class] for by_class in figures],
     }
+
+
+def _shown(model: Model, outcome: Any) -> str:
+    """Write a prediction or an actual value, which may be anything, with its label or unit."""
+    if model.classes is None and isinstance(outcome, Real):
+        return amount_text(model, float(outcome), CELL_DIGITS)
+    titles = dict(zip(class_names(model), class_titles(model), strict=True))
+    return titles.get(level_name(outcome), cell_text(outcome))
 
 
 def _page(sections: list[dict[str, Any]]) -> str:

@@ -1,10 +1,12 @@
-"""One row's contributions, which sum to its score, and the step from there to its prediction."""
+"""One row's contributions, which lead from its baseline to its prediction."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from dashboard.charts.row_curve import CURVE_HEIGHT, add_curve
+from dashboard.charts.row_scale import RowScale
 from dashboard.charts.theme import (
     LINE,
     QUIET,
@@ -14,92 +16,140 @@ from dashboard.charts.theme import (
     figure,
     hover,
     label_axis,
+    message_figure,
     plain,
     plain_term,
     rows_text,
     sign_colour,
     zero_line,
 )
-from dashboard.wording import moved_thing, prediction_text, score_name, shortened, signed
-from ebm_engine.arrays import Floats
+from dashboard.wording import shortened
 from ebm_engine.explain import RowAccount
-from ebm_engine.model import Model, class_names, outcome_name
-from ebm_engine.scoring import Predictions
-from ebm_engine.text import number_text
+from ebm_engine.model import BY_TERM, Model, amount_text, class_titles
 
 TOP = 15
-_BAR_HEIGHT, _CURVE_HEIGHT = 24, 130
+_BAR_HEIGHT, _MOST_HOVERED_VALUES = 24, 12
+_BAR = {
+    "type": "bar",
+    "orientation": "h",
+    "textposition": "outside",
+    "cliponaxis": False,
+    "constraintext": "none",
+}
+_Bar = tuple[str, float, str, list[str] | None]  # the label, value, hover text and term to open
 
 
-def _lines(model: Model, account: RowAccount, show_all: bool) -> pd.DataFrame:
-    """List everything that is added up, as a label, a value and hover text."""
-    everyone = int(model.terms[0].counts.sum()) if model.terms else 0
-    start = (
-        "The score before any feature is known. "
-        f"Each term averages zero over {rows_text(everyone)}."
-    )
-    lines = [
-        (
-            "Baseline",
-            account.intercept,
-            f"<b>Baseline</b> {signed(account.intercept, 6)}<br>{start}",
-        )
-    ]
+def _starting_bars(account: RowAccount, scale: RowScale) -> list[_Bar]:
+    """List the intercept and any offset, which are bars only in a chart with no style."""
+    about = "The score before any feature is known."
+    text = f"<b>Baseline</b> {plain(scale.level(account.intercept, 6))}<br>{about}"
+    bars: list[_Bar] = [("Baseline", account.intercept, text, None)]
     if account.offset is not None:
         name = "init_score"
-        if exposure := model.schema.exposure:
-            amount = number_text(float(np.exp(account.offset)), 4)
-            name = f"{plain(exposure.name, 30)} = {amount} (exposure)"
-        lines.append((name, account.offset, f"<b>{name}</b><br>Adds {signed(account.offset, 6)}"))
-    terms, shown = account.terms, _shown_terms(account, show_all)
-    for name, value, effect, rows, note in shown.itertuples(index=False):
-        label = f"{plain_term(name, 40)} = <b>{plain(value, 48)}</b>" + (" ⚠" if note else "")
-        text = (
-            f"<b>{plain(name)} = {plain(value)}</b><br>Adds {signed(effect, 6)}<br>"
-            f"{rows_text(rows)} like it"
-        )
-        lines.append((label, effect, text + (f"<br>⚠ {note}" if note else "")))
-    if len(rest := terms.iloc[len(shown) :]):
-        name, total = f"All other terms ({len(rest):,})", float(rest["contribution"].sum())
-        largest = signed(rest["contribution"].iloc[0])
-        lines.append(
-            (name, total, f"<b>{name}</b><br>Add {signed(total, 6)}<br>The largest is {largest}")
-        )
-    return pd.DataFrame(lines, columns=["label", "value", "hover"])
+        if exposure := account.model.schema.exposure:
+            title, amount = account.model.title(exposure.name), account.exposure_text or ""
+            name = f"{plain(title, 30)} = {plain(amount, 30)} (exposure)"
+        text = f"<b>{name}</b><br>Adds {plain(scale.change(account.offset, 6))}"
+        bars.append((name, account.offset, text, None))
+    return bars
 
 
-def _shown_terms(account: RowAccount, show_all: bool) -> pd.DataFrame:
-    return account.terms if show_all or len(account.terms) <= TOP + 1 else account.terms.head(TOP)
+def _part_bar(account: RowAccount, scale: RowScale, line: Any) -> _Bar:
+    model, part = account.model, account.parts[line.Index]
+    label, said = plain_term(line.title, 40), [f"<b>{plain(line.title)}</b>"]
+    if line.value:
+        label += f" = <b>{plain(line.value, 48)}</b>"
+        said = [f"<b>{plain(line.title)} = {plain(line.value)}</b>"]
+    else:
+        values = list(account.values_in(part).items())
+        label += f" ({len(values):,} together)"
+        said += [plain(" = ".join(one)) for one in values[:_MOST_HOVERED_VALUES]]
+    said.append(f"Adds {plain(scale.change(line.contribution, 6))}")
+    if account.by != BY_TERM and any(model.terms[at].is_pair for at in part.shares):
+        said.append("This includes its share of the pairs that it is in")
+    said += [] if pd.isna(line.rows) else [f"{rows_text(line.rows)} like it"]
+    said += [f"⚠ {line.note}"] * bool(line.note)
+    term = account.leading_term(part)
+    opens = [model.term_names[term], "pair" if model.terms[term].is_pair else "feature"]
+    return label + " ⚠" * bool(line.note), line.contribution, "<br>".join(said), opens
 
 
-def _terms_to_open(
-    model: Model, account: RowAccount, lines: pd.DataFrame, show_all: bool
-) -> list[Any]:
-    """List the name and kind of each bar's term, or None for a bar that is not a term."""
-    named = [
-        [model.term_names[at], "pair" if model.terms[at].is_pair else "feature"]
-        for at in _shown_terms(account, show_all).index
-    ]
-    return ([None] * (1 + (account.offset is not None)) + named + [None])[: len(lines)]
+def _bars(account: RowAccount, scale: RowScale, show_all: bool) -> list[_Bar]:
+    lines = account.lines
+    shown = lines if show_all or len(lines) <= TOP + 1 else lines.head(TOP)
+    bars = [] if account.style else _starting_bars(account, scale)
+    bars += [_part_bar(account, scale, line) for line in shown.itertuples()]
+    if len(rest := lines["contribution"].iloc[len(shown) :]):
+        others = "terms" if account.by == BY_TERM else "reasons"
+        name, total = f"All other {others} ({len(rest):,})", float(rest.sum())
+        sizes = f"Add {scale.change(total, 6)}", f"The largest is {scale.change(rest.iloc[0])}"
+        bars.append((name, total, "<br>".join([f"<b>{name}</b>", *map(plain, sizes)]), None))
+    return bars
 
 
-def _expected(model: Model, account: RowAccount, scores: Floats) -> Floats:
-    """Return the probability or prediction if this class's score were each of these."""
-    every = np.tile(account.scores, (len(scores), 1))
-    every[:, account.klass] = scores
-    return np.nan_to_num(Predictions(model, every).expected[:, account.klass])
-
-
-def _headline(model: Model, account: RowAccount, actual: str | None) -> str:
-    said = f"{shortened(outcome_name(model, account.klass), 56)}: {prediction_text(model, account)}"
+def _headline(account: RowAccount, actual: str | None) -> str:
+    model = account.model
+    said = f"{shortened(account.outcome, 56)}: {amount_text(model, account.expected)}"
     remarks = [] if actual is None else [f"actually {shortened(actual, 24)}"]
     if model.classes is not None:
-        predicted = class_names(model)[account.outputs.class_positions[0]]
+        predicted = class_titles(model)[account.outputs.class_positions[0]]
         remarks.insert(0, f"predicted {shortened(predicted, 24)}")
     if account.without_exposure:
         said += f", as {account.without_exposure}"
     opening = "Predicted" if model.classes is None else "Probability of"
     return f"{opening} {said}" + f" ({', '.join(remarks)})" * bool(remarks)
+
+
+def _subtitle(account: RowAccount, scale: RowScale) -> str:
+    moved = "the rate" if account.without_exposure else scale.moved
+    if not (account.style and account.is_one_sided):
+        return f"Each {'term' if account.by == BY_TERM else 'bar'} {direction_key(moved)}"
+    verb = "lowers" if account.style.is_downward(account.model) else "raises"
+    return f"Only what {verb} {plain(moved, 60)}, so the bars do not add up to the prediction"
+
+
+def _total_bar(account: RowAccount, scale: RowScale, origin: float) -> tuple[str, dict[str, Any]]:
+    """Give the last line's label, and its bar from the origin of the others to their sum."""
+    level, prediction = scale.level(account.total), amount_text(account.model, account.expected)
+    length = account.total - account.baseline if account.style else account.total
+    label, text = "Sum", level
+    if account.style and scale.is_outcome:
+        name = "Prediction" if account.model.classes is None else "Chance"
+        label = f"{'Rate' if account.without_exposure else name}: {plain(level, 40)}"
+        text = scale.change(length)
+    said = f"<b>The baseline and all the rest</b> {plain(scale.level(account.total, 7))}<br>"
+    said += "Without the exposure" if account.without_exposure else f"Gives {plain(prediction)}"
+    return f"<b>{label}</b>", _BAR | hover([said]) | {
+        "name": "Sum",
+        "x": [length * scale.factor],
+        "base": [origin],
+        "text": [f"<b>{plain(text, 40)}</b>"],
+        "marker": {"color": LINE},
+    }
+
+
+def _baseline_label(text: str, origin: float, ends: list[float]) -> dict[str, Any]:
+    third = min(int(3 * (origin - ends[0]) / (ends[1] - ends[0])), 2)
+    return {
+        "text": f"Baseline: <b>{plain(text, 40)}</b>",
+        "showarrow": False,
+        "x": origin,
+        "xanchor": ("left", "center", "right")[third],
+        "yref": "paper",
+        "y": 1,
+        "yanchor": "bottom",
+    }
+
+
+def _table(account: RowAccount, scale: RowScale) -> pd.DataFrame:
+    fixed = {"Baseline": account.intercept, "Exposure or init_score": account.offset}
+    if account.style:
+        fixed = {} if account.is_one_sided else {"Baseline": account.baseline}
+    start = [{"name": name, "contribution": one} for name, one in fixed.items() if one is not None]
+    table = pd.concat([pd.DataFrame(start), account.lines])
+    table = table.assign(contribution=table["contribution"] * scale.factor, unit=scale.unit)
+    columns = ["name", "value", "contribution", "unit", "rows", "note"]
+    return table[columns].rename(columns={"name": account.by})
 
 
 def contributions_figure(
@@ -110,145 +160,62 @@ def contributions_figure(
     waterfall: bool = False,
     show_all: bool = False,
 ) -> Figure:
-    lines, title = _lines(model, account, show_all), _headline(model, account, actual)
-    prediction = prediction_text(model, account)
-    values, is_additive = lines["value"].to_numpy(), model.loss.link.is_additive
-    has_curve = not (is_additive or account.without_exposure)
-    bases = values.cumsum() - values if waterfall else np.zeros(len(values))
-    bar: dict[str, Any] = {
-        "type": "bar",
-        "orientation": "h",
-        "textposition": "outside",
-        "cliponaxis": False,
-        "constraintext": "none",
-    }
-    digits = 4 if is_additive else 3
-    traces = [
-        {
-            **bar,
+    """Draw the bars from a line at the baseline or, if the account has no style, from zero."""
+    scale, title = RowScale.of(account), _headline(account, actual)
+    if not (bars := _bars(account, scale, show_all)):
+        return message_figure(title)
+    labels, effects, texts, opens = map(list, zip(*bars, strict=True))
+    # Single bars are drawn as changes, since one by itself could seem to lead below 0%.
+    of_change = bool(account.style) and (
+        account.is_one_sided or (scale.is_outcome and not waterfall)
+    )
+    origin = account.baseline * scale.factor if account.style and not of_change else 0.0
+    values = np.array(effects) * scale.factor
+    bases = origin + (values.cumsum() - values) * waterfall
+    colours = [sign_colour(value) for value in values]
+    traces: list[dict[str, Any]] = [
+        _BAR
+        | hover(texts)
+        | {
             "name": "Contributions",
             "x": values.tolist(),
             "y": list(range(len(values))),
             "base": bases.tolist(),
-            "customdata": _terms_to_open(model, account, lines, show_all),
-            "text": [signed(value, digits) for value in values],
-            "marker": {"color": [QUIET, *map(sign_colour, values[1:])]},
-            **hover(lines["hover"].tolist()),
-        },
-        {
-            **bar,
-            "name": "Sum",
-            "x": [account.score],
-            "y": [len(values)],
-            "text": [f"<b>{signed(account.score, digits + 1)}</b>"],
-            "marker": {"color": LINE},
-            **hover(
-                [
-                    f"<b>Sum of all the bars</b> {signed(account.score, 7)}<br>"
-                    + (
-                        "Without the exposure"
-                        if account.without_exposure
-                        else f"Gives {plain(prediction)}"
-                    )
-                ]
-            ),
-        },
-    ]
-    reach = np.concatenate([bases + values, [0, account.score]])
-    room = 0.13 * float(np.ptp(reach)) or 1.0
-    ends = [float(reach.min()) - room * bool((values < 0).any()), float(reach.max()) + room]
-    bars_height = _BAR_HEIGHT * (len(values) + 1)
-    layout: dict[str, Any] = {
-        "xaxis": axis(plain(score_name(model, account.klass), 70), range=ends, fixedrange=True),
-        "yaxis": label_axis([*lines["label"], "<b>Sum</b>"], fixedrange=True),
-        "shapes": [zero_line("x")],
-    }
-    if has_curve:
-        share = _CURVE_HEIGHT / (_CURVE_HEIGHT + bars_height)
-        traces += _link_curve(model, account, ends, prediction)
-        is_share = model.classes is not None
-        scale = (
-            {"tickformat": ".0%", "range": [-0.08, 1.08], "dtick": 0.5}
-            if is_share
-            else {"rangemode": "tozero"}
-        )
-        layout["xaxis"]["anchor"], layout["yaxis"]["domain"] = "y2", [share, 1]
-        layout["yaxis2"] = axis(domain=[0, 0.85 * share], fixedrange=True, **scale)
-        name = "Sum → probability" if is_share else "Sum → prediction"
-        where = {
-            "xref": "paper",
-            "x": 0,
-            "xanchor": "right",
-            "xshift": -48,
-            "yref": "y2 domain",
-            "y": 0.5,
+            "customdata": opens,
+            "text": [plain(scale.change(effect), 40) for effect in effects],
+            "marker": {"color": colours if account.style else [QUIET, *colours[1:]]},
         }
-        layout["annotations"] = [{"text": f"<b>{name}</b>", "showarrow": False, **where}]
-        layout["shapes"].append(
-            zero_line("x", account.score)
-            | {"y1": share, "line": {"color": LINE, "width": 1, "dash": "dot"}}
-        )
-    fixed = {"Baseline": account.intercept, "Exposure or init_score": account.offset}
-    start = pd.DataFrame(
-        [
-            {"term": name, "contribution": value}
-            for name, value in fixed.items()
-            if value is not None
-        ]
-    )
-    moved = "the rate" if account.without_exposure else moved_thing(model, account.klass)
-    subtitle = f"Each term {direction_key(moved)}"
-    height = 125 + bars_height + _CURVE_HEIGHT * has_curve
-    table = pd.concat([start, account.terms])[list(account.terms.columns)]
+    ]
+    reach = [*(bases + values), origin]
+    if not account.is_one_sided:
+        label, total = _total_bar(account, scale, origin)
+        traces.append(total | {"y": [len(labels)]})
+        labels.append(label)
+        reach.append(origin + total["x"][0])
+    room = 0.13 * float(np.ptp(reach)) or 1.0
+    ends = [float(min(reach)) - room * bool((values < 0).any()), float(max(reach)) + room]
+    measured = "Change in " * of_change + scale.title(of_change=of_change)
+    layout: dict[str, Any] = {
+        "xaxis": axis(plain(measured, 110), range=ends, fixedrange=True),
+        "yaxis": label_axis(labels, fixedrange=True),
+        "shapes": [zero_line("x", origin) | {"line": {"color": QUIET, "width": 1.5}}],
+        "annotations": [],
+    }
+    top, bars_height = 64, _BAR_HEIGHT * max(len(labels), 2)
+    if account.style and not account.is_one_sided:
+        layout["annotations"].append(_baseline_label(scale.level(account.baseline), origin, ends))
+        top += 20
+    has_curve = not (scale.is_outcome or account.without_exposure or account.is_one_sided)
+    if has_curve:
+        add_curve(account, traces, layout, bars_height)
     return figure(
         traces,
-        table,
+        _table(account, scale),
         title,
-        subtitle,
-        height,
+        _subtitle(account, scale),
+        top + 61 + bars_height + CURVE_HEIGHT * has_curve,
         bargap=0.25,
         barmode="overlay",
-        margin={"l": 190, "r": 24, "t": 64, "b": 50},
+        margin={"l": 190, "r": 24, "t": top, "b": 50},
         **layout,
     )
-
-
-def _link_curve(
-    model: Model, account: RowAccount, ends: list[float], prediction: str
-) -> list[dict[str, Any]]:
-    scores = np.linspace(
-        ends[0], ends[1] if model.classes is not None else min(ends[1], account.score + 1), 80
-    )
-    curve = {"type": "scatter", "yaxis": "y2"}
-    expected = account.expected
-    is_near_axis = account.score < ends[0] + (ends[1] - ends[0]) / 5
-    if model.classes is None:
-        side = "bottom right" if is_near_axis else "top left"
-    else:
-        side = "bottom right" if expected > 0.5 else "top right" if is_near_axis else "top left"
-    point = {
-        "x": [account.score],
-        "y": [expected],
-        "text": [f"<b>\u00a0{plain(prediction)}\u00a0</b>"],
-        "textposition": side,
-        "cliponaxis": False,
-        **hover([f"A sum of {signed(account.score, 7)} gives {number_text(expected)}"]),
-    }
-    return [
-        {
-            **curve,
-            "mode": "lines",
-            "name": "Link",
-            "x": scores.tolist(),
-            "y": _expected(model, account, scores).tolist(),
-            "line": {"color": QUIET, "width": 1.5},
-            "hoverinfo": "skip",
-        },
-        {
-            **curve,
-            "mode": "markers+text",
-            "name": "Prediction",
-            "marker": {"color": LINE, "size": 11},
-            **point,
-        },
-    ]

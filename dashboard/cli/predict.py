@@ -10,7 +10,8 @@ from dashboard.cli.reading import add_reading_flags, check_destination, reading_
 from dashboard.wording import metric_text
 from ebm_engine import ParameterError
 from ebm_engine.evaluation import METRIC_NAMES, ScoredFile, score_file
-from ebm_engine.model import Model, read_model
+from ebm_engine.model import DIVISIONS, SCALES, Model, read_model
+from ebm_engine.scoring import reason_style
 from ebm_engine.text import count
 
 
@@ -21,20 +22,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--reasons", type=int, default=0, metavar="N", help="add each row's N largest contributions"
     )
+    parser.add_argument(
+        "--reasons-toward",
+        metavar="CLASS",
+        help="only features that push toward this class, or 'up' or 'down' for a number",
+    )
+    parser.add_argument(
+        "--reasons-by",
+        choices=DIVISIONS,
+        help="what a reason is (default: term, or feature with --reasons-toward)",
+    )
+    parser.add_argument(
+        "--reasons-scale",
+        choices=SCALES,
+        help="effects on the score (the default), or on the predicted amount or probability",
+    )
 
 
 def run(given: argparse.Namespace) -> None:
     if given.reasons < 0:
         raise ParameterError(f"--reasons must be 0 or more, not {given.reasons}.")
+    asked = {name: getattr(given, f"reasons_{name}") for name in ("by", "scale", "toward")}
+    for name, value in asked.items():
+        if value is not None and not given.reasons:
+            raise ParameterError(f"--reasons-{name} needs --reasons N, such as --reasons 3.")
     check_destination(given.out, given.file, given.model)
     model, options = read_model(given.model), reading_options(given)
+    style = reason_style(model, **asked, prefix="--reasons-")
     with tqdm(desc="Scoring", unit=" rows", unit_scale=True, leave=False, disable=None) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        scored = score_file(model, given.file, options, given.out, given.reasons, show)
+        scored = score_file(model, given.file, options, given.out, given.reasons, show, style)
     for note in scored.notes:
         complain("note", note)
     for warning in scored.warnings + scored.check.sentences():

@@ -49,7 +49,8 @@ class ScoringTask:
                 write(scored.as_written())
                 kept.add(scored)
 
-            file = score_chunks(model, chunks, run.reasons, take, self._tell)
+            style = run.style if run.reasons else None
+            file = score_chunks(model, chunks, run.reasons, take, self._tell, style=style)
         self._stage = "Preparing the rows"
         identifier = kept.store(folder)
         self._result = ScoreResult(file.as_dict(), model.cutoff, form, identifier)

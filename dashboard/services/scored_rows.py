@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,10 @@ from ebm_engine.arrays import Flags, Ints
 from ebm_engine.data import Rows, rows_by_recipe
 from ebm_engine.evaluation import best_cutoff
 from ebm_engine.explain import RowAccount, account_for_row, changed_row, find_counterfactuals
-from ebm_engine.model import Model, Recipe, class_names
-from ebm_engine.scoring import Outputs, score, score_rows
+from ebm_engine.model import Model, Recipe, amount_text, axis_title, class_titles
+from ebm_engine.scoring import Outputs, ReasonStyle, score, score_rows
 from ebm_engine.studies import ROLES, TEST, TRAINING
-from ebm_engine.text import cell_text, number_text
+from ebm_engine.text import cell_text
 
 ALL, WORST, TOO_HIGH, TOO_LOW = "all", "worst", "too-high", "too-low"
 NEW = "new"
@@ -99,7 +100,7 @@ class ScoredRows:
 
     def frame(self) -> pd.DataFrame:
         """Names can repeat, so refer to columns by position."""
-        predictions, names = self.predictions, pd.Index(class_names(self.model))
+        predictions, names = self.predictions, pd.Index(class_titles(self.model))
         front = {
             "Row": np.arange(1, len(predictions) + 1),
             "Set": pd.Categorical.from_codes(predictions["role"], pd.Index(SETS)),
@@ -120,7 +121,8 @@ class ScoredRows:
         if self.recipe is None:
             empty = ["Set", *["Actual", "Residual"] * bool(predictions["actual"].isna().all())]
             front = {name: column for name, column in front.items() if name not in empty}
-        return pd.concat([pd.DataFrame(front, copy=False), self.data], axis=1)
+        data = self.data.rename(columns=partial(axis_title, self.model))
+        return pd.concat([pd.DataFrame(front, copy=False), data], axis=1)
 
     def choose(self, role: str, shortcut: str, among: Flags | None = None) -> Ints:
         """List the rows that match, with the worst first if a shortcut is on."""
@@ -137,14 +139,21 @@ class ScoredRows:
         return score(self.model, changed_row(self.data.iloc[[row]], changes or {}))
 
     def account(
-        self, row: int, klass: int | None, changes: Mapping[str, Any] | None = None
+        self,
+        row: int,
+        klass: int | None,
+        style: ReasonStyle | None,
+        changes: Mapping[str, Any] | None = None,
     ) -> RowAccount:
-        return account_for_row(self.outputs(row, changes), klass)
+        return account_for_row(self.outputs(row, changes), klass, style)
 
     def counterfactuals(
-        self, row: int, goal: Any, allowed: list[str], most: int
+        self, row: int, goal: Any, allowed: Mapping[str, str | None], most: int
     ) -> list[Counterfactual]:
-        return find_counterfactuals(self.model, self.data.iloc[[row]], goal, allowed, most)
+        """Take the training rows as what is possible. A scored file has only its own."""
+        seen = self.data if self.recipe is None else self.data[self.having(TRAINING)]
+        own = self.data.iloc[[row]]
+        return find_counterfactuals(self.model, own, goal, allowed, most, seen=seen)
 
     def position(self, number: str | None) -> int | None:
         """Find the row with this number, if there is one."""
@@ -160,9 +169,9 @@ class ScoredRows:
         if np.isnan(value):
             return None
         return (
-            number_text(value)
+            amount_text(self.model, float(value), 6)
             if self.model.classes is None
-            else class_names(self.model)[int(value)]
+            else class_titles(self.model)[int(value)]
         )
 
     def title(self, row: int) -> str:

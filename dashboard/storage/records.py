@@ -11,6 +11,7 @@ from msgspec import Struct, field
 
 from dashboard.storage.results import Unread
 from ebm_engine.model import ReadOptions, Recipe
+from ebm_engine.scoring import ReasonStyle
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -159,7 +160,10 @@ class SimplifyRun(StudyRun, frozen=True, kw_only=True, tag=RunKind.SIMPLIFY.valu
 
 
 class ScoreRun(Run, frozen=True, kw_only=True, tag=RunKind.SCORE.value):
-    """`data` is the model's data set. The run reads none of its rows, so it has no `reading`."""
+    """`data` is the model's data set. The run reads none of its rows, so it has no `reading`.
+
+    With no `style`, the reasons are terms on the score's scale.
+    """
 
     kind = RunKind.SCORE
     activity = "Scoring"
@@ -170,6 +174,7 @@ class ScoreRun(Run, frozen=True, kw_only=True, tag=RunKind.SCORE.value):
     file_name: str
     options: ReadOptions
     reasons: int
+    style: ReasonStyle | None = None
 
 
 class ReadRun(Run, frozen=True, kw_only=True, tag=RunKind.READ.value):

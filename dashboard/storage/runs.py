@@ -31,6 +31,7 @@ from dashboard.storage.records import (
 from dashboard.storage.status import RunState, Signal, Status, read_status
 from dashboard.storage.store import RecordStore
 from ebm_engine.model import ReadOptions, Recipe
+from ebm_engine.scoring import ReasonStyle
 
 _LONGEST_LAUNCH_SECONDS, _MOST_RECENT = 30, 20
 _STUDIES: dict[RunKind, type[CompareRun | TuneRun | SimplifyRun]] = {
@@ -93,6 +94,7 @@ class Runs(RecordStore[RunRecord]):
         write: _Writer,
         options: ReadOptions | None = None,
         reasons: int = 3,
+        style: ReasonStyle | None = None,
     ) -> str:
         run = ScoreRun(
             name=f"{ScoreRun.activity} {file_name}",
@@ -103,6 +105,7 @@ class Runs(RecordStore[RunRecord]):
             file_name=file_name,
             options=options or ReadOptions(),
             reasons=reasons,
+            style=style,
         )
         return self._add(run, write)
 

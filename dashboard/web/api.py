@@ -11,7 +11,14 @@ from dashboard.storage.errors import UnreadableError
 from dashboard.wording import explain
 from ebm_engine import ParameterError
 from ebm_engine.model import class_names
-from ebm_engine.scoring import RecordError, describe_fields, example_row, score_records
+from ebm_engine.scoring import (
+    REASON_OPTIONS,
+    RecordError,
+    describe_fields,
+    example_row,
+    reason_style,
+    score_records,
+)
 
 MOST_ROWS, MOST_BYTES = 10_000, 10_000_000
 _USUAL_REASONS = 3
@@ -41,7 +48,9 @@ def register(server: Flask, workspace: Workspace) -> None:
     def score(model_id: str) -> Response:
         model, body = workspace.models.model(model_id), _body()
         reasons = body.get("reasons", _USUAL_REASONS)
-        return _answer({"rows": score_records(model, body["rows"], reasons)})
+        by, scale, toward = map(body.get, REASON_OPTIONS)
+        style = reason_style(model, by, scale, toward, "reasons_")
+        return _answer({"rows": score_records(model, body["rows"], reasons, style)})
 
     api.register_error_handler(Exception, _refusal)
     server.register_blueprint(api)
@@ -60,7 +69,7 @@ def _body() -> dict[str, Any]:
         raise BadRequest(f"{_SHAPE}, and is not JSON ({error}).") from None
     if not (isinstance(body, dict) and isinstance(body.get("rows"), list)):
         raise BadRequest(f"{_SHAPE}.")
-    if unknown := sorted(body.keys() - {"rows", "reasons"}):
+    if unknown := sorted(body.keys() - {"rows", "reasons", *REASON_OPTIONS}):
         raise BadRequest(f"{_SHAPE}, without {unknown[0]!r:.40}.")
     if len(body["rows"]) > MOST_ROWS:
         raise RequestEntityTooLarge(

@@ -18,6 +18,7 @@ from dashboard.web.visit import current_launcher
 from dashboard.wording import explain
 from ebm_engine.data import Limits
 from ebm_engine.model import ReadOptions
+from ebm_engine.scoring import REASON_OPTIONS, reason_style
 
 Writer = Callable[[Path], object]
 Answer = dict[str, str]
@@ -88,9 +89,13 @@ def register(server: Flask, workspace: Workspace) -> None:
     @server.post("/_upload/score/<model_id>")
     def upload_for_scoring(model_id: str) -> Any:
         def keep(name: str, write: Writer) -> Answer:
-            run = workspace.runs.get(
-                workspace.runs.add_scoring(workspace.models.get(model_id), name, write)
-            )
+            record, style = workspace.models.get(model_id), None
+            if any(asked := [request.args.get(option) for option in REASON_OPTIONS]):
+                by, scale, toward = asked
+                style = reason_style(
+                    workspace.models.model(model_id), by, scale, toward, "reasons_"
+                )
+            run = workspace.runs.get(workspace.runs.add_scoring(record, name, write, style=style))
             return {"url": run_address(run), "run": run.id}
 
         return _received(keep)

@@ -1,12 +1,12 @@
 """The public question of what would change one row's prediction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
 from ebm_engine.arrays import InitScore, Label, TableLike
 from ebm_engine.data import find_column
-from ebm_engine.errors import DataError
+from ebm_engine.errors import DataError, ParameterError
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.loading import fitted_model
 from ebm_engine.explain import Counterfactual, find_counterfactuals
@@ -18,10 +18,13 @@ def counterfactuals(
     goal: Label | None = None,
     *,
     features: Sequence[str] | None = None,
+    locked: Sequence[str] = (),
+    directions: Mapping[str, str] | None = None,
+    data: TableLike | None = None,
     most: int = 5,
     init_score: InitScore | None = None,
 ) -> list[Counterfactual]:
-    """Find small changes, to values that training saw, that bring one row to a goal.
+    """Find small changes, to values that many training rows have, that bring one row to a goal.
 
     Parameters
     ----------
@@ -33,6 +36,13 @@ def counterfactuals(
         A class (by default the other of two), a probability of the positive class, or a number.
     features : list of str, optional
         The features that may change; all by default. At most four change at once.
+    locked : list of str, optional
+        The features that may not change.
+    directions : dict, optional
+        "up" or "down" for each number, date or ordered feature that may go only one way.
+    data : DataFrame, array or list of rows, optional
+        Real rows, such as the training rows. No answer then combines two common values that they
+        never have together, such as "no internet" and "online backup".
     most : int, default=5
         The most answers to give.
     init_score : array-like or fitted estimator, optional
@@ -51,15 +61,25 @@ def counterfactuals(
     >>> ebm = ExplainableBoostingRegressor(interactions=0).fit(X[:300], y[:300])
     >>> counterfactuals(ebm, X[1:2], goal=150)[0].prediction > 150
     True
+    >>> found = counterfactuals(ebm, X[1:2], 150, locked=["age", "sex"], directions={"bmi": "down"})
+    >>> any("age" in one.changes for one in found)
+    False
     """
     model = fitted_model(ebm)
     frame = ebm._frame(row.to_frame().T if isinstance(row, pd.Series) else row)
     if len(frame) != 1:
         raise DataError(f"row must be a table of one row, but it has {len(frame):,}.")
-    named = [features] if isinstance(features, str) else features
-    allowed = (
-        list(frame.columns)
-        if named is None
-        else [find_column(name, frame.columns) for name in named]
-    )
-    return find_counterfactuals(model, frame, goal, allowed, most, ebm._offset(row, 1, init_score))
+    if not isinstance(directions, Mapping | None):
+        raise ParameterError(
+            f"directions must be a dict such as {{'age': 'up'}}, not {directions!r:.60}."
+        )
+
+    def columns(names: Iterable[str]) -> list[str]:
+        listed = [names] if isinstance(names, str) else names
+        return [find_column(name, frame.columns) for name in listed]
+
+    ways = dict(zip(columns(directions or {}), (directions or {}).values(), strict=True))
+    free, fixed = frame.columns if features is None else columns(features), columns(locked or ())
+    allowed = {name: ways.get(name) for name in free if name not in fixed}
+    offset, seen = ebm._offset(row, 1, init_score), None if data is None else ebm._frame(data)
+    return find_counterfactuals(model, frame, goal, allowed, most, offset, seen)

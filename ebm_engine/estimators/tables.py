@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
+from ebm_engine.arrays import Label
 from ebm_engine.data import (
     READING_FLAGS,
     Cells,
@@ -27,7 +28,7 @@ from ebm_engine.estimators.callbacks import observer_for
 from ebm_engine.estimators.loading import Estimator, estimator_of, fitted_model
 from ebm_engine.evaluation import score_chunks
 from ebm_engine.model import as_frame
-from ebm_engine.scoring import Chunks, input_names
+from ebm_engine.scoring import Chunks, input_names, reason_style
 from ebm_engine.studies import Choices
 from ebm_engine.text import level_name, near_match
 from ebm_engine.training import TrainingSettings
@@ -82,6 +83,9 @@ def score_table(
     source: TableSource,
     reasons: int = 0,
     *,
+    reasons_by: str | None = None,
+    reasons_scale: str | None = None,
+    reasons_toward: Label | None = None,
     init_score: ArrayLike | None = None,
     **overrides: Any,
 ) -> pd.DataFrame:
@@ -95,6 +99,14 @@ def score_table(
         A file or a frame, with the training table's columns and any exposure.
     reasons : int, default=0
         How many of each row's largest contributions to add.
+    reasons_by : {"term", "feature", "group"}, optional
+        What a reason is: a term by default, and a feature with `reasons_toward`. With any of these
+        three options, reasons are written with the model's display names, units and labels.
+    reasons_scale : {"score", "outcome"}, optional
+        What the effects are in: the score by default, or the predicted amount or the probability.
+    reasons_toward : label, "up" or "down", optional
+        Give only reasons that push toward this class, or that way for a number. A row with too few
+        of them has missing values.
     init_score : array-like of shape (rows,), optional
         The known part of each row's score, as in `fit`. It takes the place of any exposure.
     **overrides
@@ -113,9 +125,13 @@ def score_table(
     >>> scored = score_table(train_table(table, "target"), table, reasons=1)
     >>> scored.columns[-3:].tolist()
     ['prediction', 'reason_1', 'reason_1_effect']
+    >>> lowering = score_table(train_table(table, "target"), table, 1, reasons_toward="down")
+    >>> bool(lowering["reason_1_effect"].max() < 0)
+    True
     """
     model, table = fitted_model(ebm), _source(source)
     _refuse_unknown(overrides, READING_FLAGS)
+    style = reason_style(model, reasons_by, reasons_scale, reasons_toward, "reasons_")
     if init_score is not None:  # it takes the exposure's place, so the rows need none
         model = replace(model, schema=replace(model.schema, exposure=None))
     chunks, parts = (
@@ -125,7 +141,7 @@ def score_table(
     own = table if isinstance(table, pd.DataFrame) else _cells_as_frame(chunks.file.cells)
     offset = ebm._given_offset(own, len(own), init_score)
     scored = score_chunks(
-        model, chunks, reasons, lambda one: parts.append(one.added), offset=offset
+        model, chunks, reasons, lambda one: parts.append(one.added), offset=offset, style=style
     )
     for remark in scored.warnings + scored.check.sentences():
         warn(remark)

@@ -19,6 +19,7 @@ from ebm_engine.scoring import (
     Chunk,
     Chunks,
     Outputs,
+    ReasonStyle,
     Tell,
     added_columns,
     checked_reasons,
@@ -79,18 +80,19 @@ def score_chunks(
     take: Callable[[ScoredChunk], object],
     tell: Tell = _quietly,
     offset: Floats | None = None,
+    style: ReasonStyle | None = None,
 ) -> ScoredFile:
     """Hand each scored chunk to `take`, while checking and measuring the rows.
 
     `tell(done_rows, total_rows)` is called between chunks, and may raise to cancel. An `offset`
     has a line for each row of the source.
     """
-    reasons = checked_reasons(model, reasons)
+    reasons = checked_reasons(model, reasons, style)
     chunks.file.refuse_absent()
     tally, measuring, unscored = Tally(model), Measuring(model), 0
     for chunk in chunks.read(2 + len(model.intercept) + 4 * reasons, tell):
         outputs = score(model, chunk.frame, None if offset is None else offset[chunk.rows])
-        take(ScoredChunk(chunk, outputs, added_columns(outputs, reasons)))
+        take(ScoredChunk(chunk, outputs, added_columns(outputs, reasons, style)))
         tally.add(chunk.frame, outputs.bins)
         measuring.add(outputs)
         unscored += int(np.isnan(outputs.scores[:, 0]).sum())
@@ -112,11 +114,14 @@ def score_file(
     out: Path,
     reasons: int = 0,
     tell: Tell = _quietly,
+    style: ReasonStyle | None = None,
 ) -> ScoredFile:
     """Write the file's own cells, and then the scores, to `out`: all of it or nothing."""
     chunks = Chunks(model, path, options, target=True)
     with writing_csv(out) as write:
-        return score_chunks(model, chunks, reasons, lambda one: write(one.as_written()), tell)
+        return score_chunks(
+            model, chunks, reasons, lambda one: write(one.as_written()), tell, style=style
+        )
 
 
 def check_chunks(model: Model, chunks: Chunks) -> DataCheck:

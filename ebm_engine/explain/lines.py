@@ -1,6 +1,7 @@
 """Many rows' contributions as one long table, with no Python step for each line."""
 
 from collections.abc import Mapping
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ebm_engine.arrays import Floats, Ints
+from ebm_engine.model import parts_of
 from ebm_engine.scoring import Novelty, Outputs
 from ebm_engine.text import CELL_DIGITS, cell_text
 
@@ -20,30 +22,39 @@ _NOTE_SETS = [
 _PLAIN_SIZES = (1e-4, 9_999)  # where a number has neither an exponent nor a separator
 
 
-def term_lines(outputs: Outputs, classes: Ints, first: Mapping[str, Floats] = {}) -> pd.DataFrame:
-    """Tabulate each row's terms for its class, the largest first, under the terms' positions.
+def contribution_lines(
+    outputs: Outputs, by: str, contributions: Floats, first: Mapping[str, Floats]
+) -> pd.DataFrame:
+    """Tabulate each row's terms, features or groups, the largest first.
 
-    The parts in `first`, such as the intercept, come before each row's terms.
+    `contributions` has a column for each of `parts_of(model, by)`. The lines in `first`, such as
+    the intercept, come before each row's others, and have negative numbers in the index. The rest
+    have their parts' positions.
     """
-    model, rows, fixed = outputs.model, len(outputs), len(first)
-    contributions = outputs.contributions()[np.arange(rows), :, classes]
+    rows, fixed, every = len(outputs), len(first), parts_of(outputs.model, by)
+    used = np.flatnonzero([bool(part.shares) for part in every])
+    if len(used) < len(every):
+        contributions = contributions[:, used]
     order = np.argsort(-np.abs(contributions), axis=1, kind="stable") + fixed
     order = np.hstack([np.broadcast_to(np.arange(fixed), (rows, fixed)), order])
     texts = {at: _cell_texts(outputs.column(at)) for at in outputs.bins}
     bits = {at: _note_bits(outputs.novelty(at)) for at in outputs.bins}
+    members = [[at for at in every[part].features if at in texts] for part in used]
     values = [pa.repeat("", rows)] * fixed + [
-        pc.binary_join_element_wise(*map(texts.get, term.features), ", ") for term in model.terms
+        pc.binary_join_element_wise(*map(texts.get, own), ", ") for own in members
     ]
     notes: list[Ints] = [np.zeros(rows, np.uint8)] * fixed
-    notes += [bits[term.features[0]] | bits[term.features[-1]] for term in model.terms]
-    line = (order * rows + np.arange(rows)[:, None]).ravel()  # in arrays that go term by term
+    notes += [reduce(np.bitwise_or, [bits[at] for at in own]) for own in members]
+    names = [*first, *(every[part].name for part in used)]
+    line = (order * rows + np.arange(rows)[:, None]).ravel()  # in arrays that go part by part
     columns = {
-        "term": pa.array([*first, *model.term_names], pa.string()).take(order.ravel()),
+        by: pa.array(names, pa.string()).take(order.ravel()),
         "value": pa.chunked_array(values, pa.string()).combine_chunks().take(line),
         "contribution": np.vstack([*first.values(), contributions.T]).take(line),
         "note": pa.array(_NOTE_SETS).take(np.array(notes, np.uint8).take(line)),
     }
-    return pd.DataFrame(pa.table(columns).to_pandas().set_axis(order.ravel() - fixed))
+    positions = np.append(np.arange(-fixed, 0), used).take(order.ravel())
+    return pd.DataFrame(pa.table(columns).to_pandas().set_axis(positions))
 
 
 def _note_bits(novelty: Novelty) -> Ints:

@@ -1,34 +1,69 @@
-"""Why one row got its score."""
+"""Why one row got its prediction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Floats
-from ebm_engine.explain.lines import term_lines
-from ebm_engine.model import Model, outcome_name
-from ebm_engine.scoring import Outputs
-from ebm_engine.text import number_text
+from ebm_engine.explain.lines import contribution_lines
+from ebm_engine.model import BY_TERM, OUTCOME, Model, Part, class_outcome, outcome_name, shown_value
+from ebm_engine.scoring import Outputs, ReasonStyle, feature_text, is_group, weighed
 
 
 @dataclass(frozen=True)
 class RowAccount:
-    """A RowAccount gives one row's score for one class, term by term.
+    """A RowAccount shares out one row's prediction for one class, in a `style`.
 
-    The score is `intercept + offset + terms.contribution.sum()`. `terms` is indexed by term
-    position, largest first. Its `rows` are the training rows in the same cell. An exposure that is
-    zero or unusable has no logarithm to add, so there is then no offset, and `without_exposure`
-    says what became of the prediction.
+    `baseline + lines.contribution.sum()` is the `total`, unless the style keeps only the reasons
+    toward one side. `lines` is indexed by position in `parts`, largest first. It has each part's
+    `name`, and for readers its `title`, its `value` and any `note`. Its `rows` are the training
+    rows in the same cell, if the part has one table. With no style, the parts are terms and the
+    scale is the score's.
+
+    An exposure that is zero or unusable has no logarithm to add, so the account is then of the
+    rate, and `without_exposure` says what became of the prediction.
     """
 
-    klass: int
-    terms: pd.DataFrame
     outputs: Outputs
+    klass: int
+    style: ReasonStyle | None
+    parts: list[Part]
+    baseline: float
+    lines: pd.DataFrame
+
+    @property
+    def model(self) -> Model:
+        return self.outputs.model
+
+    @property
+    def by(self) -> str:
+        return self.style.by if self.style else BY_TERM
+
+    @property
+    def is_in_outcome_units(self) -> bool:
+        """Say whether the contributions are amounts or probabilities, as a plain score can be."""
+        is_asked = self.style is not None and self.style.scale == OUTCOME
+        return is_asked or self.model.loss.link.is_additive
+
+    @property
+    def is_one_sided(self) -> bool:
+        return self.style is not None and self.style.toward is not None
+
+    @property
+    def is_of_first_class(self) -> bool:
+        return self.style is not None and self.style.is_of_first_class(self.model)
+
+    @property
+    def outcome(self) -> str:
+        """Name what is accounted for, as in "Churn = Yes" or "price"."""
+        if self.is_of_first_class:
+            return class_outcome(self.model, 0)
+        return outcome_name(self.model, self.klass)
 
     @property
     def intercept(self) -> float:
-        return float(self.outputs.model.intercept[self.klass])
+        return float(self.model.intercept[self.klass])
 
     @property
     def offset(self) -> float | None:
@@ -36,69 +71,113 @@ class RowAccount:
         return None if offset is None or self.without_exposure else float(offset[0, self.klass])
 
     @property
-    def without_exposure(self) -> str | None:
-        exposure, total = self.outputs.model.schema.exposure, self.outputs.scores[0, 0]
-        if exposure is None or np.isfinite(total):
+    def exposure_text(self) -> str | None:
+        """Write the row's exposure with its unit, if it has one that counts."""
+        if (exposure := self.model.schema.exposure) is None or self.offset is None:
             return None
-        return f"{exposure.name} is {'missing or negative' if np.isnan(total) else 'zero'}"
+        return shown_value(self.model, exposure.name, float(f"{np.exp(self.offset):.4g}"))
+
+    @property
+    def without_exposure(self) -> str | None:
+        return _exposure_fault(self.outputs)
 
     @property
     def scores(self) -> Floats:
         """Return the row's score for every class."""
-        outputs = self.outputs
-        return np.asarray((outputs.term_scores if self.offset is None else outputs.scores)[0])
+        return np.asarray(_explicable(self.outputs).scores[0])
 
     @property
     def score(self) -> float:
-        return float(self.scores[self.klass])
+        return float(self.scores[self.klass]) * (-1 if self.is_of_first_class else 1)
 
     @property
     def expected(self) -> float:
         """Return the row's prediction, or its probability of the class."""
+        if self.is_of_first_class:
+            return float(self.outputs.probabilities[0, 0])
         return float(self.outputs.expected[0, self.klass])
 
+    @property
+    def total(self) -> float:
+        """Return what the baseline and every part add up to."""
+        if not self.is_in_outcome_units:
+            return self.score
+        if self.without_exposure:
+            return float(_explicable(self.outputs).expected[0, self.klass])
+        return self.expected
 
-def account_for_row(outputs: Outputs, klass: int | None = None) -> RowAccount:
-    """Explain the outputs of one row. With no `klass`, the predicted class is explained."""
+    def values_in(self, part: Part) -> dict[str, str]:
+        """Give the row's value of each of the part's features, under its display name."""
+        return _values_in(self.outputs, part)
+
+    def leading_term(self, part: Part) -> int:
+        """Choose the term that best shows a part: its strongest main effect here, if it has one."""
+        terms, bins = self.model.terms, self.outputs.bins
+
+        def rank(at: int) -> tuple[bool, float]:
+            return terms[at].is_pair, -abs(terms[at].contributions(bins)[0, self.klass])
+
+        return next(iter(part.shares)) if len(part.shares) == 1 else min(part.shares, key=rank)
+
+
+def _exposure_fault(outputs: Outputs) -> str | None:
+    model, total = outputs.model, outputs.scores[0, 0]
+    if model.schema.exposure is None or np.isfinite(total):
+        return None
+    fault = "missing or negative" if np.isnan(total) else "zero"
+    return f"{model.title(model.schema.exposure.name)} is {fault}"
+
+
+def as_rate(outputs: Outputs) -> Outputs:
+    return replace(outputs, scores=outputs.term_scores, offset=None)
+
+
+def _explicable(outputs: Outputs) -> Outputs:
+    return as_rate(outputs) if _exposure_fault(outputs) else outputs
+
+
+def _values_in(outputs: Outputs, part: Part) -> dict[str, str]:
+    model = outputs.model
+    return {
+        model.title(model.features[at].name): feature_text(
+            model, model.features[at], outputs.column(at).iloc[0]
+        )
+        for at in part.features
+        if at in outputs.bins
+    }
+
+
+def _value_text(outputs: Outputs, part: Part) -> str:
+    """Leave out a group's values, which are too many for a label."""
+    return "" if is_group(outputs.model, part) else ", ".join(_values_in(outputs, part).values())
+
+
+def _rows_alike(outputs: Outputs, part: Part) -> int | None:
+    terms = (outputs.model.terms[at] for at in part.shares)
+    if (term := next((one for one in terms if one.features == part.features), None)) is None:
+        return None
+    return int(np.append(term.counts, 0).take(term.cells(outputs.bins)[0], mode="clip"))
+
+
+def account_for_row(
+    outputs: Outputs, klass: int | None = None, style: ReasonStyle | None = None
+) -> RowAccount:
+    """Explain the outputs of one row.
+
+    The class is the one that the reasons are toward, or else `klass`, or else the predicted one.
+    """
+    asked = style or ReasonStyle()
+    if asked.toward is not None:
+        klass = asked.class_on_axis(outputs.model)
     klass = int(outputs.scores[0].argmax()) if klass is None else klass
-    terms, cells = term_lines(outputs, np.array([klass])), outputs.bins
-    rows = [
-        np.append(t.counts, 0).take(t.cells(cells)[0], mode="clip") for t in outputs.model.terms
-    ]
-    terms.insert(3, "rows", np.array(rows, np.int64)[terms.index])
-    return RowAccount(klass, terms, outputs)
-
-
-def reasons_sentence(model: Model, account: RowAccount, most: int = 3) -> str:
-    """Name the terms that raise and lower the score most, leaving out those that hardly matter."""
-    terms = account.terms
-    terms = terms[terms["contribution"].abs() > terms["contribution"].abs().max() / 10]
-    clauses = []
-    for verb, side in (
-        ("raised", terms["contribution"] > 0),
-        ("lowered", terms["contribution"] < 0),
-    ):
-        named = [
-            f"{term} ({value})" for term, value in terms[side][["term", "value"]].to_numpy()[:most]
-        ]
-        if named:
-            clauses.append(
-                f"{verb} most by {' and '.join(filter(None, [', '.join(named[:-1]), named[-1]]))}"
-            )
-    moves = "; and ".join(clauses) or "at the baseline: no term moves this row"
-    return f"{_subject(model, account)} {moves}."
-
-
-def _subject(model: Model, account: RowAccount) -> str:
-    """Say what the terms move. An offset is not ranked with them, as it is not centred."""
-    outcome, exposure = outcome_name(model, account.klass), model.schema.exposure
-    if account.without_exposure:
-        return f"As {account.without_exposure}, only the rate can be explained. It is"
-    subject = f"Predicted {outcome} is" if model.classes is None else f"The odds of {outcome} are"
-    if exposure and account.offset is not None:
-        amount = number_text(float(np.exp(account.offset)), 4)
-        return f"{subject} a rate times the exposure, {exposure.name} ({amount}). The rate is"
-    if account.offset:
-        start = f"Apart from an init_score of {number_text(account.offset)}"
-        return f"{start}, {subject[0].lower()}{subject[1:]}"
-    return subject
+    found, strengths = weighed(_explicable(outputs), asked, klass)
+    lines = contribution_lines(outputs, asked.by, found.effects, {})
+    if asked.toward is not None:
+        lines = lines[strengths[0, lines.index] > 0]
+    parts = [found.parts[at] for at in lines.index]
+    lines = lines.rename(columns={asked.by: "name"}).assign(
+        title=[part.title for part in parts],
+        value=[_value_text(outputs, part) for part in parts],
+        rows=pd.array([_rows_alike(outputs, part) for part in parts], "Int64"),
+    )
+    return RowAccount(outputs, klass, style, found.parts, float(found.baseline[0]), lines)

@@ -6,27 +6,45 @@ from ebm_engine.scoring.fields import describe_fields, example_row
 from ebm_engine.scoring.new_files import read_for_scoring
 from ebm_engine.scoring.novelty import Novelty, warn_of_novelty
 from ebm_engine.scoring.outputs import Outputs, Predictions, score, score_rows
-from ebm_engine.scoring.reasons import checked_reasons
+from ebm_engine.scoring.reasons import checked_reasons, weighed
 from ebm_engine.scoring.records import score_records
+from ebm_engine.scoring.statements import feature_text, is_group
+from ebm_engine.scoring.styles import (
+    DIRECTIONS,
+    DOWN,
+    REASON_OPTIONS,
+    UP,
+    ReasonStyle,
+    reason_style,
+)
 from ebm_engine.scoring.values import RecordError, frame_of_records
 
 __all__ = [
+    "DIRECTIONS",
+    "DOWN",
+    "REASON_OPTIONS",
+    "UP",
     "Chunk",
     "Chunks",
     "Novelty",
     "Outputs",
     "Predictions",
+    "ReasonStyle",
     "RecordError",
     "Tell",
     "added_columns",
     "checked_reasons",
     "describe_fields",
     "example_row",
+    "feature_text",
     "frame_of_records",
     "input_names",
+    "is_group",
     "read_for_scoring",
+    "reason_style",
     "score",
     "score_records",
     "score_rows",
     "warn_of_novelty",
+    "weighed",
 ]

@@ -6,16 +6,18 @@ from typing import Any
 import pandas as pd
 
 from ebm_engine.scoring.outputs import Outputs
-from ebm_engine.scoring.reasons import largest_terms, statements
+from ebm_engine.scoring.reasons import largest_reasons
+from ebm_engine.scoring.statements import statements
+from ebm_engine.scoring.styles import ReasonStyle
 
 
-def added_columns(outputs: Outputs, reasons: int) -> pd.DataFrame:
+def added_columns(outputs: Outputs, reasons: int, style: ReasonStyle | None = None) -> pd.DataFrame:
     """Give `prediction`, a probability for each class, and each row's largest contributions."""
     added: dict[str, Any] = outputs.reported()
     added |= {f"probability_{name}": column for name, column in outputs.by_class().items()}
-    terms, effects = largest_terms(outputs, reasons)
-    for rank, said in enumerate(statements(outputs, terms)):
-        added |= {f"reason_{rank + 1}": said, f"reason_{rank + 1}_effect": effects[:, rank]}
+    found = largest_reasons(outputs, reasons, style)
+    for rank, said in enumerate(statements(outputs, found, style)):
+        added |= {f"reason_{rank + 1}": said, f"reason_{rank + 1}_effect": found.effects[:, rank]}
     return pd.DataFrame(added)
 
 

@@ -1,79 +1,109 @@
-"""Each row's largest contributions, and the words for them."""
+"""Each row's largest contributions, or those that push it one way."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-from pandas.api import types
-from pyarrow import compute
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.errors import ParameterError
-from ebm_engine.model import Model
+from ebm_engine.model import BY_TERM, OUTCOME, Breakdown, Model, Part, parts_of
 from ebm_engine.scoring.outputs import Outputs
-from ebm_engine.text import MISSING_LABEL, cell_text, number_text
+from ebm_engine.scoring.styles import ReasonStyle
 
+NO_REASON = -1
 _BATCH_CELLS = 1 << 19
+_ROUNDING = 1e-12  # of a row's largest effect
 
 
-def checked_reasons(model: Model, reasons: Any) -> int:
-    """Check the number of reasons, and cap it at the model's number of terms."""
+class Reasons(NamedTuple):
+    """Reasons hold each row's `chosen` positions in `parts`, and their `effects`, largest first.
+
+    Both have shape (rows, most). A row that runs out has NO_REASON, and NaN.
+    """
+
+    parts: list[Part]
+    chosen: Ints
+    effects: Floats
+    baseline: Floats
+
+
+def checked_reasons(model: Model, reasons: Any, style: ReasonStyle | None = None) -> int:
+    """Check the number of reasons, and cap it at the model's number of terms or other parts."""
     if isinstance(reasons, bool) or not isinstance(reasons, int | np.integer) or reasons < 0:
         raise ParameterError(f"reasons must be a whole number, 0 or more, not {reasons!r:.40}.")
-    return min(int(reasons), len(model.terms))
-
-
-def largest_terms(outputs: Outputs, most: int) -> tuple[Ints, Floats]:
-    """Return the positions and effects of each row's largest terms, of shape (rows, most).
-
-    Of equal effects, the earlier term is first. Effects are on the link scale; with three or more
-    classes, for the predicted one.
-    """
-    model, scores = outputs.model, outputs.scores
-    terms, effects = np.empty((len(scores), most), np.intp), np.empty((len(scores), most))
-    if not most:
-        return terms, effects
-    size = max(256, _BATCH_CELLS // (len(model.terms) * scores.shape[1]))
-    for start in range(0, len(scores), size):
-        batch = slice(start, start + size)
-        klass = scores[batch].argmax(axis=1)
-        rows = np.arange(len(klass))
-        every = outputs.contributions(batch)
-        own = every[rows, :, klass] if model.is_multiclass else every[:, :, 0]
-        sizes = np.abs(own)
-        for rank in range(most):  # for a few reasons, much quicker than sorting
-            terms[batch, rank] = largest = sizes.argmax(axis=1)
-            effects[batch, rank], sizes[rows, largest] = own[rows, largest], -1
-    return terms, effects
-
-
-def statements(outputs: Outputs, terms: Ints) -> list[pd.Series]:
-    """Return texts such as "age = 42 & region = North", for each column of `terms`."""
-    if not terms.size:
-        return [pd.Series(dtype="str")] * terms.shape[1]
-    model, rows, flat = outputs.model, len(terms), terms.ravel(order="F")
-    order = np.argsort(flat.astype(np.min_scalar_type(len(model.terms))), kind="stable")
-    by_term = np.split(order % rows, np.bincount(flat).cumsum()[:-1])
-    pieces = [
-        compute.binary_join_element_wise(
-            *(_said(model.features[i].name, outputs.column(i).iloc[chosen]) for i in term.features),
-            " & ",
+    if style is None:
+        return min(int(reasons), len(model.terms))
+    if not reasons:
+        raise ParameterError(
+            "reasons_by, reasons_scale and reasons_toward need reasons to be 1 or more."
         )
-        for term, chosen in zip(model.terms, by_term, strict=False)
-        if len(chosen)
-    ]
-    said = pa.concat_arrays(pieces).take(compute.inverse_permutation(order))
-    return [
-        pd.Series(said[start : start + rows], dtype="str") for start in range(0, len(flat), rows)
-    ]
+    return min(int(reasons), sum(bool(part.shares) for part in parts_of(model, style.by)))
 
 
-def _said(name: str, column: pd.Series) -> pa.Array:
-    codes, values = pd.factorize(column)
-    if types.is_float_dtype(column):  # `cell_text` would ask each of many numbers for its type
-        texts = [number_text(value, 7) for value in values.tolist()]
-    else:
-        texts = [cell_text(value) for value in values.tolist()]
-    said = compute.binary_join_element_wise(name, pa.array([MISSING_LABEL, *texts]), " = ")
-    return said.take(codes + 1)
+def weighed(
+    outputs: Outputs, style: ReasonStyle, klass: int | None = None
+) -> tuple[Breakdown, Floats]:
+    """Account for the rows, and give each part's strength as a reason, which is 0 if it is none.
+
+    The account is that of the class that the reasons are toward, or else of `klass`.
+    """
+    model = outputs.model
+    if style.toward is not None:
+        klass = style.class_on_axis(model)
+    found = outputs.break_down(style.by, style.scale, klass)
+    if style.is_of_first_class(model):
+        found = found.of_first_class()
+    sizes = np.nan_to_num(np.abs(found.effects))
+    is_reason = sizes > _ROUNDING * sizes.max(axis=1, initial=0, keepdims=True)
+    if style.toward is not None:
+        is_reason &= (found.effects < 0) == style.is_downward(model)
+        if model.is_multiclass and style.scale != OUTCOME:
+            # Raising a class's score is no push toward it, if another's is raised by more.
+            is_reason &= outputs.break_down(style.by, OUTCOME, klass).effects > 0
+    return found, np.where(is_reason, sizes, 0)
+
+
+def largest_reasons(outputs: Outputs, most: int, style: ReasonStyle | None) -> Reasons:
+    """Choose each row's reasons. Of equal effects, the earlier part is first.
+
+    With three or more classes they are for the predicted one, unless they are toward another.
+    """
+    model, rows = outputs.model, len(outputs)
+    parts = parts_of(model, style.by if style else BY_TERM)
+    found = Reasons(parts, np.empty((rows, most), np.intp), np.empty((rows, most)), np.zeros(rows))
+    if not most and style is None:
+        return found
+    size = max(256, _BATCH_CELLS // (max(len(parts), 1) * len(model.intercept)))
+    for start in range(0, rows, size):
+        batch = slice(start, start + size)
+        if style is None:
+            effects = _term_effects(outputs, batch)
+            strengths = np.abs(effects)
+        else:
+            account, strengths = weighed(_some(outputs, batch), style)
+            effects, found.baseline[batch] = account.effects, account.baseline
+        each = np.arange(len(effects))
+        for rank in range(most):  # for a few reasons, much quicker than sorting
+            largest = strengths.argmax(axis=1)
+            is_left = style is None or strengths[each, largest] > 0
+            found.chosen[batch, rank] = np.where(is_left, largest, NO_REASON)
+            found.effects[batch, rank] = np.where(is_left, effects[each, largest], np.nan)
+            strengths[each, largest] = -1
+    return found
+
+
+def _term_effects(outputs: Outputs, batch: slice) -> Floats:
+    every, klass = outputs.contributions(batch), outputs.scores[batch].argmax(axis=1)
+    return every[np.arange(len(klass)), :, klass] if outputs.model.is_multiclass else every[:, :, 0]
+
+
+def _some(outputs: Outputs, batch: slice) -> Outputs:
+    return replace(
+        outputs,
+        scores=outputs.scores[batch],
+        frame=outputs.frame.iloc[batch],
+        bins={feature: found[batch] for feature, found in outputs.bins.items()},
+        term_scores=outputs.term_scores[batch],
+        offset=None if outputs.offset is None else outputs.offset[batch],
+    )

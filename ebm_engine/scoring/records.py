@@ -9,52 +9,84 @@ import pandas as pd
 
 from ebm_engine.arrays import Labels
 from ebm_engine.model import (
+    BY_TERM,
+    OUTCOME,
     WITHOUT_INIT_SCORE,
     Model,
+    Part,
     class_names,
     value_texts,
 )
 from ebm_engine.scoring.novelty import Novelty
 from ebm_engine.scoring.outputs import Outputs, score
-from ebm_engine.scoring.reasons import checked_reasons, largest_terms
+from ebm_engine.scoring.reasons import NO_REASON, Reasons, checked_reasons, largest_reasons
+from ebm_engine.scoring.statements import statements
+from ebm_engine.scoring.styles import ReasonStyle
 from ebm_engine.scoring.values import RecordError, frame_of_records
 from ebm_engine.text import cell_text, near_match
 
 _MOST_NEAR_MATCHES = 20  # for each feature, as every one searches all its levels
 
 
-def score_records(model: Model, records: Sequence[Any], reasons: int = 3) -> list[dict[str, Any]]:
+def score_records(
+    model: Model, records: Sequence[Any], reasons: int = 3, style: ReasonStyle | None = None
+) -> list[dict[str, Any]]:
     """Give a JSON-ready answer for each row, in which `intercept + effects + remainder = score`.
 
     The score leaves out any exposure, which multiplies the prediction. With three or more classes
-    it is that of the predicted one. A row that cannot be scored raises a RecordError.
+    it is that of the predicted one, unless the reasons are toward another. On the outcome's scale,
+    `baseline + effects + remainder` is the prediction, or the explained class's probability. A row
+    that cannot be scored raises a RecordError.
     """
-    most = checked_reasons(model, reasons)
+    most, asked = checked_reasons(model, reasons, style), style or ReasonStyle()
     outputs = score(model, frame_of_records(model, records))
-    terms, effects = largest_terms(outputs, most)
-    answers, scores = _predictions(outputs), outputs.term_scores
-    values = {position: _json_values(outputs.column(position)) for position in outputs.bins}
-    notes, classes = _notes(outputs), class_names(model)
+    answers, found = _predictions(outputs), largest_reasons(outputs, most, style)
+    listed, notes, classes = _listed(outputs, found, style), _notes(outputs), class_names(model)
+    fixed, is_first = asked.class_on_axis(model), asked.is_of_first_class(model)
+    sign, parts = -1 if is_first else 1, sum(bool(part.shares) for part in found.parts)
     for row, answer in enumerate(answers):
-        klass = int(scores[row].argmax())
-        total, intercept = float(scores[row, klass]), float(model.intercept[klass])
+        klass = int(outputs.term_scores[row].argmax()) if fixed is None else fixed
+        total = sign * float(outputs.term_scores[row, klass])
+        start = sign * float(model.intercept[klass])
         if classes:
-            answer["explained_class"] = classes[klass if model.is_multiclass else 1]
-        answer["score"], answer["intercept"] = total, intercept
-        answer["reasons"] = [
-            {
-                "term": model.term_names[term],
-                "values": {
-                    model.features[i].name: values[i][row] for i in model.terms[term].features
-                },
-                "effect": effect,
-            }
-            for term, effect in zip(terms[row].tolist(), effects[row].tolist(), strict=True)
-        ]
-        rest = total - sum(effects[row].tolist(), intercept)
-        answer["remainder"] = rest if most < len(model.terms) else 0.0
+            answer["explained_class"] = classes[klass if model.is_multiclass else 1 - is_first]
+        answer["score"], answer["intercept"] = total, start
+        if asked.scale == OUTCOME:
+            answer["baseline"] = start = float(found.baseline[row])
+            total = (
+                answer["probabilities"][answer["explained_class"]]
+                if classes
+                else answer["prediction"]
+            )
+        answer["reasons"] = listed[row]
+        rest = total - sum((reason["effect"] for reason in listed[row]), start)
+        answer["remainder"] = rest if len(listed[row]) < parts else 0.0
         answer["notes"] = notes[row]
     return answers
+
+
+def _listed(
+    outputs: Outputs, found: Reasons, style: ReasonStyle | None
+) -> list[list[dict[str, Any]]]:
+    """List each row's reasons. With a style, each also has a `text` for people to read."""
+    features, by = outputs.model.features, style.by if style else BY_TERM
+    values = {position: _json_values(outputs.column(position)) for position in outputs.bins}
+    texts = [said.tolist() for said in statements(outputs, found, style)] if style else []
+
+    def reason(row: int, rank: int, part: Part, effect: float) -> dict[str, Any]:
+        own = {features[at].name: values[at][row] for at in part.features if at in values}
+        line = {by: part.name, "values": own, "effect": effect}
+        return line | {"text": texts[rank][row]} if texts else line
+
+    lines = zip(found.chosen.tolist(), found.effects.tolist(), strict=True)
+    return [
+        [
+            reason(row, rank, found.parts[at], effects[rank])
+            for rank, at in enumerate(chosen)
+            if at != NO_REASON
+        ]
+        for row, (chosen, effects) in enumerate(lines)
+    ]
 
 
 def _predictions(outputs: Outputs) -> list[dict[str, Any]]:

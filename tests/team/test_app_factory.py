@@ -53,7 +53,7 @@ def test_the_web_process_gives_no_warning_that_quotes_a_row(tmp_path):
         assert client.post("/_upload", data=CSV, headers={"X-File-Name": "a.csv"}).json["url"]
         scored = ScoredRows.of(workspace, model)
         scored.account(0, None, strange)
-        scored.counterfactuals(0, None, ["wave", "colour"], 3)
+        scored.counterfactuals(0, None, dict.fromkeys(["wave", "colour"]), 3)
         scored.performance().metrics()
         for kind in FORMATS:
             export_model(scored.model, kind, tmp_path / "export")

@@ -1,6 +1,5 @@
 """The smallest changes that would give the chosen row another prediction."""
 
-from numbers import Integral
 from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html
@@ -11,92 +10,158 @@ from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.table import small_table
 from dashboard.ui.components.typed import typed_number
-from dashboard.wording import percent
-from ebm_engine import EBMError
+from dashboard.wording import shortened
+from ebm_engine import Counterfactual, EBMError, ParameterError
 from ebm_engine.explain import MOST_CHANGES, feature_importance_table
-from ebm_engine.model import class_names
-from ebm_engine.text import cell_text
+from ebm_engine.model import (
+    Model,
+    amount_text,
+    class_names,
+    class_outcome,
+    class_titles,
+    outcome_name,
+    percent,
+)
+from ebm_engine.scoring import DOWN, UP, feature_text
 
 _MOST_ANSWERS = 5
+_LIMITS = ("goal-locked", "goal-up", "goal-down")
 _ABOUT = (
-    "New values are ones that training saw, and a change is small if few training rows lie "
-    "between the old value and the new. This is what the model would say, not what would happen."
+    "New values are ones that many training rows have, in combinations that occur. A change is "
+    "small if few training rows lie between the old value and the new. This is what the model "
+    "would say, not what would happen."
 )
 
 
-def panel(scored: ScoredRows) -> list[Any]:
-    model, names = scored.model, feature_importance_table(scored.model)["feature"].tolist()
+def _goal_field(model: Model) -> html.Div:
     if model.is_multiclass:
-        goal = field("Class to reach", menu("goal", class_names(model), None, placeholder="Choose"))
-    else:
-        label, hint = (
-            ("Prediction", "A number")
-            if model.classes is None
-            else ("Probability", "Cross the cut-off")
+        classes = dict(zip(class_names(model), class_titles(model), strict=True))
+        return field("Class to reach", menu("goal", classes, None, placeholder="Choose"))
+    label, hint = "Prediction to reach", "A number"
+    if model.classes is not None:
+        label = f"Goal for “{shortened(class_titles(model)[1], 20)}”"
+        hint = f"{percent(model.cutoff)}, the cut-off"
+    box = dcc.Input("", id="goal", debounce=0.5, placeholder=hint, autoComplete="off")
+    return field(label, box)
+
+
+def panel(scored: ScoredRows) -> list[Any]:
+    model = scored.model
+    every = {name: model.title(name) for name in feature_importance_table(model)["feature"]}
+    unordered = {feature.name for feature in model.features if feature.kind == "nominal"}
+    ordered = {name: title for name, title in every.items() if name not in unordered}
+    labels = ("Cannot change", "Can only go up", "Can only go down")
+    limits = [
+        field(
+            label,
+            menu(name, choices, [], multi=True, clearable=True, placeholder="None"),
+            wide=True,
+            hidden=not choices,
         )
-        goal = field(
-            f"{label} to reach",
-            dcc.Input("", id="goal", debounce=0.5, placeholder=hint, autoComplete="off"),
-        )
-    allowed = menu(
-        "changeable", names, names, multi=True, clearable=True, placeholder="Choose one or more"
-    )
+        for label, name, choices in zip(labels, _LIMITS, (every, ordered, ordered), strict=True)
+    ]
     return [
-        toolbar(goal, field("Features that may change", allowed, wide=True)),
+        toolbar(_goal_field(model), *limits),
         html.Div(id="changes", role="status"),
         html.P(_ABOUT, className="muted"),
     ]
 
 
-def _change_text(name: str, old: Any, new: Any) -> str:
-    is_whole = isinstance(old, Integral) and isinstance(new, float) and new.is_integer()
-    return f"{name}: {cell_text(old)} → {cell_text(int(new) if is_whole else new)}"
+def _allowed(model: Model, locked: list[str], up: list[str], down: list[str]) -> dict[str, Any]:
+    """A feature that may go only up, and only down, may not change."""
+    ways, fixed = dict.fromkeys(up, UP) | dict.fromkeys(down, DOWN), {*locked, *({*up} & {*down})}
+    return {one.name: ways.get(one.name) for one in model.features if one.name not in fixed}
 
 
-def _answers(scored: ScoredRows, row: int, typed: str | None, allowed: list[str]) -> Any:
-    model, goal = scored.model, (typed or "").strip()
-    if not goal and (model.classes is None or model.is_multiclass):
+def _goal(model: Model, typed: str) -> Any:
+    """Read a chance from 30%, 30 or 0.3."""
+    if model.is_multiclass or not typed:
+        return typed or None
+    number = typed_number("The goal", typed)
+    if model.classes is None:
+        return number
+    chance = number / 100 if number >= 1 and not typed.endswith("%") else number
+    if not 0 < chance < 1:
+        raise ParameterError(f"The goal must be a chance between 0% and 100%, not {typed!r}.")
+    return chance
+
+
+def _changes(scored: ScoredRows, row: int, found: Counterfactual) -> list[tuple[str, str, str]]:
+    """List each changed feature's display name, old value and new value."""
+    model, features = scored.model, {one.name: one for one in scored.model.features}
+    return [
+        (
+            model.title(name),
+            feature_text(model, features[name], scored.data[name].iloc[row]),
+            feature_text(model, features[name], new),
+        )
+        for name, new in found.changes.items()
+    ]
+
+
+def _answers(scored: ScoredRows, row: int, typed: str, allowed: dict[str, Any]) -> Any:
+    """Every figure is of one class: the goal among three or more, or else the second of two."""
+    model = scored.model
+    if not typed and (model.classes is None or model.is_multiclass):
         return html.P("Say what the row should reach.", className="muted")
-    wanted: Any = goal or None
-    if goal and not model.is_multiclass:
-        wanted = typed_number("The goal", goal)
+    goal, outputs = _goal(model, typed), scored.outputs(row)
+    answers = scored.counterfactuals(row, goal, allowed, _MOST_ANSWERS)
+    klass = class_names(model).index(goal) if model.is_multiclass else 0
+    now, aim = float(outputs.expected[0, klass]), "make that the likeliest class"
+    line, side = "", ""
+    if not model.is_multiclass:
+        wanted = model.cutoff if goal is None else goal
+        line, side = amount_text(model, wanted, 6), "below" if now >= wanted else "above"
+        aim = f"bring it {side} {line}"
+
+    def reached(found: Counterfactual) -> str:
+        chance = found.goal_probability
+        text = amount_text(model, found.prediction if chance is None else chance)
+        return f"just {side} {text}" if text == line else text
+
+    subject = f"Predicted {outcome_name(model)}"
+    if model.classes is not None:
+        subject = f"The chance of {class_outcome(model, klass if model.is_multiclass else 1)}"
+    opening = f"{subject} is {amount_text(model, now)} now."
+    if not answers:
+        none = f"No change of up to {MOST_CHANGES} features, to common values, was found to {aim}."
+        return html.P(f"{opening} {none}", className="answer")
+    moves = [f"{name} from {old} to {new}" for name, old, new in _changes(scored, row, answers[0])]
+    smallest = f"The smallest change found to {aim} is {', and '.join(moves)}."
     lines = [
         [
-            [
-                html.Div(_change_text(name, scored.data[name].iloc[row], new))
-                for name, new in found.changes.items()
-            ],
-            cell_text(found.prediction)
-            + ("" if found.probability is None else f" ({percent(found.probability)})"),
+            [html.Div(f"{name}: {old} → {new}") for name, old, new in _changes(scored, row, found)],
+            reached(found),
+            [html.Div(f"{rows:,}") for rows in found.support.values()],
         ]
-        for found in scored.counterfactuals(row, wanted, allowed, _MOST_ANSWERS)
+        for found in answers
     ]
-    if not lines:
-        return notice(
-            f"No change of up to {MOST_CHANGES} of these features was found to get there.", "plain"
-        )
-    return small_table(
-        "changes-found", ["Change, smallest first", "The model then predicts"], lines
-    )
+    heading = ["Change, smallest first", f"{subject} is then", "Training rows near the new value"]
+    said = html.P(f"{opening} {smallest}", className="answer")
+    return html.Div([said, small_table("changes-found", heading, lines)], className="stack")
 
 
 def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("changes", "children"),
         Input("row-chosen", "data"),
-        *(Input(name, "value") for name in ("row-question", "goal", "changeable")),
+        *(Input(name, "value") for name in ("row-question", "goal", *_LIMITS)),
         State("context", "data"),
     )
     def search(
         chosen: Any,
         question: str,
         typed: str | None,
-        allowed: list[str] | None,
+        locked: list[str] | None,
+        up: list[str] | None,
+        down: list[str] | None,
         ids: dict[str, str],
     ) -> Any:
         if chosen is None or question != "change":
             return None
         try:
-            return _answers(ScoredRows.at(workspace, ids), chosen["row"], typed, allowed or [])
+            scored = ScoredRows.at(workspace, ids)
+            allowed = _allowed(scored.model, locked or [], up or [], down or [])
+            return _answers(scored, chosen["row"], (typed or "").strip(), allowed)
         except EBMError as error:
             return notice(str(error), "plain")

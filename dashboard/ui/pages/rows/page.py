@@ -5,17 +5,12 @@ from typing import Any
 import numpy as np
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from dashboard.charts.rows import TOP, contributions_figure
-from dashboard.charts.theme import message_figure
-from dashboard.services.place import Place, run_address, url
+from dashboard.services.place import Place, run_address
 from dashboard.services.scored_rows import ALL, TOO_HIGH, TOO_LOW, WORST, ScoredRows
 from dashboard.services.selection import selected_rows
 from dashboard.storage import Workspace
 from dashboard.storage.records import ScoreRun
-from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import (
-    chosen_class,
-    class_field,
     field,
     keep_in_url,
     search_box,
@@ -23,14 +18,13 @@ from dashboard.ui.components.controls import (
     toolbar,
 )
 from dashboard.ui.components.grid import answer, arranged, keep_arrangement, mark_chosen, row_grid
-from dashboard.ui.components.keeping import kept
-from dashboard.ui.components.messages import go, notice, rows_are_gone
-from dashboard.ui.pages.rows import changing, what_if
+from dashboard.ui.components.keeping import kept, not_kept
+from dashboard.ui.components.messages import notice, rows_are_gone
+from dashboard.ui.pages.rows import changing, explaining, what_if
 from dashboard.ui.pages.rows.finding import matching_rows, rows_named
 from dashboard.wording import shortened
 from ebm_engine.arrays import Ints
-from ebm_engine.explain import reasons_sentence
-from ebm_engine.model import Model, class_names
+from ebm_engine.model import Model, class_titles
 from ebm_engine.studies import TEST, TRAINING
 
 _NARROWERS = ("rows-search", "rows-role", "rows-shortcut")
@@ -43,7 +37,7 @@ def _shortcuts(model: Model) -> dict[str, str]:
         return shortcuts | {TOO_HIGH: "Too high", TOO_LOW: "Too low"}
     if model.is_multiclass:
         return shortcuts
-    positive = shortened(class_names(model)[1], 20)
+    positive = shortened(class_titles(model)[1], 20)
     return shortcuts | {TOO_LOW: f"Missed “{positive}”", TOO_HIGH: f"False “{positive}”"}
 
 
@@ -65,7 +59,6 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         )
     narrowed = notice([words, " ", back], "plain", hidden=not words)
     on_focus = {"cellFocused": ["chooseFocusedRow(params)"]}
-    steps = [html.Button("Previous", id="rows-previous"), html.Button("Next", id="rows-next")]
     finder = [
         narrowed,
         toolbar(
@@ -84,28 +77,17 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         row_grid("rows-grid", scored.frame(), 236, pinned=1, eventListeners=on_focus),
         html.P(id="rows-count", className="muted", role="status"),
     ]
-    explainer = [
-        toolbar(
-            html.H2(id="row-title", className="grow"),
-            class_field("row-class", scored.model, place, "The predicted one"),
-            field("As", switch("row-style", {"bars": "Bars", "waterfall": "Waterfall"})),
-            field("Terms", switch("row-count", {"top": f"Top {TOP}", "all": "All"})),
-            html.Div(steps, className="buttons"),
-        ),
-        html.Div(absent or None, id="row-absent", hidden=not absent),
-        html.P(id="row-reasons"),
-        chart("contributions"),
-        html.P("Click a bar to see this row on its shape.", className="muted"),
-    ]
+    explainer = explaining.panel(scored.model, place, absent or None)
+    question = explaining.asked(place, "question", _QUESTIONS)
     panels = zip(
         _QUESTIONS,
         (what_if.changing_panel(scored), what_if.other_row_panel(), changing.panel(scored)),
         strict=True,
     )
     questions = [
-        field("Question", switch("row-question", _QUESTIONS)),
+        field("Question", not_kept(switch("row-question", _QUESTIONS, question))),
         *(
-            html.Div(panel, id=f"question-{name}", className="stack", hidden=name != "if")
+            html.Div(panel, id=f"question-{name}", className="stack", hidden=name != question)
             for name, panel in panels
         ),
     ]
@@ -216,52 +198,12 @@ def register(app: Dash, workspace: Workspace) -> None:
         best_match = listed[:1] if (search or "").strip() else ()
         return _choice(order, *best_match), {"unsort": unsort, "of": [search, role, shortcut]}
 
-    @app.callback(
-        *chart_outputs("contributions"),
-        Output("row-title", "children"),
-        Output("row-reasons", "children"),
-        Output("row-absent", "hidden"),
-        Input("row-chosen", "data"),
-        *(Input(f"row-{name}", "value") for name in ("class", "style", "count")),
-        context,
-    )
-    def draw(
-        chosen: dict[str, int] | None, klass: int | str, style: str, count: str, ids: dict[str, str]
-    ) -> Any:
-        if chosen is None:
-            return *drawn(message_figure("No row matches.")), "", "", no_update
-        scored, row = ScoredRows.at(workspace, ids), chosen["row"]
-        account = scored.account(row, chosen_class(klass))
-        figure = contributions_figure(
-            scored.model,
-            account,
-            scored.actual(row),
-            waterfall=style == "waterfall",
-            show_all=count == "all",
-        )
-        return *drawn(figure), scored.title(row), reasons_sentence(scored.model, account), True
-
-    @app.callback(
-        Input("contributions", "clickData"),
-        State("row-chosen", "data"),
-        State("row-class", "value"),
-        context,
-        prevent_initial_call=True,
-    )
-    def open_term(
-        click: dict[str, Any] | None, chosen: dict[str, int], klass: int | str, ids: dict[str, str]
-    ) -> None:
-        if click and (opens := click["points"][0].get("customdata")):
-            shown = ScoredRows.at(workspace, ids).account(chosen["row"], chosen_class(klass)).klass
-            page = "pairs" if opens[1] == "pair" else "features"
-            go(url(page, **ids, term=opens[0], row=chosen["row"] + 1, **{"class": shown or None}))
-
     app.clientside_callback(
         f"(asked) => {list(_QUESTIONS)}.map((name) => name !== asked)",
         [Output(f"question-{name}", "hidden") for name in _QUESTIONS],
         Input("row-question", "value"),
     )
-    for part in (what_if, changing):
+    for part in (explaining, what_if, changing):
         part.register(app, workspace)
 
     app.clientside_callback(
@@ -271,4 +213,4 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     keep_arrangement(app, "rows-grid", "rows-arranged")
     mark_chosen(app, "row-chosen", "markRow(chosen)")
-    keep_in_url(app, "class", "row-class", as_step=False)
+    keep_in_url(app, "question", "row-question", as_step=False)

@@ -11,13 +11,15 @@ from dashboard.charts.theme import message_figure
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import Workspace
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
-from dashboard.ui.components.controls import chosen_class, field, menu, toolbar
+from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.typed import typed_value
+from dashboard.ui.pages.rows.explaining import chosen_style, class_in_question
 from dashboard.ui.pages.rows.finding import rows_named
 from ebm_engine import EBMError
-from ebm_engine.explain import feature_importance_table
-from ebm_engine.model import Feature
+from ebm_engine.explain import RowAccount, feature_importance_table
+from ebm_engine.model import Feature, Model, axis_title
+from ebm_engine.scoring import feature_text
 from ebm_engine.text import cell_text, level_name, natural_order
 
 _OFFERED_AT_FIRST = 4
@@ -27,7 +29,7 @@ def changing_panel(scored: ScoredRows) -> list[Any]:
     strongest = feature_importance_table(scored.model)["feature"]
     picker = menu(
         "what-if-features",
-        strongest.to_dict(),
+        strongest.map(scored.model.title).to_dict(),
         strongest.index[:_OFFERED_AT_FIRST].tolist(),
         multi=True,
     )
@@ -55,17 +57,18 @@ def _as_typed(feature: Feature, value: Any) -> str | None:
     return level_name(value) if is_plain else cell_text(value)
 
 
-def _control(feature: Feature, position: int, own: Any) -> html.Label:
-    name = {"what-if": position}
+def _control(model: Model, position: int, own: Any) -> html.Label:
+    name, feature = {"what-if": position}, model.features[position]
     if feature.has_levels:
         levels = (
             list(feature.levels) if feature.kind == "ordinal" else natural_order(feature.levels)
         )
-        choices = dict.fromkeys([*levels, *[own] * (own is not None)])
-        control: Any = menu(name, list(choices), own, clearable=True, placeholder="missing")
+        levels += [own] * (own is not None)
+        choices = {level: feature_text(model, feature, level) for level in levels}
+        control: Any = menu(name, choices, own, clearable=True, placeholder="missing")
     else:
         control = dcc.Input(own, id=name, debounce=0.3, placeholder="missing", autoComplete="off")
-    return html.Label([html.Span(feature.name), control], className="field")
+    return html.Label([html.Span(axis_title(model, feature.name)), control], className="field")
 
 
 def _own_value(scored: ScoredRows, position: int, row: int) -> str | None:
@@ -73,16 +76,21 @@ def _own_value(scored: ScoredRows, position: int, row: int) -> str | None:
     return _as_typed(feature, scored.data[feature.name].iloc[row])
 
 
-def _typed_value(feature: Feature, text: str | None) -> Any:
-    return typed_value(feature.name, text, feature.kind) if text and text.strip() else None
+def _typed_value(model: Model, feature: Feature, text: str | None) -> Any:
+    if not (text and text.strip()):
+        return None
+    return typed_value(model.title(feature.name), text, feature.kind)
+
+
+def _account(scored: ScoredRows, row: int, choices: dict[str, Any]) -> RowAccount:
+    """Follow the card above in its class, scale and parts, but look both ways."""
+    klass = class_in_question(scored.model, choices["class"], choices["toward"])
+    return scored.account(row, klass, chosen_style(scored.model, choices["by"], choices["scale"]))
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    chosen_row, klass, context = (
-        Input("row-chosen", "data"),
-        Input("row-class", "value"),
-        State("context", "data"),
-    )
+    chosen_row, context = Input("row-chosen", "data"), State("context", "data")
+    above = {name: Input(f"row-{name}", "value") for name in ("class", "toward", "by", "scale")}
     values, names = {"what-if": ALL}, State({"what-if": ALL}, "id")
 
     @app.callback(
@@ -98,7 +106,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             return []
         scored, row = ScoredRows.at(workspace, ids), chosen["row"]
         controls = [
-            _control(scored.model.features[position], position, _own_value(scored, position, row))
+            _control(scored.model, position, _own_value(scored, position, row))
             for position in positions
         ]
         return html.Div(kept(controls, route.get("visit"), row), className="toolbar", key=str(row))
@@ -116,17 +124,20 @@ def register(app: Dash, workspace: Workspace) -> None:
         return [_own_value(scored, box["what-if"], chosen["row"]) for box in boxes]
 
     @app.callback(
-        *chart_outputs("what-if"),
-        *chart_outputs("what-if-bars"),
-        Output("what-if-result", "hidden"),
-        Input(values, "value"),
-        klass,
-        names,
-        State("row-chosen", "data"),
-        context,
+        output=[
+            *chart_outputs("what-if"),
+            *chart_outputs("what-if-bars"),
+            Output("what-if-result", "hidden"),
+        ],
+        inputs={"typed": Input(values, "value"), "choices": above},
+        state={"boxes": names, "chosen": State("row-chosen", "data"), "ids": context},
     )
     def draw_changes(
-        typed: list[Any], wanted: int | str, boxes: list[Any], chosen: Any, ids: dict[str, str]
+        typed: list[Any],
+        choices: dict[str, Any],
+        boxes: list[Any],
+        chosen: Any,
+        ids: dict[str, str],
     ) -> Any:
         scored, said = (
             ScoredRows.at(workspace, ids),
@@ -134,29 +145,28 @@ def register(app: Dash, workspace: Workspace) -> None:
         )
         try:
             changes = {
-                feature.name: _typed_value(feature, text)
+                feature.name: _typed_value(scored.model, feature, text)
                 for box, text in zip(boxes, typed, strict=True)
                 if (feature := scored.model.features[box["what-if"]]) and chosen
                 if text != _own_value(scored, box["what-if"], chosen["row"])
             }
             if changes:
-                before = scored.account(chosen["row"], chosen_class(wanted))
-                after = scored.account(chosen["row"], before.klass, changes)
-                moved = two_rows_figure(scored.model, before, after, ("the row", "the changed row"))
+                before = _account(scored, chosen["row"], choices)
+                after = scored.account(chosen["row"], before.klass, before.style, changes)
+                moved = two_rows_figure(before, after, ("the row", "the changed row"))
                 return *drawn(moved), *drawn(contributions_figure(scored.model, after)), False
         except EBMError as error:
             said = str(error)
         return *drawn(message_figure(said)), no_update, no_update, True
 
     @app.callback(
-        *chart_outputs("two-rows"),
-        Output("other-row-title", "children"),
-        Input("other-row", "value"),
-        chosen_row,
-        klass,
-        context,
+        output=[*chart_outputs("two-rows"), Output("other-row-title", "children")],
+        inputs={"text": Input("other-row", "value"), "chosen": chosen_row, "choices": above},
+        state={"ids": context},
     )
-    def draw_two(text: str | None, chosen: Any, wanted: int | str, ids: dict[str, str]) -> Any:
+    def draw_two(
+        text: str | None, chosen: Any, choices: dict[str, Any], ids: dict[str, str]
+    ) -> Any:
         if not (chosen and (text := (text or "").strip())):
             return *drawn(
                 message_figure("Name another row to see why the two predictions differ.")
@@ -164,7 +174,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         scored = ScoredRows.at(workspace, ids)
         if not (found := rows_named(scored, text)):
             return *drawn(message_figure(scored.no_such_row(text))), ""
-        start, other = scored.account(chosen["row"], chosen_class(wanted)), found[0]
+        start, other = _account(scored, chosen["row"], choices), found[0]
         labels = f"row {chosen['row'] + 1:,}", f"row {other + 1:,}"
-        figure = two_rows_figure(scored.model, start, scored.account(other, start.klass), labels)
+        figure = two_rows_figure(start, scored.account(other, start.klass, start.style), labels)
         return *drawn(figure), scored.title(other)

@@ -9,8 +9,10 @@ from flask import request
 
 from dashboard.services.place import Place
 from dashboard.storage import Workspace
+from dashboard.ui.components.reasons import usual_style
 from dashboard.web.visit import current_user
-from ebm_engine.scoring import example_row, score_records
+from ebm_engine.model import class_names
+from ebm_engine.scoring import UP, example_row, score_records
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:
@@ -19,20 +21,24 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         workspace.models.model(place.model.id),
         f"{request.url_root}api/models/{place.model.id}",
     )
-    rows = [example_row(model)]
-    body = json.dumps({"rows": rows, "reasons": 3}, ensure_ascii=False)
+    rows, style = [example_row(model)], usual_style(model)
+    body = json.dumps({"rows": rows, "reasons": 3, **style.as_options()}, ensure_ascii=False)
     headers = ["-H 'Content-Type: application/json'"]
     headers += ['-H "Authorization: Bearer $EBM_TOKEN"'] * bool(current_user())
     start = f"curl {shlex.quote(f'{address}/score')}"
     command = " \\\n  ".join([start, *headers, f"-d {shlex.quote(body)}"])
-    answer = json.dumps({"rows": score_records(model, rows, 3)}, ensure_ascii=False, indent=2)
+    answer = json.dumps(
+        {"rows": score_records(model, rows, 3, style)}, ensure_ascii=False, indent=2
+    )
     exposure = model.schema.exposure
+    side = json.dumps((class_names(model) or [UP])[-1], ensure_ascii=False)
     about: list[Any] = [
         "Send typed values of every field, with null for a missing one. ",
         f"Only the exposure, {exposure.name!r}, cannot be null: send 0 or more, or 1 for a rate. "
         if exposure
         else "",
         "One bad row gets a 422 answer that names it and its field, and no row is scored. ",
+        f'For reasons in one direction only, add "reasons_toward": {side}. ',
         "Make a token on the Workspace page. " * bool(current_user()),
         html.A("The fields, as JSON", href=address, target="_blank"),
     ]

@@ -1,7 +1,9 @@
 """Scoring a file: the upload, the run, its result, and reading the file in another way."""
 
 import shutil
+from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from dash import Dash, Input, State, dcc, html
 
@@ -13,16 +15,18 @@ from dashboard.storage.records import (
 from dashboard.storage.results import CheckResult, ScoreResult, Unread
 from dashboard.storage.status import RunState, Status
 from dashboard.ui.components import reading_fields
-from dashboard.ui.components.controls import field, menu, toolbar
+from dashboard.ui.components.controls import toolbar
 from dashboard.ui.components.drop_zone import drop_zone
 from dashboard.ui.components.jobs import ending, launch
 from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.metrics import new_row_cards
+from dashboard.ui.components.reasons import usual_style
 from dashboard.ui.components.watcher import watcher
-from dashboard.ui.pages.use import checking
+from dashboard.ui.pages.use import checking, reasons
 from ebm_engine.data import Form
 from ebm_engine.model import Model, ReadOptions
+from ebm_engine.scoring import ReasonStyle
 from ebm_engine.text import count
 
 _MOST_LISTED = 8
@@ -31,16 +35,17 @@ _MOST_LISTED = 8
 def layout(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     runs = [run for run in workspace.runs.of_kind(ScoreRun) if run.model == place.model.id]
-    zone = drop_zone(
-        "Drop a file to check and score, or choose one", f"_upload/score/{place.model.id}"
-    )
-    if not runs:
+    model = workspace.models.model(place.model.id)
+    run = next((one for one in runs if one.id == place.query.get("run")), next(iter(runs), None))
+    style = (run and run.style) or usual_style(model)  # the next file gets reasons like this one's
+    route = f"_upload/score/{place.model.id}?{urlencode(style.as_options())}"
+    zone = drop_zone("Drop a file to check and score, or choose one", route)
+    if run is None:
         about = (
             "It is read as the training file was, checked against the training rows, and scored."
         )
         return [html.Section([*zone, html.P(about, className="muted")], className="card first")]
-    run = next((one for one in runs if one.id == place.query.get("run")), runs[0])
-    status, model = workspace.runs.status(run.id), workspace.models.model(place.model.id)
+    status = workspace.runs.status(run.id)
     links = [
         html.A(one.file_name, href=run_address(one))
         for one in runs[:_MOST_LISTED]
@@ -55,12 +60,11 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
                 [html.H2(run.name), watcher(run, status, run_address(run))], className="card"
             ),
         ]
-    cards.append(
-        html.Section(
-            [*_outcome(model, place, run, status), kept(_again(run, status), place.visit, run.id)],
-            className="card",
-        )
-    )
+    again = [_again(run, status)]
+    if isinstance(status.result, ScoreResult):
+        again.insert(0, reasons.choices(model, run))
+    parts = [*_outcome(model, place, run, status), *kept(again, place.visit, run.id)]
+    cards.append(html.Section(parts, className="card"))
     if isinstance(status.result, CheckResult | ScoreResult):
         cards.append(checking.card(workspace, place, run, status))
     return [*cards, dcc.Store(id="score-run", data=run.id)]
@@ -99,6 +103,7 @@ def _outcome(model: Model, place: Place, run: ScoreRun, status: Status) -> list[
         *(notice(doubt, "doubt") for doubt in doubts),
         None if doubts else notice("The check found nothing unlike the training rows.", "plain"),
         *(new_row_cards(model, scored.metrics, scored.measured_rows) if scored.metrics else ()),
+        html.P(reasons.sentence(model, run), id="score-reasons-given", className="muted"),
     ]
 
 
@@ -108,10 +113,6 @@ def _again(run: ScoreRun, status: Status) -> html.Details | None:
         return None  # no way of reading it could help
     form = (isinstance(found, Unread | CheckResult | ScoreResult) and found.form) or Form()
     result = found if isinstance(found, ScoreResult) else None
-    reasons = field(
-        "Reasons for each row",
-        menu("score-reasons", {n: str(n) for n in (0, 1, 2, 3, 5, 10)}, run.reasons),
-    )
     fields = reading_fields.fields(run.options, form)
     parts = [
         html.Summary(
@@ -121,9 +122,7 @@ def _again(run: ScoreRun, status: Status) -> html.Details | None:
             [html.Li(note) for note in (result.file.notes if result else ())], id="reading-notes"
         ),
         reading_fields.raw_lines(form.first_lines),
-        toolbar(
-            *fields, reasons, html.Button("Score again", id="score-again", className="primary")
-        ),
+        toolbar(*fields, html.Button("Score again", id="score-again", className="primary")),
     ]
     return html.Details(parts, open=result is None, id="score-reading")
 
@@ -131,23 +130,37 @@ def _again(run: ScoreRun, status: Status) -> html.Details | None:
 def register(app: Dash, workspace: Workspace) -> None:
     checking.register(app, workspace)
 
+    def score_anew(
+        run: ScoreRun, options: ReadOptions, most: int, style: ReasonStyle | None
+    ) -> None:
+        runs = workspace.runs
+        copy = partial(shutil.copyfile, runs.folder(run.id) / "input")
+        new = runs.add_scoring(
+            workspace.models.get(run.model), run.file_name, copy, options, most, style
+        )
+        launch(new, run_address(runs.get(new)), replace=True)
+
     @app.callback(
         inputs={
             "_": Input("score-again", "n_clicks"),
             "chosen": reading_fields.states(),
-            "reasons": State("score-reasons", "value"),
             "run_id": State("score-run", "data"),
         },
         prevent_initial_call=True,
     )
-    def again(_: int, chosen: dict[str, Any], reasons: int, run_id: str) -> None:
-        runs, options = workspace.runs, ReadOptions(**reading_fields.overrides(chosen))
-        run, original = runs.get_as(run_id, ScoreRun), runs.folder(run_id) / "input"
-        new = runs.add_scoring(
-            workspace.models.get(run.model),
-            run.file_name,
-            lambda path: shutil.copyfile(original, path),
-            options,
-            reasons,
-        )
-        launch(new, run_address(runs.get(new)), replace=True)
+    def again(_: int, chosen: dict[str, Any], run_id: str) -> None:
+        run = workspace.runs.get_as(run_id, ScoreRun)
+        score_anew(run, ReadOptions(**reading_fields.overrides(chosen)), run.reasons, run.style)
+
+    @app.callback(
+        inputs={
+            "_": Input("score-with-reasons", "n_clicks"),
+            "chosen": reasons.states(),
+            "run_id": State("score-run", "data"),
+        },
+        prevent_initial_call=True,
+    )
+    def with_reasons(_: int, chosen: dict[str, Any], run_id: str) -> None:
+        run = workspace.runs.get_as(run_id, ScoreRun)
+        style = reasons.chosen_style(workspace.models.model(run.model), chosen)
+        score_anew(run, run.options, chosen["reasons"], style)
