@@ -1,4 +1,4 @@
-"""Runs that train a stored model again, with one thing changed."""
+"""Remedies for findings: mostly runs that train a stored model again, with one thing changed."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
+from dashboard.services.wording_choices import save_groups
 from dashboard.storage import Workspace
 from dashboard.storage.errors import no_data_set
 from dashboard.storage.records import (
@@ -14,6 +15,7 @@ from dashboard.storage.records import (
 from ebm_engine import Finding
 from ebm_engine.data import Reading, code_text, with_code
 from ebm_engine.model import (
+    CANCELLING,
     IDENTIFIER,
     LEAK,
     OUTLIER,
@@ -21,12 +23,22 @@ from ebm_engine.model import (
     SUSPICIOUS_VALUE,
     THIN_DATA,
     THIN_ROWS,
+    TOO_GOOD,
     ReadOptions,
     Recipe,
+    group_name,
 )
 from ebm_engine.studies import check_request
 from ebm_engine.text import listing, number_text
 from ebm_engine.training import TrainingSettings
+
+_DROPPING = {
+    LEAK: "Drop it",
+    IDENTIFIER: "Drop it",
+    TOO_GOOD: "Drop them",
+    REDUNDANT: "Keep only the first",
+    CANCELLING: "Keep one",
+}
 
 
 def remedy_name(model: ModelRecord, finding: Finding) -> str | None:
@@ -34,12 +46,25 @@ def remedy_name(model: ModelRecord, finding: Finding) -> str | None:
         return "Treat it as missing"
     if finding.leave_out:
         return "Leave them out" if len(finding.rows) > 1 else "Leave it out"
+    if finding.kind == TOO_GOOD and model.recipe and not _kept(model.recipe, finding):
+        return None
     if finding.kind == THIN_DATA:
         is_pooled = (model.parameters or {}).get("min_samples_leaf", 1) >= THIN_ROWS
         return None if is_pooled else "Pool it"
-    return {LEAK: "Drop it", IDENTIFIER: "Drop it", REDUNDANT: "Keep only the first"}.get(
-        finding.kind
-    )
+    return _DROPPING.get(finding.kind)
+
+
+def group_them(workspace: Workspace, model_id: str, finding: Finding) -> None:
+    """Make one group of a finding's features, and of any group that one of them is in."""
+    model, members = workspace.models.model(model_id), [finding.feature, *finding.others]
+    groups = dict(model.schema.groups)
+    joined = [name for name, own in groups.items() if not set(own).isdisjoint(members)]
+    members = list(dict.fromkeys([*members, *(one for name in joined for one in groups[name])]))
+    # A name that the user chose is kept. One that only lists the members must list them anew.
+    chosen = [name for name in joined if name != group_name(model, groups[name])]
+    others = {name: own for name, own in groups.items() if name not in joined}
+    name = chosen[0] if chosen else group_name(model, members)
+    save_groups(workspace, model_id, {**others, name: members})
 
 
 def _training_request(model: ModelRecord) -> tuple[str, str, Recipe, dict[str, Any]]:
@@ -105,15 +130,26 @@ def apply_remedy(workspace: Workspace, model: ModelRecord, finding: Finding) -> 
         change = f"In every feature, a cut or a level needs {THIN_ROWS} rows to stand alone"
         return retrain_with(workspace, model, change, {"min_samples_leaf": THIN_ROWS})
     _, _, recipe, parameters = _training_request(model)
-    dropped = set(finding.others or [finding.feature])
-    kept = tuple(name for name in recipe.features if name not in dropped)
+    dropped = dropped_columns(finding)
     return retrain(
         workspace,
         model,
         f"Dropped {listing(sorted(dropped))}",
-        recipe=replace(recipe, features=kept),
+        recipe=replace(recipe, features=_kept(recipe, finding)),
         parameters=_parameters_without(parameters, dropped),
     )
+
+
+def dropped_columns(finding: Finding) -> set[str]:
+    """Name what a remedy leaves out: all of a leak, or all but the strongest of twins."""
+    if finding.kind in (REDUNDANT, CANCELLING):
+        return set(finding.others)
+    return {finding.feature, *finding.others}
+
+
+def _kept(recipe: Recipe, finding: Finding) -> tuple[str, ...]:
+    dropped = dropped_columns(finding)
+    return tuple(name for name in recipe.features if name not in dropped)
 
 
 def shared_codes(findings: Iterable[Finding]) -> dict[float, list[str]]:

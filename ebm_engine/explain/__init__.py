@@ -13,7 +13,15 @@ from ebm_engine.explain.counterfactuals import (
     changed_row,
     find_counterfactuals,
 )
-from ebm_engine.explain.departures import BinnedRows, Departure, find_departure
+from ebm_engine.explain.departures import (
+    CARRIED,
+    ENLARGED,
+    OFFSET,
+    REVERSED,
+    BinnedRows,
+    Departure,
+    find_departure,
+)
 from ebm_engine.explain.global_explanation import GlobalExplanation
 from ebm_engine.explain.importance import (
     feature_importance_table,
@@ -25,7 +33,9 @@ from ebm_engine.explain.local_explanation import (
     explained_model,
     explained_row,
 )
-from ebm_engine.explain.pairs import pair_scores, pair_table
+from ebm_engine.explain.maps import PlaceMap, place_map, place_pair
+from ebm_engine.explain.pair_departures import PairDeparture, find_pair_departure, usual_pair_effect
+from ebm_engine.explain.pairs import merged_pair, pair_scores, pair_table, solid_cells
 from ebm_engine.explain.plug_ins import plug_in
 from ebm_engine.explain.references import (
     AUTO_REFERENCE,
@@ -43,13 +53,19 @@ from ebm_engine.explain.terms import lacks_exposures, shape_table, why_no_predic
 
 __all__ = [
     "AUTO_REFERENCE",
+    "CARRIED",
+    "ENLARGED",
     "MOST_CHANGES",
+    "OFFSET",
+    "REVERSED",
     "BinnedRows",
     "Counterfactual",
     "Departure",
     "Effects",
     "GlobalExplanation",
     "LocalExplanation",
+    "PairDeparture",
+    "PlaceMap",
     "Reference",
     "RowAccount",
     "account_for_row",
@@ -62,13 +78,17 @@ __all__ = [
     "feature_importance_table",
     "find_counterfactuals",
     "find_departure",
+    "find_pair_departure",
     "importance_table",
     "influence_table",
     "known_bins",
     "lacks_exposures",
+    "merged_pair",
     "overall_shares",
     "pair_scores",
     "pair_table",
+    "place_map",
+    "place_pair",
     "plug_in",
     "range_without_tails",
     "reader_effects",
@@ -78,6 +98,8 @@ __all__ = [
     "score_effects",
     "shape_table",
     "solid_bins",
+    "solid_cells",
+    "usual_pair_effect",
     "value_range",
     "why_no_interval",
     "why_no_predictions",

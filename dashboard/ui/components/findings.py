@@ -5,17 +5,33 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
 
 from dashboard.services.place import Place, url
-from dashboard.services.remedies import apply_remedy, remedy_name, shared_codes, treat_as_missing
+from dashboard.services.remedies import (
+    apply_remedy,
+    dropped_columns,
+    group_them,
+    remedy_name,
+    shared_codes,
+    treat_as_missing,
+)
 from dashboard.storage import Workspace
 from dashboard.storage.models import dismissal
 from dashboard.ui.components.jobs import launch
+from dashboard.ui.components.messages import go
 from dashboard.wording import FINDING_NAMES
 from ebm_engine import Finding
-from ebm_engine.evaluation import ROWS_FOR_COLUMN_CHECKS
-from ebm_engine.model import CAPPED, INFORMATIVE_MISSING, Model, class_names
-from ebm_engine.text import number_text
+from ebm_engine.evaluation import ROWS_FOR_COLUMN_CHECKS, coordinates, is_grouped
+from ebm_engine.model import (
+    CANCELLING,
+    CAPPED,
+    INFORMATIVE_MISSING,
+    Model,
+    class_names,
+    finding_text,
+)
+from ebm_engine.text import listing, number_text
 
 _SHOWN_AT_FIRST = 4
+_ABOUT_GROUPING = "Show them as one in the importances and the reasons. No prediction changes."
 
 
 def panel(workspace: Workspace, place: Place) -> html.Section:
@@ -35,43 +51,72 @@ def _content(workspace: Workspace, place: Place) -> list[Any]:
             place.data and remedy_name(item, finding),
             dismissal(finding) in dismissed,
         )
+        is_open = not (is_dismissed or is_grouped(model, finding))
+        can_group = finding.kind == CANCELLING and is_open and not item.shared
         actions = [
             chart and html.A("Show", href=chart, className="button"),
-            remedy and html.Button(remedy, id={"remedy": position}, className="remedy"),
-            html.Button(
+            can_group
+            and html.Button(
+                "Group them",
+                id={"grouping": position},
+                className="group-them",
+                title=_ABOUT_GROUPING,
+            ),
+            remedy
+            and html.Button(
+                remedy,
+                id={"remedy": position},
+                className="remedy",
+                title=_what_goes(model, finding),
+            ),
+            not is_grouped(model, finding)
+            and html.Button(
                 "Restore" if is_dismissed else "Dismiss",
                 id={"dismiss": position},
                 className="dismiss",
             ),
         ]
-        is_note = finding.kind in (CAPPED, INFORMATIVE_MISSING) or is_dismissed
+        is_note = finding.kind in (CAPPED, INFORMATIVE_MISSING) or not is_open
         return html.Li(
             [
-                html.Div([html.Strong(f"{FINDING_NAMES[finding.kind]}. "), finding.message]),
+                html.Div(
+                    [html.Strong(f"{FINDING_NAMES[finding.kind]}. "), finding_text(model, finding)]
+                ),
                 html.Div([action for action in actions if action], className="buttons"),
             ],
             className=f"notice split {'plain' if is_note else 'doubt'}",
         )
 
-    current, hidden = (
-        [
-            line(at, one)
-            for at, one in enumerate(findings)
-            if (dismissal(one) in dismissed) == wanted
-        ]
-        for wanted in (False, True)
-    )
+    current: list[html.Li] = []
+    grouped: list[html.Li] = []
+    hidden: list[html.Li] = []
+    for at, one in enumerate(findings):
+        own = (
+            grouped
+            if is_grouped(model, one)
+            else hidden
+            if dismissal(one) in dismissed
+            else current
+        )
+        own.append(line(at, one))
     folds = [
         html.Details([html.Summary(f"{len(lines)} {word}"), html.Ol(lines)])
-        for lines, word in ((current[_SHOWN_AT_FIRST:], "more"), (hidden, "dismissed"))
+        for lines, word in (
+            (current[_SHOWN_AT_FIRST:], "more"),
+            (grouped, "settled by a group"),
+            (hidden, "dismissed"),
+        )
         if lines
     ]
     about = (
         "The most serious first. A remedy trains a new model and shows it beside this one."
+        + " Grouping only changes how this one is shown."
+        * any(one.kind == CANCELLING for one in findings)
         + " The new model has no edits." * bool(model.revisions)
         + " It holds the test rows out again." * bool(item.refit_of)
         if findings
-        else "No sign of filled-in values, outliers, leaks, identifiers, twin columns or thin data."
+        else "No sign of filled-in values, outliers, leaks, identifiers, twin columns, "
+        "effects that cancel or thin data."
     )
     if model.terms and model.terms[0].counts.sum() < ROWS_FOR_COLUMN_CHECKS:
         unchecked = (
@@ -86,7 +131,20 @@ def _content(workspace: Workspace, place: Place) -> list[Any]:
     return [heading, *at_once, html.Ol(current[:_SHOWN_AT_FIRST]), *folds]
 
 
+def _what_goes(model: Model, finding: Finding) -> str | None:
+    if not finding.others:
+        return None
+    return f"Train again without {listing(sorted(map(model.title, dropped_columns(finding))))}"
+
+
 def _shown_at(place: Place, model: Model, finding: Finding) -> str | None:
+    names = {finding.feature, *finding.others}
+    for number, one in enumerate(coordinates(model) if finding.others and place.data else ()):
+        if names == {model.features[position].name for position in one[:2]}:
+            return place.link("pairs", view=f"map-{number}")
+    for term, name in zip(model.terms, model.term_names, strict=True):
+        if term.is_pair and names == {model.features[at].name for at in term.features}:
+            return place.link("pairs", term=name)
     if finding.rows:
         return place.link("rows", row=finding.rows[0] + 1) if place.data else None
     if finding.feature == model.target_name:
@@ -121,6 +179,15 @@ def register(app: Dash, workspace: Workspace) -> None:
         workspace.models.update(item.id, dismissed=sorted(toggled))
         data = workspace.datasets.get(ids["data"]) if ids["data"] else None
         return _content(workspace, Place("summary", data, item))
+
+    @app.callback(
+        Input({"grouping": ALL}, "n_clicks"), State("context", "data"), prevent_initial_call=True
+    )
+    def group(clicks: list[int | None], ids: dict[str, str]) -> None:
+        if any(clicks):
+            findings = workspace.models.model(ids["model"]).findings or ()
+            group_them(workspace, ids["model"], findings[ctx.triggered_id["grouping"]])
+            go(url("summary", **ids), replace=True, only_here=True)
 
     @app.callback(
         Input({"remedy": ALL}, "n_clicks"), State("context", "data"), prevent_initial_call=True

@@ -1,0 +1,234 @@
+"""A pair's own table, as a heatmap."""
+
+from typing import Any
+
+import numpy as np
+
+from dashboard.charts import edits
+from dashboard.charts.effect_axis import ratio_ticks
+from dashboard.charts.marks import RowMark, pointer
+from dashboard.charts.pairs.colours import colour_bar, diverging
+from dashboard.charts.pairs.sides import (
+    GAP,
+    Side,
+    as_drawn,
+    cell_text,
+    pair_title,
+    scope_text,
+    sides_of,
+)
+from dashboard.charts.theme import (
+    QUIET,
+    Figure,
+    direction_key,
+    figure,
+    hover,
+    plain,
+)
+from dashboard.wording import moved_thing, score_name
+from ebm_engine.arrays import Flags, Ints
+from ebm_engine.explain import pair_scores, pair_table, solid_cells
+from ebm_engine.model import (
+    MISSING,
+    THIN_ROWS,
+    UNSEEN,
+    Model,
+    Term,
+    outcome_name,
+)
+from ebm_engine.text import number_text
+
+_LARGEST_SCORE = 50  # whose ratio is still a number
+
+
+def heatmap_figure(
+    model: Model,
+    term: Term,
+    klass: int = 0,
+    with_mains: bool = False,
+    swap: bool = False,
+    row: RowMark | None = None,
+    chosen: tuple[Flags | None, ...] | None = None,
+    for_reading: bool = False,
+) -> Figure:
+    """Draw a pair's table as a heatmap. `chosen` is given while editing, as in a `Preview`.
+
+    `for_reading` keeps thin cells from setting the colours, and words the scale as a ratio.
+    """
+    across, up = sides_of(model, term, swap)
+    scores = as_drawn(pair_scores(model, term, klass, with_mains), across)
+    rows = as_drawn(term.counts, across)
+    values = [
+        [float(scores[i, j]) if min(i, j) > GAP and rows[i, j] else None for j in across.order]
+        for i in up.order
+    ]
+    names = [[plain(side.labels[position]) for position in side.order] for side in (across, up)]
+    details = [
+        [[names[0][x], names[1][y], int(rows[i, j])] for x, j in enumerate(across.order)]
+        for y, i in enumerate(up.order)
+    ]
+    sets_scale = as_drawn(solid_cells(term), across) if for_reading else rows > 0
+    limit = float(np.abs(scores[sets_scale]).max(initial=0)) or 1.0
+    heatmap = {
+        "type": "heatmap",
+        "name": "Effect",
+        "z": values,
+        "customdata": details,
+        "zmin": -limit,
+        "zmax": limit,
+        "colorscale": diverging(),
+        "hoverongaps": False,
+        "hovertemplate": (
+            f"<b>{plain(across.name, 40)}: %{{customdata[0]}}<br>"
+            f"{plain(up.name, 40)}: %{{customdata[1]}}</b>"
+            "<br>Effect %{z:+,.5~r}<br>%{customdata[2]:,} training rows<extra></extra>"
+        ),
+        "colorbar": colour_bar(f"Effect on {plain(score_name(model, klass), 40)}"),
+    }
+    table = pair_table(model, term, klass, with_mains)
+    if for_reading and (ratio_name := model.loss.link.ratio_name):
+        _word_as_ratios(heatmap, ratio_name, _multiplied(model, klass))
+        ratios = np.exp(table.iloc[:, 2].clip(upper=_LARGEST_SCORE))
+        table.insert(3, ratio_name.lower().replace(" ", "_"), ratios, allow_duplicates=True)
+    is_cut = (np.abs(scores[rows > 0]) > limit).any()
+    empty = [
+        (x, y, i, j)
+        for y, i in enumerate(up.order)
+        for x, j in enumerate(across.order)
+        if min(i, j) > GAP and not rows[i, j]
+    ]
+    marks = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "No training rows",
+        "x": [cell[0] for cell in empty],
+        "y": [cell[1] for cell in empty],
+        "marker": {
+            "symbol": "x-thin",
+            "size": 4 if rows.size < 1500 else 2.5,
+            "opacity": 0.5,
+            "line": {"color": QUIET, "width": 1},
+        },
+        **hover([cell_text(across, up, i, j, scores[i, j], 0) for _, _, i, j in empty]),
+    }
+    traces = [heatmap, *[marks] * bool(empty), *_edited_cells(term, klass, across, up)]
+    editing = (
+        {}
+        if chosen is None
+        else edits.picking("any") | {"shapes": _chosen(term, across, up, chosen)}
+    )
+    return figure(
+        traces if chosen is None else [*traces, _pickable_cells(across, up)],
+        table,
+        pair_title(model, term),
+        f"{scope_text(with_mains)} {direction_key(moved_thing(model, klass))}"
+        + f". Cells of under {THIN_ROWS} rows do not set the colours" * bool(is_cut),
+        min(640, 300 + 40 * len(up.order)),
+        xaxis=across.axis(),
+        yaxis=up.axis(),
+        showlegend=len(traces) > 1,
+        hoverdistance=3,
+        annotations=_row_pointer(term, across, up, row) if row else [],
+        **editing,
+    )
+
+
+def _multiplied(model: Model, klass: int) -> str:
+    outcome = outcome_name(model, klass)
+    return outcome if model.classes is None else f"the odds of {outcome}"
+
+
+def _word_as_ratios(heatmap: dict[str, Any], ratio_name: str, subject: str) -> None:
+    """Label the colours and the cells with what a score multiplies by. The colours stay."""
+    most = float(np.exp(min(heatmap["zmax"], _LARGEST_SCORE)))
+    ticks = ratio_ticks(1 / most, most)
+    heatmap["colorbar"] = colour_bar(
+        f"Multiplies {plain(subject, 44)} by",
+        tickvals=np.log(ticks).tolist(),
+        ticktext=[f"×{number_text(tick)}" for tick in ticks],
+    )
+    heatmap["text"] = [
+        ["" if z is None else number_text(np.exp(min(z, _LARGEST_SCORE)), 3) for z in line]
+        for line in heatmap["z"]
+    ]
+    heatmap["hovertemplate"] = heatmap["hovertemplate"].replace(
+        "<br>Effect", f"<br>{ratio_name} ×%{{text}}<br>Effect"
+    )
+
+
+def _cells(across: Side, up: Side) -> tuple[Ints, Ints, tuple[Ints, Ints]]:
+    """Return each drawn cell's place across and up, and its position on the term's two axes."""
+    y, x = np.nonzero(np.outer(np.array(up.order) > GAP, np.array(across.order) > GAP))
+    positions = np.array(across.order)[x], np.array(up.order)[y]
+    return x, y, (positions[across.side], positions[up.side])
+
+
+def _edited_cells(term: Term, klass: int, across: Side, up: Side) -> list[dict[str, Any]]:
+    x, y, cells = _cells(across, up)
+    if term.edited is None or not (is_edited := term.edited[..., klass][cells]).any():
+        return []
+    marker = {"color": edits.EDITED_COLOUR, "size": 5 if len(x) < 1500 else 3, "symbol": "diamond"}
+    places = {"x": x[is_edited].tolist(), "y": y[is_edited].tolist()}
+    return [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": edits.EDITED_NAME,
+            "hoverinfo": "skip",
+            "marker": marker,
+            **places,
+        }
+    ]
+
+
+def _pickable_cells(across: Side, up: Side) -> dict[str, Any]:
+    """Put an invisible point on each cell, because a heatmap's own cells cannot be picked."""
+    x, y, cells = _cells(across, up)
+    unseen = {"marker": {"opacity": 0}, "hoverinfo": "skip", "showlegend": False}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x.tolist(),
+        "y": y.tolist(),
+        **unseen,
+        **edits.pickable(*cells),
+    }
+
+
+def _chosen(term: Term, across: Side, up: Side, chosen: tuple[Flags | None, ...]) -> list[Any]:
+    if all(bins is None for bins in chosen):
+        return []
+    along_x, along_y = (
+        (
+            edits.runs(
+                np.isin(
+                    one.order,
+                    term.axes[one.side][... if chosen[one.side] is None else chosen[one.side]],
+                )
+            )
+            - 0.5
+        ).tolist()
+        for one in (across, up)
+    )
+    return [
+        edits.chosen_box(x0=x0, x1=x1, y0=y0, y1=y1) for x0, x1 in along_x for y0, y1 in along_y
+    ]
+
+
+def _row_pointer(term: Term, across: Side, up: Side, row: RowMark) -> list[Any]:
+    own = [
+        None if row.bins[position] == UNSEEN else int(positions[row.bins[position]])
+        for position, positions in zip(term.features, term.axes, strict=True)
+    ]
+    if not all(own[side.side] in side.order for side in (across, up)):
+        return []
+    x, y = (side.order.index(own[side.side] or MISSING) for side in (across, up))
+    return [
+        pointer(
+            row.label,
+            x,
+            y,
+            50 if 2 * x < len(across.order) else -50,
+            30 if 2 * y < len(up.order) else -30,
+        )
+    ]
