@@ -4,7 +4,7 @@ from plotly import graph_objects
 
 from dashboard.charts.effects import ShapeView
 from dashboard.charts.importance import importance_figure
-from dashboard.charts.pairs import heatmap_figure
+from dashboard.charts.pairs import heatmap_figure, reader_pair_figure
 from dashboard.charts.rows import contributions_figure
 from dashboard.charts.shape_words import shape_limits
 from dashboard.charts.shapes import shape_figure
@@ -31,7 +31,7 @@ def reader_figure(model: Model, position: int, klass: int | None) -> Figure:
     """Draw a term as pages and reports first show it."""
     term = model.terms[position]
     if term.is_pair:
-        return heatmap_figure(model, term, klass or 0)
+        return reader_pair_figure(model, position, klass)
     return _shape_with_limits(model, term, klass or 0, reader_view(model, term))
 
 
@@ -52,8 +52,11 @@ def term_figure(
     cut_tails: bool = False,
 ) -> graph_objects.Figure:
     """Draw the chart for `GlobalExplanation.visualize`, as its plug-in."""
-    if position is None or model.terms[position].is_pair:
+    if position is None:
         return _as_object(default_figure(model, position, klass))
+    if model.terms[position].is_pair:
+        draw = reader_pair_figure if whole_model else default_figure
+        return _as_object(draw(model, position, klass))
     view = ShapeView(reference=reference, whole_model=whole_model, cut_tails=cut_tails)
     return _as_object(_shape_with_limits(model, model.terms[position], klass or 0, view))
 

@@ -21,10 +21,10 @@ from dashboard.charts.theme import (
     rows_text,
     zero_line,
 )
-from dashboard.charts.value_axis import LINEAR, value_axis
+from dashboard.charts.value_axis import value_axis, value_title
 from dashboard.wording import score_name, shortened, signed, subject_name
-from ebm_engine.explain import shape_table
-from ebm_engine.model import MISSING, Feature, Model
+from ebm_engine.explain import range_without_tails, shape_table, solid_bins
+from ebm_engine.model import MISSING, Feature, Model, shown_labels
 from ebm_engine.studies import matching_score
 
 _Shapes = dict[str, tuple[Feature, pd.DataFrame]]
@@ -36,29 +36,39 @@ def overlay_figure(models: Mapping[str, Model], name: str, klass: int = 0) -> Fi
     if (match := matching_score(old, new, klass)) is None:
         return message_figure(_why_apart(old, new))
     shapes: _Shapes = {}
+    naming = new if name in new.term_names else old
     for (label, model), (own, sign) in zip(models.items(), (match, (klass, 1)), strict=True):
         if name in model.term_names:
             term = model.terms[model.term_names.index(name)]
-            table = shape_table(model, term, own)
-            shapes[label] = model.features[term.features[0]], table if sign > 0 else _flipped(table)
+            feature = model.features[term.features[0]]
+            table = shape_table(model, term, own, whole_model=True).drop(columns="predicted")
+            # Both models' levels go by the same labels, or they would not line up.
+            table["value"] = pd.Series(shown_labels(naming, feature, term.axes[0]))
+            table["is_solid"] = solid_bins(feature, term)[table.index]
+            shapes[label] = feature, table if sign > 0 else _flipped(table)
     kinds = {feature.has_levels or feature.kind for feature, _ in shapes.values()}
     if len(kinds) > 1:
         return message_figure(
-            f"{name} is of another type in each model, so the shapes do not overlay."
+            f"{naming.title(name)} is of another type in each model, so the shapes do not overlay."
         )
     colours, effect = (
         dict(zip(models, (QUIET, LINE), strict=True)),
         f"Effect on {plain(score_name(new, klass), 44)}",
     )
-    traces, layout = (_levels if kinds == {True} else _curves)(shapes, colours, effect)
+    traces, layout = (
+        _levels(shapes, colours, effect)
+        if kinds == {True}
+        else _curves(naming, shapes, colours, effect)
+    )
     absent = [label for label in models if label not in shapes]
     subtitle = f"It is not in {plain(absent[0], 60)}" if absent else "Its effect in each model"
     if match[1] < 0 and old_label in shapes:
         subtitle += f". {plain(old_label, 40)} predicts the opposite class, so it is flipped"
     table = pd.concat(
-        {label: own for label, (_, own) in shapes.items()}, names=["model"]
+        {label: own.drop(columns="is_solid") for label, (_, own) in shapes.items()}, names=["model"]
     ).reset_index(0)
-    return figure(traces, table, name, subtitle, layout.pop("height"), showlegend=True, **layout)
+    title, height = naming.title(name), layout.pop("height")
+    return figure(traces, table, title, subtitle, height, showlegend=True, **layout)
 
 
 def _why_apart(old: Model, new: Model) -> str:
@@ -95,19 +105,40 @@ def _hover(label: str, table: pd.DataFrame) -> dict[str, Any]:
     )
 
 
+def _effect_axis(title: str, drawn: list[pd.DataFrame]) -> dict[str, Any]:
+    """Return an axis that a few rows do not set. Its title says so if any effect runs off it."""
+    every = pd.concat(drawn)
+    scores = np.append(every["score"], 0)
+    low, high = range_without_tails(scores, np.append(every["is_solid"].to_numpy(bool), True))
+    margin = 0.06 * (high - low) or 1.0
+    is_cut = bool(scores.min() < low - margin or scores.max() > high + margin)
+    remark = "<br><i>Some effects on few rows are off this scale</i>" * is_cut
+    return axis(title + remark, range=[low - margin, high + margin])
+
+
 def _curves(
-    shapes: _Shapes, colours: dict[str, str], effect: str
+    model: Model, shapes: _Shapes, colours: dict[str, str], effect: str
 ) -> tuple[list[Any], dict[str, Any]]:
     features = [feature for feature, _ in shapes.values()]
     cuts = np.unique(np.concatenate([feature.cuts for feature in features]))
     lowest = np.append(min(feature.lowest[0] for feature in features), cuts)
     highest = np.append(cuts, max(feature.highest[-1] for feature in features))
     both = Feature(features[0].name, features[0].kind, cuts, lowest, highest)
-    along, traces = value_axis(both, np.ones(len(lowest), np.intp)), []
-    for label, (feature, table) in shapes.items():
-        colour = colours[label]
-        seen = np.flatnonzero((highest >= feature.lowest[0]) & (lowest <= feature.highest[-1]))
-        bins = table.reindex(np.searchsorted(feature.cuts, lowest[seen], side="right") + 1)
+    held = {
+        label: table.reindex(np.searchsorted(feature.cuts, lowest, side="right") + 1)
+        for label, (feature, table) in shapes.items()
+    }
+    seen_by = {
+        label: (highest >= feature.lowest[0]) & (lowest <= feature.highest[-1])
+        for label, (feature, _) in shapes.items()
+    }
+    is_solid = np.any([held[label]["is_solid"] & seen_by[label] for label in shapes], axis=0)
+    along = value_axis(both, np.ones(len(lowest), np.intp), is_solid=is_solid)
+    traces, drawn = [], []
+    for label, (_, table) in shapes.items():
+        colour, seen = colours[label], np.flatnonzero(seen_by[label])
+        bins = held[label].iloc[seen]
+        drawn += [table.loc[:MISSING], bins[along.is_in_window[seen]]]
         curve = steps(along.edges[seen[0] : seen[-1] + 2], bins["score"])
         line = {
             "type": "scatter",
@@ -137,11 +168,11 @@ def _curves(
                     **_hover(label, missing),
                 }
             )
-    title = plain(both.name, 80) + ("" if along.kind == LINEAR else f" ({along.kind} scale)")
+    title, window = value_title(model, both, along), list(along.window)
     has_missing = any(MISSING in table.index for _, table in shapes.values())
     return traces, {
         "height": 420,
-        "xaxis": axis(title, domain=[0, 0.89 if has_missing else 1], **along.layout),
+        "xaxis": axis(title, domain=[0, 0.89 if has_missing else 1], range=window, **along.layout),
         "xaxis2": axis(
             domain=[0.92, 1],
             anchor="y",
@@ -150,7 +181,7 @@ def _curves(
             ticktext=["missing"],
             fixedrange=True,
         ),
-        "yaxis": axis(effect),
+        "yaxis": _effect_axis(effect, drawn),
         "shapes": [zero_line("y")],
     }
 
@@ -188,7 +219,7 @@ def _levels(
     scope = f"The {FOLD} commonest of {every.ngroups:,} levels" * (every.ngroups > FOLD)
     return traces, {
         "height": 170 + 28 * len(order),
-        "xaxis": axis(effect),
+        "xaxis": _effect_axis(effect, [t[t["value"].isin(order)] for _, t in shapes.values()]),
         "yaxis": label_axis([plain(level, 44) for level in order], title=scope, showgrid=True),
         "shapes": [zero_line("x")],
     }

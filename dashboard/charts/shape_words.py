@@ -6,6 +6,10 @@ from dashboard.charts.effects import ShapeView, is_ratio_scale
 from dashboard.wording import moved_thing, per_exposure, shortened
 from ebm_engine.arrays import Flags
 from ebm_engine.explain import (
+    CARRIED,
+    ENLARGED,
+    OFFSET,
+    REVERSED,
     Departure,
     Reference,
     bin_name,
@@ -31,6 +35,13 @@ _LEAST_SHARE_OF_ROWS = 0.01  # beyond a value that a sentence names
 _LEAST_SHARE_OF_LARGEST = 0.1
 _SAID_AS_TIMES = 1.25
 _LARGEST_EXPONENT = 50
+# The opening sentence, and the verb for what the other features do.
+_DEPARTURES = {
+    REVERSED: ("Real rows go the other way.", "outweigh", "its own effect"),
+    OFFSET: ("Real rows hardly show this.", "offset", "its own effect"),
+    ENLARGED: ("Real rows differ by more than this.", "add", "to its own effect"),
+    CARRIED: ("Real rows differ for other reasons.", "account", "for the gap"),
+}
 
 
 def shape_sentence(model: Model, term: Term, klass: int, reference: Reference) -> str:
@@ -103,7 +114,10 @@ def _group_name(model: Model, feature: Feature, chosen: Flags) -> str:
     ends = dict.fromkeys([float(feature.lowest[first - 1]), float(feature.highest[last - 1])])
     if feature.kind != "continuous":
         return " to ".join(value_text(end, feature.kind) for end in ends)
-    return " to ".join(shown_value(model, feature.name, float(f"{end:.6g}")) for end in ends)
+    return " to ".join(
+        shown_value(model, feature.name, float(f"{end:.4g}" if end % 1 else f"{end}"))
+        for end in ends
+    )
 
 
 def about_contrasts(model: Model) -> str:
@@ -149,31 +163,25 @@ def departure_sentences(model: Model, term: Term, klass: int, departure: Departu
         [amount_text(model, mean, 3) for mean in means]
         for means in (departure.predicted, departure.observed)
     )
-    opening, verb = _kind_of_departure(departure)
     chance = "" if model.classes is None else f" for {outcome_name(model, klass)}"
     facts = (
         f"Where {title} is {here}, the whole model predicts {predicted[0]}{per_exposure(model)}"
         f"{chance} on average, against {predicted[1]} where it is {there} (observed: "
         f"{observed[0]} and {observed[1]})."
     )
+    return [_DEPARTURES[departure.kind][0], facts, *_causes(model, title, departure)]
+
+
+def _causes(model: Model, title: str, departure: Departure) -> list[str]:
+    _, verb, what = _DEPARTURES[departure.kind]
     names = [model.title(model.features[cause.feature].name) for cause in departure.causes]
     if not names:
-        return [opening, facts, "Those rows differ in other features too."]
-    listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-    why = f"Those rows also differ in {listed}, which {verb}{'s' * (len(names) == 1)} it."
-    if departure.causes[0].is_tied:
-        why += f" {names[0]} changes together with {title}, so read the two as one."
-    return [opening, facts, why]
+        return [f"Those rows differ in other features too, which {verb} {what}."]
+    if departure.is_contrary and departure.causes[0].is_tied:
+        twin = f"{names[0]} changes together with {title} and offsets it, so read the two as one."
+        return [twin, *[f"Those rows also differ in {_listed(names[1:])}."] * (len(names) > 1)]
+    return [f"Other features, chiefly {_listed(names)}, {verb} {what}."]
 
 
-def _kind_of_departure(departure: Departure) -> tuple[str, str]:
-    """Give the opening sentence, and the verb for what the other features do to the effect."""
-    if is_reversed(departure):
-        return "Real rows go the other way.", "outweigh"
-    if abs(departure.whole) < abs(departure.own):
-        return "Real rows differ less than this.", "offset"
-    return "Real rows differ more than this.", "enlarge"
-
-
-def is_reversed(departure: Departure) -> bool:
-    return departure.own * departure.whole < 0
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -23,10 +23,10 @@ from dashboard.charts.theme import (
     plain,
     zero_line,
 )
-from dashboard.charts.value_axis import LINEAR, ValueAxis, value_axis
+from dashboard.charts.value_axis import ValueAxis, value_axis, value_title
 from dashboard.wording import moved_thing
-from ebm_engine.model import MISSING, Model, Term, axis_title, shown_labels
-from ebm_engine.text import count, value_text
+from ebm_engine.model import MISSING, Model, Term, shown_labels
+from ebm_engine.text import count
 
 _KEYS_IN_A_LINE = 4
 _ON_MISSING_AXIS: dict[str, Any] = {"xaxis": "x2", "showlegend": False}
@@ -51,13 +51,13 @@ def _curve_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
     bars = shape_curve.histogram(scale, along)
     traces = [*shape_curve.before_edits(scale, along), *shape_curve.curve(scale, along), bars]
     traces += off_scale_marks(scale, values, along.centres[along.is_in_window], ends, "y")
-    margin = np.ptp(along.window) / 100
+    before, after = (np.ptp(along.window) / 100 * (not cut.any()) for cut in along.beyond_window)
     layout = {
         "xaxis": axis(
-            _value_title(scale, along),
+            value_title(scale.model, scale.feature, along, counts[1:]),
             domain=[0, 1 - 0.11 * has_missing],
             anchor="y2",
-            range=[along.window[0] - margin, along.window[1] + margin],
+            range=[along.window[0] - before, along.window[1] + after],
             **along.layout | _labelled_ticks(scale, along),
         ),
         "yaxis": effect_axis(scale, ends, domain=[0.47 if view.whole_model else 0.19, 1]),
@@ -73,7 +73,7 @@ def _curve_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
     if has_missing:
         off_scale = off_scale_marks(scale, table.loc[[MISSING]], np.zeros(1), ends, "y")
         traces += [*shape_curve.missing_marker(scale), *(t | _ON_MISSING_AXIS for t in off_scale)]
-        label = f"missing<br>{int(counts[MISSING]):,} rows"
+        label = f"missing<br>{count(int(counts[MISSING]), 'row')}"
         ticks = {"tickvals": [0], "ticktext": [label], "fixedrange": True}
         layout["xaxis2"] = axis(domain=[0.92, 1], anchor="y2", range=[-1, 1], **ticks)
     if sum(trace.get("showlegend", True) for trace in traces) > _KEYS_IN_A_LINE:
@@ -110,7 +110,7 @@ def _whole_model_panel(
 ) -> tuple[list[Trace], dict[str, Any]]:
     missing, shown = scale.table.loc[:MISSING], means[means["place"].between(*along.window)]
     ends = whole_model.mean_range(scale, pd.concat([missing, shown]))
-    sets = [(means, means["place"].to_numpy(), {"legend": "legend2"})]
+    sets = [(shown, shown["place"].to_numpy(), {"legend": "legend2"})]
     if scale.term.counts[MISSING]:
         sets.append((missing, np.zeros(1), _ON_MISSING_AXIS))
     traces = []
@@ -118,22 +118,6 @@ def _whole_model_panel(
         drawn = whole_model.mean_traces(scale, table, places, "y", yaxis="y3", **more)
         traces += [*drawn, *whole_model.off_scale_means(drawn, ends, "y")]
     return traces, whole_model.mean_axis(scale, ends, domain=[0.12, 0.395])
-
-
-def _value_title(scale: EffectScale, along: ValueAxis) -> str:
-    """Title the feature's axis, with a line on any rows that it leaves out."""
-    feature, counts = scale.feature, scale.term.counts[1:]
-    title = plain(axis_title(scale.model, feature.name), 80)
-    title += "" if along.kind == LINEAR else f" ({along.kind} scale)"
-    tails = []
-    for is_beyond, way, end in zip(
-        along.beyond_window, ("down", "up"), (feature.lowest[0], feature.highest[-1]), strict=True
-    ):
-        if is_beyond.any():
-            is_split = (is_beyond & along.is_in_window).any()
-            rows = "at most " * bool(is_split) + count(int(counts[is_beyond].sum()), "row")
-            tails.append(f"{rows} {way} to {plain(value_text(end, feature.kind))}")
-    return title + f"<br><i>Beyond this axis: {', and '.join(tails)}</i>" * bool(tails)
 
 
 def _labelled_ticks(scale: EffectScale, along: ValueAxis) -> dict[str, Any]:
@@ -154,7 +138,8 @@ def _pointer(
 
     The label leans towards the chart's middle. A row's goes further out than a finding's.
     """
-    score = float(scale.table["score"][found])
+    first, last = np.flatnonzero(along.is_in_window)[[0, -1]] + 1
+    score = float(scale.table["score"][found if found == MISSING else np.clip(found, first, last)])
     y = scale.pointed_at(float(np.clip(score, *ends)))
     up = (26 if label.startswith(WARNING) else 56) * (-1 if score > 0 else 1)
     if found == MISSING:

@@ -9,8 +9,8 @@ import numpy as np
 from dashboard.charts.theme import plain
 from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.explain import value_range
-from ebm_engine.model import Feature, value_texts
-from ebm_engine.text import CLOCK_KINDS, DURATION, TIME, clock_step, value_text
+from ebm_engine.model import Feature, Model, axis_title, value_texts
+from ebm_engine.text import CLOCK_KINDS, DURATION, TIME, clock_step, count, value_text
 
 AUTO, LINEAR, LOG, QUANTILE = "auto", "linear", "log", "quantile"
 _ENOUGH_OF_THE_AXIS = 0.25  # for the middle 90% of the rows
@@ -104,6 +104,21 @@ def value_axis(
         ):
             return found
     return _quantile(feature)
+
+
+def value_title(model: Model, feature: Feature, along: ValueAxis, rows: Ints | None = None) -> str:
+    """Title the axis, with a line on any rows that it leaves out, counted if `rows` is given."""
+    title = plain(axis_title(model, feature.name), 80)
+    title += "" if along.kind == LINEAR else f" ({along.kind} scale)"
+    tails, ends = [], {"down": feature.lowest[0], "up": feature.highest[-1]}
+    for is_beyond, (way, end) in zip(along.beyond_window, ends.items(), strict=True):
+        if is_beyond.any():
+            size = "a few rows"
+            if rows is not None:
+                is_split = bool((is_beyond & along.is_in_window).any())
+                size = "at most " * is_split + count(int(rows[is_beyond].sum()), "row")
+            tails.append(f"{size} {way} to {plain(value_text(end, feature.kind))}")
+    return title + f"<br><i>Beyond this axis: {', and '.join(tails)}</i>" * bool(tails)
 
 
 def _placed(kind: str, feature: Feature, place: Any) -> ValueAxis:

@@ -9,9 +9,10 @@ import numpy as np
 from scipy.special import expit, logsumexp, softmax
 
 from ebm_engine.arrays import Floats
-from ebm_engine.model import BAND_WIDTH, Model, Term
+from ebm_engine.model import BAND_WIDTH, MISSING, Model, Term
 
 _LEAST_SHARE = 1e-3
+_NEIGHBOURHOOD = 0.25  # of the rows that an ordered bin rests on
 
 
 class Effects(NamedTuple):
@@ -92,9 +93,7 @@ def _standard_errors(model: Model, term: Term, mix: Floats, reference: int | Non
     # Bags agree where rows are few, so training widened each bin's error beyond their spread.
     thin = np.maximum(term.standard_errors**2 - np.mean(bags**2, axis=-1), 0)
     if reference is not None:
-        # That was against the mean of all rows, the bin's own among them. Two bins share none.
-        thin /= np.maximum(1 - _supporting_shares(model, term), _LEAST_SHARE)[:, None]
-        thin += thin[reference].copy()
+        thin = _thin_against(model, term, thin, reference)
     errors: Floats = np.sqrt(between_bags + (mix**2 * thin).sum(axis=1))
     if term.edited is not None:
         errors[(term.edited & (mix != 0)).any(axis=1)] = np.nan
@@ -103,9 +102,17 @@ def _standard_errors(model: Model, term: Term, mix: Floats, reference: int | Non
     return errors
 
 
-def _supporting_shares(model: Model, term: Term) -> Floats:
-    """Return the share of the rows that each bin rests on: if ordered, those to the nearer end."""
+def _thin_against(model: Model, term: Term, variances: Floats, reference: int) -> Floats:
+    """Restate that widening, which is against the mean of all rows, as one against a bin."""
     shares: Floats = term.cell_exposures / term.cell_exposures.sum()
+    support, apart = shares.copy(), np.ones(len(shares))
     if model.features[term.features[0]].kind != "nominal":
-        shares[1:] = np.minimum(shares[1:].cumsum(), shares[:0:-1].cumsum()[::-1])
-    return shares
+        # An ordered bin rests on the rows between it and the nearer end.
+        support[1:] = np.minimum(shares[1:].cumsum(), shares[:0:-1].cumsum()[::-1])
+        if reference != MISSING:  # its neighbours rest on the same rows, and so err with it
+            ranks = shares.cumsum() - shares / 2
+            reach = _NEIGHBOURHOOD * np.minimum(support, support[reference]) + 1e-300
+            apart[1:] = np.minimum(np.abs(ranks - ranks[reference]), reach)[1:] / reach[1:]
+    # The mean of all rows has the bin's own among them, which made the variance smaller.
+    own = variances / np.maximum(1 - support, _LEAST_SHARE)[:, None]
+    return np.asarray((own + own[reference]) * apart[:, None])

@@ -13,6 +13,7 @@ from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.explain.contrasts import overall_shares
 from ebm_engine.model import MISSING, THIN_ROWS, Bins, Model, Term
 
+REVERSED, OFFSET, ENLARGED, CARRIED = "reversed", "offset", "enlarged", "carried"
 _RANGES, _FEW_VALUES = 5, 12
 _MOST_ROWS, _MOST_CAUSES = 4000, 3
 _NOTABLE = 0.5  # of the shape's own effect there
@@ -45,16 +46,22 @@ class Departure:
     """A Departure sets the bins `here` against the bins `there`, which hold the reference.
 
     `own` is the shape's difference between them and `whole` the whole model's, both as scores.
-    `predicted` and `observed` have the two groups' means. `causes` need the rows.
+    `predicted` and `observed` have the two groups' means. `causes` need the rows. The `kind` says
+    what other features do to the shape's difference: they have CARRIED it if it is next to none.
     """
 
     here: Flags
     there: Flags
     own: float
     whole: float
+    kind: str
     predicted: tuple[float, float]
     observed: tuple[float, float]
     causes: tuple[Cause, ...] = ()
+
+    @property
+    def is_contrary(self) -> bool:
+        return self.kind in (REVERSED, OFFSET)
 
 
 def find_departure(
@@ -76,9 +83,11 @@ def find_departure(
         own, whole = own - own[base], whole - whole[base]
         gaps = np.where(is_solid & is_solid[base] & np.isfinite(whole), np.abs(whole - own), 0)
         # A gap must show beside the shape, and beside how far the model's predictions vary.
-        least = max(np.abs(own[is_solid]).max(initial=0) / 4, _usual_size(model, mix) / 10)
+        slight = _usual_size(model, mix) / 10
+        least = max(np.abs(own[is_solid]).max(initial=0) / 4, slight)
         gaps *= gaps > np.maximum(_NOTABLE * np.abs(own), least)
-        weights = gaps * np.sqrt(sizes) * np.where(own * whole < 0, 2, 1)
+        # One that works against a real effect misleads most.
+        weights = gaps * np.sqrt(sizes) * np.where(own * (whole - own) < -slight * gaps, 3, 1)
     if not weights[at := int(weights.argmax())] > 0:
         return None
     here, there = groups == at, groups == base
@@ -87,8 +96,19 @@ def find_departure(
         causes = _causes(model, term, mix, rows, (here, there), np.sign(whole[at] - own[at]))
         if not causes:  # chance, or the link's bend, and no other feature
             return None
-    pairs = ((float(one[at]), float(one[base])) for one in (predicted, observed))
-    return Departure(here, there, float(own[at]), float(whole[at]), *pairs, causes)
+    predictions, outcomes = ((float(one[at]), float(one[base])) for one in (predicted, observed))
+    kind = _kind(own[at], whole[at], slight)
+    return Departure(
+        here, there, float(own[at]), float(whole[at]), kind, predictions, outcomes, causes
+    )
+
+
+def _kind(own: float, whole: float, slight: float) -> str:
+    if abs(own) < slight:
+        return CARRIED
+    if whole / own > 1:
+        return ENLARGED
+    return REVERSED if whole / own < -_NOTABLE else OFFSET
 
 
 def _usual_size(model: Model, mix: Floats) -> float:

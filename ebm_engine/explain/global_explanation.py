@@ -85,7 +85,7 @@ class GlobalExplanation:
 
         def table(one: int) -> pd.DataFrame:
             if term.is_pair:
-                return pair_table(model, term, one)
+                return pair_table(model, term, one, whole_model=whole_model)
             return shape_table(model, term, one, found, whole_model)
 
         if klass is not None or not model.is_multiclass:
@@ -116,6 +116,7 @@ class GlobalExplanation:
             difference or, for three or more classes, as a change in the class's chance.
         whole_model : bool, default=False
             Also draw what the whole model predicts for the training rows, and what was observed.
+            A pair is drawn as those instead, and latitude with longitude as a map.
         cut_tails : bool, optional
             Keep values that few rows have from setting a shape's axes. By default that is done
             when there is a reference.

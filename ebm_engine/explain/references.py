@@ -46,7 +46,10 @@ def default_reference(model: Model, term: Term) -> Reference:
 def _most_usual(feature: Feature, term: Term) -> tuple[int, str]:
     sizes = term.cell_exposures
     if feature.has_levels or term.counts[1:].sum() < min(THIN_ROWS, term.counts[MISSING]):
-        return int(sizes.argmax()), LARGEST_GROUP
+        largest = int(sizes.argmax())
+        if term.counts[largest] == term.counts.max():
+            return largest, LARGEST_GROUP
+        return largest, f"{LARGEST_GROUP} by {'weight' if term.exposures is None else 'exposure'}"
     shares = sizes[1:] / (sizes[1:].sum() or 1)
     of_one_value = shares * (feature.lowest == feature.highest)
     second, first = np.sort(np.append(of_one_value, 0))[-2:]

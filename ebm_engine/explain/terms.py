@@ -54,7 +54,8 @@ def why_no_predictions(term: Term) -> str | None:
     """Say why the whole model's mean predictions are not known, if they are not."""
     if term.predicted is not None:
         return None
-    cause = "comes from the first release" if term.bag_differences is None else "was edited"
+    is_old = (term.observed if term.is_pair else term.bag_differences) is None
+    cause = "comes from the first release" if is_old else "was edited"
     return f"The whole model's predictions need its training rows, as this model {cause}."
 
 

@@ -11,7 +11,6 @@ from dashboard.charts.shape_words import (
     about_contrasts,
     about_scores,
     departure_sentences,
-    is_reversed,
     shape_limits,
     shape_sentence,
 )
@@ -137,8 +136,9 @@ def _answer(
     said: list[Any] = [html.P(shape_sentence(model, term, klass, reference), className="answer")]
     if departure := find_departure(model, term, klass, reference.bin, rows):
         opening, *rest = departure_sentences(model, term, klass, departure)
-        kind = "doubt" if is_reversed(departure) else "plain"
-        said.append(notice([html.Strong(f"{opening} "), " ".join(rest)], kind))
+        words = [html.Strong(f"{opening} "), " ".join(rest)]
+        is_contrary = departure.is_contrary
+        said.append(notice(words, "doubt") if is_contrary else html.P(words, className="muted"))
     return said
 
 
