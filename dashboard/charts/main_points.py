@@ -23,7 +23,7 @@ from ebm_engine.model import (
 _POINTS = 3
 _LEAST_SHARE_OF_FIRST = 0.05
 _RANGES, _LEAST_SHARE_OF_ROWS = 10, 0.02
-_STEADY = 0.9  # the correlation with rank at which a shape simply rises or falls
+_STEADY = 0.9  # the rank correlation at which a shape simply rises or falls
 
 
 class Point(NamedTuple):
@@ -81,7 +81,7 @@ def _direction(model: Model, term: Term) -> str:
     valued = effects[solid > 0]
     is_plain = not (feature.has_levels or model.schema.caption(feature.name).labels)
     if is_plain and len(valued) > 2 and np.ptp(valued) > np.ptp(effects) / 2:
-        trend = np.corrcoef(valued, np.arange(len(valued)))[0, 1]
+        trend = np.corrcoef(valued.argsort().argsort(), np.arange(len(valued)))[0, 1]
         if abs(trend) > _STEADY:
             way = "rises" if trend > 0 else "falls"
             return f" {subject} {way} as it goes up."

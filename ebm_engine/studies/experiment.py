@@ -10,9 +10,10 @@ from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.data import LeftOut, Rows, choose_test_rows, rows_by_recipe
 from ebm_engine.editing import revised, same_pairs
 from ebm_engine.errors import DataError, ParameterError
-from ebm_engine.evaluation import find_all, measure
+from ebm_engine.evaluation import experience_of, find_all, lift_table, measure
 from ebm_engine.model import (
     REGRESSION,
+    Fifths,
     HoldoutMetrics,
     Model,
     Recipe,
@@ -21,7 +22,7 @@ from ebm_engine.model import (
     with_suggested_groups,
     worded_like,
 )
-from ebm_engine.scoring import score_rows
+from ebm_engine.scoring import Outputs, score_rows
 from ebm_engine.text import as_number, listing
 from ebm_engine.training import (
     BagModels,
@@ -217,10 +218,23 @@ def _on_test_rows(model: Model, training: Rows, test: Rows) -> HoldoutMetrics:
     usual = _without_extremes(model, training)
     constant = model.loss.baseline(usual.target, usual.weights, usual.offset)
     own, baseline = (
-        measure(test, score_rows(one, test))
-        for one in (model, replace(model, terms=(), intercept=constant))
+        score_rows(one, test) for one in (model, replace(model, terms=(), intercept=constant))
     )
-    return replace(metrics, model=own, baseline=baseline)
+    return replace(
+        metrics,
+        model=measure(test, own),
+        baseline=measure(test, baseline),
+        fifths=_fifths(test, own),
+    )
+
+
+def _fifths(test: Rows, outputs: Outputs) -> Fifths | None:
+    if outputs.model.is_multiclass:
+        return None
+    bands = lift_table(experience_of(test, outputs, int(outputs.model.is_binary)), 5)
+    rates = bands[["actual", "actual_lower", "actual_upper"]].div(bands["exposure"], axis=0)
+    (lowest, _, at_most), (highest, at_least, _) = rates.iloc[[0, -1]].to_numpy().tolist()
+    return Fifths(lowest, highest, at_least > at_most) if np.isfinite(lowest + highest) else None
 
 
 def _without_extremes(model: Model, rows: Rows) -> Rows:

@@ -90,7 +90,7 @@ def _with_total_of(fit: Fit, rows: Rows, chosen: Flags) -> Fit:
         link.apply(np.average(values, axis=0, weights=rows.weights))
         for values in (rows.target, link.inverse(_scores(fit, rows)))
     )
-    model = replace(model, intercept=model.intercept + actual - predicted)
+    model = rows.observed_by(replace(model, intercept=model.intercept + actual - predicted))
     return fit._replace(model=model, out_of_bag=fit.out_of_bag + actual - predicted)
 
 

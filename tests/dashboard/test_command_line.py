@@ -229,3 +229,20 @@ def test_scoring_names_a_missing_column_and_warns_of_an_unseen_level(ebm):
     )
     table.replace("green", "gren").to_csv("typo.csv", index=False)
     assert "nearest: 'green'" in ebm("predict model.json typo.csv --out s.csv").err
+
+
+def test_label_names_and_groups_columns_and_leaves_the_predictions(ebm):
+    ebm("train churn.csv --target bought --interactions 0 --out model.json")
+    ebm(
+        "label model.json --out named.json --name wave 'Wave height' --unit wave m "
+        "--code colour red Crimson --feature-group Sea wave slope"
+    )
+    before, after, X = load_model("model.json"), load_model("named.json"), simulated.churn_table()
+    assert after.groups_ == {"Sea": ["wave", "slope"]}
+    caption = after._model.schema.caption
+    assert (caption("wave").name, caption("wave").unit) == ("Wave height", "m")
+    assert caption("colour").labels == {"red": "Crimson"}
+    np.testing.assert_array_equal(after.predict_proba(X), before.predict_proba(X))
+    ebm("label named.json --out ungrouped.json --feature-group Sea")
+    assert load_model("ungrouped.json").groups_ == {}
+    assert "'wave'" in ebm("label model.json --out x.json --name wav W", fails=True).err
