@@ -28,24 +28,20 @@ from ebm_engine.data import (
 )
 from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.estimators.callbacks import observer_for
-from ebm_engine.estimators.presenting import Presentable
+from ebm_engine.estimators.saving import Savable
 from ebm_engine.explain import (
     GlobalExplanation,
     LocalExplanation,
     feature_importance_table,
-    plug_in,
 )
-from ebm_engine.export import FORMATS, export_model
 from ebm_engine.model import (
     WITHOUT_INIT_SCORE,
     ReadOptions,
     Schema,
     Target,
     label_position,
-    write_model,
 )
 from ebm_engine.scoring import Outputs, read_for_scoring, score, warn_of_novelty
-from ebm_engine.text import listing
 from ebm_engine.training import TrainingSettings, loss_for, train
 
 Entry = TypeVar("Entry")
@@ -103,7 +99,7 @@ SHARED_PARAMETERS = """
 """
 
 
-class BaseEBM(Presentable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-learn has no types
+class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-learn has no types
     _sorts_classes = False  # set by `load_model`, for a model whose classes are in another order
     outliers = TrainingSettings.outliers  # the first release's pickles lack it
 
@@ -425,54 +421,6 @@ class BaseEBM(Presentable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-
             Its `frame` has the features, and any exposure.
         """
         return read_for_scoring(self._fitted, Path(path), ReadOptions(**overrides))
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the model as versioned JSON, for `load_model`. It holds no training rows.
-
-        Parameters
-        ----------
-        path : str or path-like
-            The file to write.
-        """
-        write_model(self._fitted, path)
-
-    def export(
-        self,
-        format: str,
-        path: str | PathLike[str],
-        *,
-        table: str = "data",
-        dialect: str = "sqlite",
-        purpose: str | None = None,
-        name: str | None = None,
-    ) -> None:
-        """Write the model in a form that predicts without this package, or as a report.
-
-        Parameters
-        ----------
-        format : {"python", "sql", "excel", "onnx", "html"}
-            The kind of file.
-        path : str or path-like
-            The file to write.
-        table : str, default="data"
-            The table that SQL selects from.
-        dialect : {"sqlite", "duckdb", "postgresql"}, default="sqlite"
-            The database that SQL is for.
-        purpose : str, optional
-            The text that opens the HTML report.
-        name : str, optional
-            The model's name in the HTML report.
-        """
-        model = self._fitted
-        if format not in (formats := [*FORMATS, "html"]):
-            raise ParameterError(f"format must be one of {listing(formats)}, not {format!r}.")
-        if model.schema.needs_init_score:
-            warn(WITHOUT_INIT_SCORE)
-        if format == "html":
-            described = model if purpose is None else replace(model, purpose=purpose)
-            plug_in("report")(described, path, name)
-        else:
-            export_model(model, format, path, table=table, dialect=dialect)
 
     @property
     def n_features_in_(self) -> int:

@@ -1,5 +1,5 @@
 """Exports, which predict without this package."""
 
-from ebm_engine.export.formats import DIALECTS, FORMATS, export_model
+from ebm_engine.export.formats import DIALECTS, FORMATS, PICTURES, export_model
 
-__all__ = ["DIALECTS", "FORMATS", "export_model"]
+__all__ = ["DIALECTS", "FORMATS", "PICTURES", "export_model"]

@@ -12,6 +12,7 @@ from ebm_engine.model import Model
 from ebm_engine.text import listing
 
 FORMATS = {"python": ".py", "sql": ".sql", "excel": ".xlsx", "onnx": ".onnx"}
+PICTURES = ("svg", "pdf")  # of the gallery, which the charts' plug-in draws
 DIALECTS = tuple(DIALECT_BY_NAME)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from dash import Dash, Input, dcc, html
 
 from dashboard.services.place import Place
-from ebm_engine.model import Model, class_names
+from ebm_engine.model import Model, class_titles
 
 
 def options(choices: Mapping[Any, Any] | Iterable[str]) -> Any:
@@ -60,7 +60,7 @@ def search_box(name: str, placeholder: str, value: str = "") -> dcc.Input:
 
 def class_field(name: str, model: Model, place: Place, overall: str | None = None) -> html.Div:
     """The field shows only for three or more classes. `overall` names a first choice, "all"."""
-    labels = class_names(model) if model.is_multiclass else [""]
+    labels = class_titles(model) if model.is_multiclass else [""]
     choices: dict[Any, str] = ({"all": overall} if overall else {}) | dict(enumerate(labels))
     wanted = place.query.get("class")
     value = next((key for key in choices if str(key) == wanted), next(iter(choices)))

@@ -8,13 +8,15 @@ from dashboard.services.place import Place
 from dashboard.storage import Workspace
 from dashboard.ui.components import findings
 from dashboard.ui.components.controls import tabs
-from dashboard.ui.pages.summary import drivers, groups, names, overview
+from dashboard.ui.pages.summary import drivers, gallery, groups, names, overview
 
-_VIEWS = {"overview": "Overview", "names": "Names and groups"}
+_VIEWS = {"overview": "Overview", "gallery": "Gallery", "names": "Names and groups"}
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:
     view, links = tabs(place, _VIEWS)
+    if view == "gallery":
+        return [links, gallery.card(workspace, place)]
     if view == "names":
         return [links, names.card(workspace, place), groups.card(workspace, place)]
     return [
@@ -26,5 +28,5 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    for part in (overview, findings, drivers, names, groups):
+    for part in (overview, findings, drivers, gallery, names, groups):
         part.register(app, workspace)

@@ -10,6 +10,7 @@ from dash.dcc.express import send_file
 from dashboard.charts.report import write_report
 from dashboard.services.place import Place, url
 from dashboard.services.remedies import refit
+from dashboard.services.shown import shown_model
 from dashboard.storage import Workspace
 from dashboard.storage.own_files import scratch_folder
 from dashboard.ui.components.controls import field, menu, toolbar
@@ -171,7 +172,9 @@ def register(app: Dash, workspace: Workspace) -> None:
             path = folder / "export"
             try:
                 if kind == "html":
-                    write_report(model, path, item.name)
+                    # Its readers are also told of the findings that were dismissed.
+                    shown = replace(shown_model(workspace, item.id), findings=model.findings)
+                    write_report(shown, path, item.name)
                 else:
                     export_model(model, kind, path, table=table, dialect=dialect)
             except EBMError as error:
