@@ -17,7 +17,8 @@ from benchmarks.report import markdown_table, publish
 from ebm_engine import diagnose
 
 _FILLS, _PATTERNS = ("mean", "median", "code"), ("at random", "by outcome")
-_CONTINUOUS_VALUES, _MOST_ROWS = 30, 20_000
+_ALARMS = ("suspicious_value", "leak", "too_good", "cancelling")
+_CONTINUOUS_VALUES, _MOST_ROWS, _MOST_LISTED_ROWS = 30, 20_000, 60_000
 
 
 def _with_gaps_filled(
@@ -64,13 +65,20 @@ def _untouched(rows: Rows) -> dict[str, Any]:
         findings = diagnose(model, rows.X, rows.y)
         fits.append(seconds)
         diagnoses.append(time.perf_counter() - start)
-    alarms = [one for one in findings if one.kind in ("suspicious_value", "leak")]
+    alarms = [one for one in findings if one.kind in _ALARMS]
     for alarm in alarms:
         print(f"  {alarm.message}", file=sys.stderr)
     kinds = [alarm.kind for alarm in alarms]
-    return {kind: kinds.count(kind) for kind in ("suspicious_value", "leak")} | {
-        "time": min(diagnoses) / min(fits)
-    }
+    return {kind: kinds.count(kind) for kind in _ALARMS} | {"time": min(diagnoses) / min(fits)}
+
+
+def _list_alarms(folder: Path) -> None:
+    for entry in manifest.entries(folder):
+        rows = manifest.load(folder, entry)
+        rows = rows.take(np.random.default_rng(0).permutation(len(rows.y))[:_MOST_LISTED_ROWS])
+        for one in diagnose(learners.fit(OURS, rows, -1)[0], rows.X, rows.y):
+            if one.kind in _ALARMS:
+                print(entry["name"], one.kind, one.feature, *one.others, flush=True)
 
 
 def main() -> None:
@@ -79,7 +87,10 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5, help="trials of each kind on each table")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
+    parser.add_argument("--list", action="store_true", help="only list each table's alarms")
     given = parser.parse_args()
+    if given.list:
+        return _list_alarms(given.folder)
     learners.warm_up([OURS])
     rng, untouched = np.random.default_rng(given.seed), []
     trials: list[tuple[str, str, bool]] = []
@@ -99,7 +110,8 @@ def main() -> None:
     summary = (
         f"In all, {found['found'].mean():.1%} of {len(found)} were found. The {len(clean)} "
         f"untouched tables gave {clean['suspicious_value'].sum()} `suspicious_value` findings "
-        f"({clean['suspicious_value'].mean():.2f} a table) and {clean['leak'].sum()} `leak` "
+        f"({clean['suspicious_value'].mean():.2f} a table), {clean['leak'].sum()} `leak`, "
+        f"{clean['too_good'].sum()} `too_good` and {clean['cancelling'].sum()} `cancelling` "
         f"findings. Diagnosis took {clean['time'].median():.2f} times the fit's time at the "
         f"median, and {clean['time'].max():.2f} at most."
     )

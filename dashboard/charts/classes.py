@@ -20,6 +20,7 @@ from dashboard.charts.theme import (
     plain,
 )
 from dashboard.wording import percent
+from ebm_engine.model import Model, class_titles
 from ebm_engine.text import count
 
 _MOST_POINTS = 300
@@ -167,9 +168,11 @@ def interval_bars(table: pd.DataFrame, name: str, colour: str) -> dict[str, Any]
     }
 
 
-def confusion_figure(table: pd.DataFrame, cutoff: float) -> Figure:
+def confusion_figure(model: Model, table: pd.DataFrame, cutoff: float) -> Figure:
     """Draw the table from `Performance.confusion`. Colour is the share of the actual class."""
-    names, counts = [plain(name, 22) for name in table.index], table.to_numpy()
+    titles = class_titles(model)
+    table = table.set_axis(pd.Index(titles, name=table.index.name)).set_axis(titles, axis=1)
+    names, counts = [plain(name, 22) for name in titles], table.to_numpy()
     shares, size = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), len(table)
     texts = [
         [

@@ -3,14 +3,16 @@
 import pandas as pd
 
 from dashboard.charts.theme import LINE, SOFT, Figure, axis, figure, hover, label_axis, plain
-from ebm_engine.evaluation import LARGE, MODERATE
+from ebm_engine.evaluation import LARGE, MODERATE, group_title
+from ebm_engine.model import Model, axis_title
 
 _SHOWN = 15
 
 
-def drift_figure(drift: pd.DataFrame) -> Figure:
+def drift_figure(model: Model, drift: pd.DataFrame) -> Figure:
     """Draw the highest PSI values in a `DataCheck`'s `drift` table."""
     shown = drift.head(_SHOWN)
+    shown = shown.assign(feature=shown["feature"].map(model.title))
     lines = list(shown[["feature", "psi", "moved", "label"]].itertuples(index=False))
     bars = {
         "type": "bar",
@@ -37,13 +39,16 @@ def drift_figure(drift: pd.DataFrame) -> Figure:
         "Drift by feature",
         f"{scope}Beyond chance, 0.1 is moderate and 0.25 large",
         150 + 26 * len(shown),
-        xaxis=axis("Population stability index", range=[0, 1.45 * max(shown["psi"].max(), 0.25)]),
+        xaxis=axis(
+            "How far its values have moved (PSI)", range=[0, 1.45 * max(shown["psi"].max(), 0.25)]
+        ),
         yaxis=label_axis([plain(name, 28) for name in shown["feature"]]),
     )
 
 
-def groups_figure(feature: str, groups: pd.DataFrame) -> Figure:
+def groups_figure(model: Model, feature: str, groups: pd.DataFrame) -> Figure:
     """Draw one feature's `groups` from a `DataCheck`: training's shares beside the new rows'."""
+    groups = groups.assign(group=[group_title(model, feature, one) for one in groups["group"]])
     traces = [
         {
             "type": "bar",
@@ -64,7 +69,7 @@ def groups_figure(feature: str, groups: pd.DataFrame) -> Figure:
     return figure(
         traces,
         groups,
-        feature,
+        axis_title(model, feature),
         "",
         150 + 26 * max(len(groups), 4),
         xaxis=axis("Share of the rows", tickformat=".0%"),

@@ -19,10 +19,17 @@ from dashboard.charts.theme import (
     plain,
     zero_line,
 )
-from dashboard.wording import signed
-from ebm_engine.evaluation import estimate_columns, mean_estimate, segments
-from ebm_engine.model import Model, outcome_name
-from ebm_engine.text import cell_text, count, number_text
+from ebm_engine.evaluation import estimate_columns, group_title, mean_estimate, segments
+from ebm_engine.model import (
+    Model,
+    amount_text,
+    axis_title,
+    change_text,
+    outcome_name,
+    outcome_unit,
+    shown_value,
+)
+from ebm_engine.text import count
 
 _MOST_POINTS, _LARGEST_MISSES = 2000, 50
 _BANDS = 12
@@ -41,12 +48,12 @@ def _thinned(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
 
 
 def _dots(
-    shown: pd.DataFrame, x: list[Any], y: str, extra: list[str] | None = None
+    model: Model, shown: pd.DataFrame, x: list[Any], y: str, extra: list[str] | None = None
 ) -> dict[str, Any]:
     texts = [
-        f"<b>Row {row + 1:,}</b><br>Actual {number_text(actual)}, predicted "
-        f"{number_text(predicted)}"
-        f"<br>Residual {signed(residual)}{more}"
+        f"<b>Row {row + 1:,}</b><br>Actual {plain(amount_text(model, actual, 6))}, predicted "
+        f"{plain(amount_text(model, predicted, 6))}"
+        f"<br>Miss {plain(change_text(model, residual, 4))}{more}"
         for (row, actual, predicted, residual), more in zip(
             shown[["actual", "predicted", "residual"]].itertuples(),
             extra or [""] * len(shown),
@@ -65,12 +72,16 @@ def _dots(
     }
 
 
+def _unit(model: Model) -> str:
+    return plain(f" ({unit})", 24) if (unit := outcome_unit(model)) else ""
+
+
 def predicted_figure(model: Model, table: pd.DataFrame) -> Figure:
     """Draw the predicted values against the actual ones.
 
     `table` is `Performance.residuals`, indexed by each row's position in the data set.
     """
-    (shown, scope), target = _thinned(table), plain(outcome_name(model), 40)
+    (shown, scope), target = _thinned(table), plain(outcome_name(model), 40) + _unit(model)
     ends = [float(shown["predicted"].min()), float(shown["predicted"].max())]
     perfect = {"type": "line", "x0": ends[0], "y0": ends[0], "x1": ends[1], "y1": ends[1]}
     marks = [
@@ -79,7 +90,7 @@ def predicted_figure(model: Model, table: pd.DataFrame) -> Figure:
         if one.feature == model.target_name and isinstance(one.value, float) and not one.rows
     ]
     return figure(
-        [_dots(shown, shown["predicted"].tolist(), "actual")],
+        [_dots(model, shown, shown["predicted"].tolist(), "actual")],
         shown.assign(row=shown.index + 1),
         "Predicted against actual",
         scope,
@@ -91,9 +102,11 @@ def predicted_figure(model: Model, table: pd.DataFrame) -> Figure:
     )
 
 
-def residual_figure(table: pd.DataFrame, against: pd.Series, name: str) -> Figure:
-    """Draw the residuals against a column, with the mean of all test rows in each band or level."""
+def residual_figure(model: Model, table: pd.DataFrame, column: pd.Series | None = None) -> Figure:
+    """Draw the residuals against a column or the prediction, with each band's or level's mean."""
     shown, scope = _thinned(table)
+    against, name = (table["predicted"], "") if column is None else (column, str(column.name))
+    title = plain(axis_title(model, name), 50) if name else f"Prediction{_unit(model)}"
     layout: dict[str, Any] = {}
     if types.is_numeric_dtype(against) or types.is_datetime64_any_dtype(against):
         places = against
@@ -108,7 +121,7 @@ def residual_figure(table: pd.DataFrame, against: pd.Series, name: str) -> Figur
         places = bands + np.random.default_rng(0).uniform(-0.25, 0.25, len(table))
         layout = {
             "tickvals": list(range(len(groups.labels))),
-            "ticktext": [plain(text, 16) for text in groups.labels],
+            "ticktext": [plain(group_title(model, name, text), 16) for text in groups.labels],
         }
     means = pd.DataFrame(
         [
@@ -128,21 +141,23 @@ def residual_figure(table: pd.DataFrame, against: pd.Series, name: str) -> Figur
         "marker": {"color": RAISES, "size": 8},
         **hover(
             [
-                f"Mean residual {signed(mean)}<br>{count(rows, 'row')}"
+                f"Mean miss {plain(change_text(model, mean, 4))}<br>{count(rows, 'row')}"
                 for mean, rows in zip(means["mean"], means["rows"], strict=True)
             ]
         ),
     }
     values = [
-        f"<br>{plain(name, 30)}: {plain(cell_text(value), 30)}" for value in against[shown.index]
+        f"<br>{plain(model.title(name), 30)}: {plain(shown_value(model, name, value), 30)}"
+        * bool(name)
+        for value in against[shown.index]
     ]
     return figure(
-        [_dots(shown, places[shown.index].tolist(), "residual", values), trend],
+        [_dots(model, shown, places[shown.index].tolist(), "residual", values), trend],
         shown.assign(row=shown.index + 1, against=against),
-        "Residuals, and their mean",
+        "Misses (residuals), and their mean",
         scope,
         440,
-        xaxis=axis(plain(name, 50), **layout),
-        yaxis=axis("Actual less predicted"),
+        xaxis=axis(title, **layout),
+        yaxis=axis(f"Actual less predicted{_unit(model)}"),
         shapes=[zero_line("y")],
     )

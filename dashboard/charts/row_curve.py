@@ -62,6 +62,8 @@ def _traces(account: RowAccount, ends: list[float]) -> list[dict[str, Any]]:
         side = "bottom right" if is_near_axis else "top left"
     else:
         side = "bottom right" if expected > 0.5 else "top right" if is_near_axis else "top left"
+    if side == "bottom right" and account.score > ends[1] - (ends[1] - ends[0]) / 5:
+        side = "bottom left"
     point = {
         "x": [account.score],
         "y": [expected],

@@ -23,11 +23,12 @@ from dashboard.charts.theme import (
 from dashboard.charts.value_axis import value_axis
 from dashboard.wording import score_name, signed
 from ebm_engine.arrays import Floats
-from ebm_engine.model import MISSING, Feature, Model, Term, axis_labels
+from ebm_engine.model import MISSING, Feature, Model, Term, axis_labels, shown_labels
 from ebm_engine.text import number_text
-from ebm_engine.training import PAIRS
+from ebm_engine.training import MAINS, PAIRS, RANKING
 
 _COLUMNS, _MOST_LEVELS = 3, 8
+_SHARE_BELOW_LABELS = 0.7
 
 
 def loss_figure(
@@ -58,21 +59,7 @@ def loss_figure(
                 **hover(texts),
             }
         )
-    shapes, notes = [], []
-    if (
-        pairs_from := next((point["sweep"] for point in curve if point["stage"] == PAIRS), None)
-    ) is not None:
-        shapes.append(zero_line("x", pairs_from))
-        notes.append(
-            {
-                "text": "pairs",
-                "x": pairs_from,
-                "xanchor": "left",
-                "yref": "paper",
-                "y": 1,
-                "showarrow": False,
-            }
-        )
+    shapes, notes = _stage_marks(curve)
     if at_sweep is not None:
         shapes.append(zero_line("x", at_sweep) | {"line": {"color": LINE, "width": 1.5}})
     subtitle = "Validation uses training rows that a bag left out, not the test rows"
@@ -83,12 +70,36 @@ def loss_figure(
         subtitle,
         300,
         xaxis=axis("Sweeps over the terms", rangemode="tozero"),
-        yaxis=axis(),
+        yaxis=axis(**_room_above(table) if notes else {}),
         shapes=shapes,
         annotations=notes,
         showlegend=True,
         margin={"l": 50, "r": 12, "t": 84, "b": 44},
     )
+
+
+def _room_above(table: pd.DataFrame) -> dict[str, Any]:
+    """Keep the curves below the stages' labels, from where the first of those stands."""
+    losses = table[["training_loss", "validation_loss"]].astype(float)
+    low, high = losses.min(axis=None), losses.max(axis=None)
+    under_labels = losses[table["stage"] != MAINS].max(axis=None)
+    top = max(high, low + (under_labels - low) / _SHARE_BELOW_LABELS)
+    return {"range": [low - 0.05 * (top - low), top + 0.05 * (top - low)]} if top > low else {}
+
+
+def _stage_marks(curve: Sequence[Mapping[str, Any]]) -> tuple[list[Any], list[Any]]:
+    """Mark where pairs come in, and where the weak ones go, which makes the loss jump."""
+    starts = {point["stage"]: point["sweep"] for point in reversed(curve)}
+    # Each label stands on a line of its own, and the last may be at the very end of the curve.
+    marks = [(PAIRS, "pairs", "left", 1.0)]
+    if RANKING in starts:
+        marks = [(RANKING, "pairs tried", "left", 1.0), (PAIRS, "weak ones dropped", "right", 0.86)]
+    note = {"yref": "paper", "showarrow": False}
+    shown = [mark for mark in marks if mark[0] in starts]
+    return [zero_line("x", starts[stage]) for stage, *_ in shown], [
+        {"text": text, "x": starts[stage], "xanchor": side, "y": height, **note}
+        for stage, text, side, height in shown
+    ]
 
 
 def replay_figure(
@@ -107,7 +118,7 @@ def replay_figure(
         past = np.array(history).reshape(-1, *term.scores.shape)[:, :, klass]
         now = final if frame is None else past[frame]
         suffix, (line, column) = str(panel + 1) if panel else "", divmod(panel, _COLUMNS)
-        drawn, ticks = _panel(feature, term, now, final)
+        drawn, ticks = _panel(feature, shown_labels(model, feature, term.axes[0]), term, now, final)
         traces += [{**trace, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in drawn]
         seen = np.append(np.vstack([past, final])[:, term.counts > 0], 0)
         room = 0.1 * float(np.ptp(seen)) or 1
@@ -129,7 +140,7 @@ def replay_figure(
         ) | {"zeroline": True, "zerolinecolor": SOFT}
         notes.append(
             {
-                "text": plain(feature.name, 26),
+                "text": plain(model.title(feature.name), 26),
                 "xref": f"x{suffix} domain",
                 "yref": f"y{suffix} domain",
                 "x": 0,
@@ -162,9 +173,8 @@ def replay_figure(
 
 
 def _panel(
-    feature: Feature, term: Term, now: Floats, final: Floats
+    feature: Feature, labels: list[str], term: Term, now: Floats, final: Floats
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
-    labels = axis_labels(feature, term.axes[0])
     texts = [
         f"<b>{plain(label)}</b><br>Effect {signed(score)}<br>{rows_text(int(rows))}"
         for label, score, rows in zip(labels, now, term.counts, strict=True)

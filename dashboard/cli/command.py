@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from dashboard.cli import export, inspect, predict, serve, train, worker
+from dashboard.cli import change, export, inspect, judge, label, predict, serve, train, worker
 from dashboard.cli.output import Parser, complain, print_in_any_encoding
 from ebm_engine import DataWarning, EBMError
 
@@ -13,7 +13,7 @@ from ebm_engine import DataWarning, EBMError
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser(prog="ebm", description="Train, read and use Explainable Boosting Machines.")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (serve, worker, inspect, train, predict, export):
+    for module in (serve, worker, inspect, train, label, predict, judge, change, export):
         name = module.__name__.rpartition(".")[2]
         summary = (module.__doc__ or "").partition(": ")[2]
         command = commands.add_parser(name, help=summary, description=summary)

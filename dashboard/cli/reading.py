@@ -1,11 +1,15 @@
-"""The flags of every command that reads a file."""
+"""The flags of every command that reads a file, and where its output may go."""
 
 import argparse
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+import pyarrow as pa
+
+from dashboard.cli.output import printable
 from ebm_engine import ParameterError
-from ebm_engine.data import FILE_KINDS, options_from_flags
+from ebm_engine.data import FILE_KINDS, options_from_flags, writing_csv
 from ebm_engine.model import COLUMN_TYPES, DATE_PARTS, ReadOptions
 
 
@@ -71,3 +75,9 @@ def check_destination(out: Path, *inputs: Path) -> None:
         raise ParameterError(f"--out must name a file, and {out} is a folder.")
     if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
         raise ParameterError(f"--out would overwrite the input {out}. Choose another name.")
+
+
+def save_table(table: pd.DataFrame, out: Path) -> None:
+    with writing_csv(out) as write:
+        write(pa.Table.from_pandas(table, preserve_index=False))
+    print(f"\nWrote {printable(str(out))}.")

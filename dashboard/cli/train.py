@@ -3,7 +3,7 @@
 import argparse
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from itertools import groupby
 from pathlib import Path
@@ -13,9 +13,12 @@ from tqdm import tqdm
 
 from dashboard.cli.output import complain, print_table, printable
 from dashboard.cli.reading import add_reading_flags, as_flag, check_destination, reading_options
+from dashboard.services.suggestions import for_counts, for_dates
+from dashboard.verdict import verdict
 from dashboard.wording import FINDING_NAMES, STAGE_NAMES, metric_text, rows_sentence
 from ebm_engine import Finding, Progress
 from ebm_engine.data import (
+    Table,
     code_text,
     read_with,
     reading_of,
@@ -29,6 +32,7 @@ from ebm_engine.model import (
     OUTLIER,
     SUSPICIOUS_VALUE,
     Model,
+    finding_text,
     outcome_name,
     write_model,
 )
@@ -108,10 +112,10 @@ def run(given: argparse.Namespace) -> None:
 
         model, remarks = _choices(given).train(table, show)
     write_model(model, given.out)
-    for note in table.notes + remarks:
+    for note in table.notes + remarks + _suggestions(table, model):
         complain("note", note)
     _print_results(model)
-    _print_findings(model.findings or (), reading_of(table).form.decimal or ".")
+    _print_findings(model, reading_of(table).form.decimal or ".")
     print(f"\nSaved to {printable(str(given.out))}.")
 
 
@@ -125,11 +129,25 @@ def _choices(given: argparse.Namespace) -> Choices:
     )
 
 
+def _suggestions(table: Table, model: Model) -> list[str]:
+    assert model.recipe
+    found = (
+        for_counts(table.frame, model.recipe, model.settings["objective"]),
+        for_dates(table.frame, model.recipe),
+    )
+    return [f"{one.reason} To do so: {_flags(one.choices)}" for one in found if one]
+
+
+def _flags(choices: Mapping[str, str]) -> str:
+    return shlex.join(part for name, value in choices.items() for part in (f"--{name}", value))
+
+
 def _print_results(model: Model) -> None:
     measured = model.test_metrics
     assert measured is not None
     subject = model.target_name if model.is_multiclass else outcome_name(model)
-    print(printable(f"Predicting {subject}. {rows_sentence(measured)}"), end="\n\n")
+    print(printable(f"Predicting {subject}. {rows_sentence(measured)}"))
+    print(printable(" ".join(verdict(model))), end="\n\n")
     lines = [
         (
             METRIC_NAMES[name],
@@ -146,13 +164,14 @@ def _print_results(model: Model) -> None:
     print_table([heading, *((term, metric_text("importance", value)) for term, value in terms)])
 
 
-def _print_findings(findings: Sequence[Finding], decimal: str) -> None:
+def _print_findings(model: Model, decimal: str) -> None:
+    findings = model.findings or ()
     print("\nFindings" if findings else "\nNo findings.")
     for kind, found in groupby(findings, lambda finding: finding.kind):
         name, alike = FINDING_NAMES[kind], list(found)
         shown = len(alike) if kind in _WITH_FLAGS else _FINDINGS_OF_A_KIND
         for finding in alike[:shown]:
-            print(f"- {name}: {printable(finding.message)}{_remedy(finding, decimal)}")
+            print(f"- {name}: {printable(finding_text(model, finding))}{_remedy(finding, decimal)}")
         if rest := [finding.feature for finding in alike[shown:]]:
             print(f"- {name}: {len(rest):,} more, in {printable(listing(rest))}.")
 

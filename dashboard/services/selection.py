@@ -1,7 +1,7 @@
 """The test rows behind a cell, a point or a slice of the Performance page.
 
 A selection travels in the URL as JSON, with the keys of one of these forms:
-actual, predicted and cutoff; class, from and to; column and group.
+actual, predicted and cutoff; class, from and to; column and group; columns and groups.
 """
 
 import json
@@ -9,11 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from dashboard.charts.expectation_words import group_words
+from dashboard.services.judging import chart_groups
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import WorkspaceError
 from ebm_engine.arrays import Flags
 from ebm_engine.evaluation import segments
-from ebm_engine.model import class_names
+from ebm_engine.model import class_titles
 from ebm_engine.scoring import score_rows
 from ebm_engine.studies import TEST
 
@@ -30,11 +32,15 @@ def selected_rows(scored: ScoredRows, selection: str) -> tuple[Flags, str]:
 
 
 def _among_test_rows(scored: ScoredRows, wanted: dict[str, object]) -> tuple[Flags, str]:
-    model, names = scored.model, class_names(scored.model)
+    model, names = scored.model, class_titles(scored.model)
     match wanted:
         case {"column": str(column), "group": str(group)}:
             groups = segments(scored.data[column][scored.having(TEST)])
-            return groups.rows(group), f"where {column} is {group}"
+            return groups.rows(group), f"where {group_words(model, [column], [group])}"
+        case {"columns": list(columns), "groups": list(labels)} if 1 <= len(columns) <= 2:
+            found = chart_groups([scored.data[str(name)][scored.having(TEST)] for name in columns])
+            inside = [one.rows(label) for one, label in zip(found, labels, strict=True)]
+            return np.logical_and.reduce(inside), f"where {group_words(model, columns, labels)}"
         case {"class": int(klass), "from": float(low) | int(low), "to": float(high) | int(high)}:
             chance = score_rows(model, scored.known(TEST)).probabilities[:, klass]
             words = f"whose probability of {names[klass]} is from {low:.2%} to {high:.2%}"

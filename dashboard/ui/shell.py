@@ -6,8 +6,10 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from dashboard.jobs.launcher import Launcher
+from dashboard.services.model_labels import distinctions, labelled, titles_of
 from dashboard.services.place import Place, page_of, resolve, run_address, url
 from dashboard.storage import Workspace
+from dashboard.storage.records import Record
 from dashboard.ui.components.jobs import run_label
 from dashboard.ui.components.keeping import with_text_kept
 from dashboard.ui.components.messages import empty_state
@@ -17,7 +19,7 @@ from dashboard.web.visit import current_user
 from dashboard.wording import explain, shortened
 from ebm_engine import EBMError
 
-_LETTERS_IN_A_CHOOSER = 24
+_NAME_LETTERS, _MORE_LETTERS = 24, 40
 
 
 def layout() -> html.Div:
@@ -78,23 +80,26 @@ def _content(workspace: Workspace, place: Place) -> Any:
     return [*parts, *with_text_kept(page.module.layout(workspace, place), place.visit)]
 
 
-def _option(item: str, name: str, *, is_chosen: bool) -> dict[str, str]:
+def _option(item: Record, distinction: str, *, is_chosen: bool) -> dict[str, str]:
+    whole = labelled(item.name, distinction)
     # The closed menu would cut off the end of a long name, where its "v2" stands.
-    label = shortened(name, _LETTERS_IN_A_CHOOSER) if is_chosen else name
-    return {"value": item, "label": label, "title": name, "search": name}
+    short = labelled(shortened(item.name, _NAME_LETTERS), shortened(distinction, _MORE_LETTERS))
+    label = short if is_chosen else whole
+    return {"value": item.id, "label": label, "title": whole, "search": whole}
 
 
 def _fill_header(workspace: Workspace, place: Place) -> None:
-    datasets = {item.id: item.name for item in workspace.datasets.items()}
+    datasets = {item.id: item for item in workspace.datasets.items()}
     models = [
         item
         for item in workspace.models.items()
         if item.data == place.ids["data"] or item.data not in datasets
     ]
-    for name, choices in (("data", datasets), ("model", {item.id: item.name for item in models})):
+    apart = distinctions(models, titles_of(workspace, place.model))
+    for name, items in (("data", list(datasets.values())), ("model", models)):
         options = [
-            _option(item, label, is_chosen=item == place.ids[name])
-            for item, label in choices.items()
+            _option(item, apart.get(item.id, ""), is_chosen=item.id == place.ids[name])
+            for item in items
         ]
         set_props(f"current-{name}", {"options": options, "value": place.ids[name]})
 

@@ -18,6 +18,7 @@ from ebm_engine.data.frames import (
     scoring_frame,
     training_frame,
 )
+from ebm_engine.data.hints import likely_exposure, likely_time, looks_like_counts
 from ebm_engine.data.reading.cells import FILE_KINDS, Cells, Expected, Form, is_text
 from ebm_engine.data.reading.columns import ColumnReader, Request
 from ebm_engine.data.reading.conditions import TESTS, parse_condition, rows_meeting
@@ -104,6 +105,9 @@ __all__ = [
     "infer_task",
     "is_text",
     "levels_in_order",
+    "likely_exposure",
+    "likely_time",
+    "looks_like_counts",
     "make_target",
     "matching_column",
     "model_columns",

@@ -20,11 +20,13 @@ from ebm_engine.evaluation import (
     Question,
     Side,
     ledger_of,
+    of_class,
     question_of,
+    rival_predictions,
 )
-from ebm_engine.model import as_frame, class_names
+from ebm_engine.model import as_frame
 from ebm_engine.scoring import score, score_rows, warn_of_novelty
-from ebm_engine.text import count, level_name, listing
+from ebm_engine.text import count, level_name
 
 
 def evaluate(
@@ -80,20 +82,14 @@ def _predictions(X: Any, init_score: Any, other: Any, class_name: str | None) ->
         model, frame = fitted_model(other), other._frame(X, literal=False)
         takes_offset = model.schema.needs_init_score or model.schema.exposure
         offset = other._own_offset(X, len(frame), init_score if takes_offset else None)
-        outputs, names = score(model, frame, offset), class_names(model)
-        found = outputs.probabilities if names else outputs.values
-    else:
-        wanted = list(getattr(other, "feature_names_in_", ()))
-        table = X[wanted] if wanted and set(wanted) <= set(getattr(X, "columns", ())) else X
-        names = [level_name(label) for label in getattr(other, "classes_", ())]
-        if names and not hasattr(other, "predict_proba"):
-            raise ParameterError("other gives no probabilities.")
-        found = other.predict_proba(table) if names else other.predict(table)
-    if class_name not in (names or [None]):
-        theirs = f"the classes {listing(names)}" if names else "a number"
-        own = "a number" if class_name is None else f"the class {class_name!r}"
-        raise ParameterError(f"other predicts {theirs}, and this model {own}.")
-    return np.asarray(found if class_name is None else found[:, names.index(class_name)])
+        return rival_predictions(score(model, frame, offset), class_name)
+    wanted = list(getattr(other, "feature_names_in_", ()))
+    table = X[wanted] if wanted and set(wanted) <= set(getattr(X, "columns", ())) else X
+    names = [level_name(label) for label in getattr(other, "classes_", ())]
+    if names and not hasattr(other, "predict_proba"):
+        raise ParameterError("The other model gives no probabilities.")
+    found = other.predict_proba(table) if names else other.predict(table)
+    return of_class(np.asarray(found), names, class_name)
 
 
 def explain_change(
@@ -129,7 +125,8 @@ def explain_change(
     -------
     Series
         The change in each feature's mean contribution, which add up to the change in the mean
-        prediction. An exposure has an entry under its column's name, or else as `init_score`.
+        prediction. Predictions are at each row's own exposure, which has an entry under its
+        column's name, or else as `init_score`.
 
     Examples
     --------
@@ -159,7 +156,7 @@ def explain_change(
 
 
 def _both(name: str, pair: Any) -> tuple[Any, Any]:
-    if pair is None or hasattr(pair, "predict"):
+    if pair is None or (name == "init_score" and hasattr(pair, "predict")):
         return pair, pair
     if not isinstance(pair, tuple | list) or len(pair) != 2 or any(one is None for one in pair):
         raise ParameterError(f"{name} must be a pair: one for before, and one for after.")

@@ -49,11 +49,11 @@ class Side:
 
     @property
     def rows(self) -> int:
-        return round(self.sums[_ROWS])
+        return int(self.sums[_ROWS])
 
     @property
     def known_rows(self) -> int:
-        return round(self.sums[_KNOWN_ROWS])
+        return int(self.sums[_KNOWN_ROWS])
 
     @property
     def exposure(self) -> float:

@@ -15,6 +15,8 @@ def reasons_sentence(account: RowAccount, most: int = 3) -> str:
     lines, sizes = account.lines, account.lines["contribution"].abs()
     lines = lines[sizes > sizes.max() * _LEAST_SHARE * (not account.is_one_sided)]
     sides = {"raised": lines["contribution"] > 0, "lowered": lines["contribution"] < 0}
+    if account.style and account.total < account.baseline:
+        sides = dict(reversed(sides.items()))
     moves = "; and ".join(
         f"{verb} most by {_named(account, lines[side].head(most))}"
         for verb, side in sides.items()

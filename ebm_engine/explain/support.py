@@ -9,6 +9,7 @@ from ebm_engine.model import MISSING, THIN_ROWS, Bins, Model
 
 MOST_SEEN_ROWS = 10_000
 _AMPLE_ROWS = 200
+_TAIL_SHARE, _MOST_TAIL_ROWS = 0.025, 1000  # at each end, where a shape is least sure
 _FEW_VALUES = 15  # up to this, each value is a code or a count, and cannot lean on its neighbours
 _MOST_PARTNERS = 100
 _LEAST_EXPECTED = 10  # rows, whose absence chance would explain once in 22,000 times
@@ -50,7 +51,8 @@ def supported_bins(model: Model, position: int) -> Flags:
     needed = _rows_needed(rows.sum())
     is_supported = (rows > 0) & (nearby_rows(model, position) >= needed)
     if model.features[position].kind != "nominal":
-        is_supported &= np.minimum(rows.cumsum(), rows[::-1].cumsum()[::-1]) >= needed
+        tail = max(needed, min(_TAIL_SHARE * rows.sum(), _MOST_TAIL_ROWS))
+        is_supported &= np.minimum(rows.cumsum(), rows[::-1].cumsum()[::-1]) >= tail
     return is_supported
 
 

@@ -82,6 +82,8 @@ def test_an_edited_model_scores_a_file_as_its_sql_does(analyst, saved, newest_mo
     analyst.click("#open-scored")
     analyst.type("#rows-search", rows["patient_id"][7])
     analyst.sees("Row 8 ", "#row-title")
+    analyst.switch("row-scale", "Log-odds")
+    eventually(lambda: "Prediction" in analyst.plot("contributions")[0])
     eventually(
         lambda: analyst.plot("contributions")[0]["Prediction"]["y"] == [pytest.approx(chance[7])]
     )

@@ -52,6 +52,12 @@ def test_all_six_pages(analyst, churn, workspace):
 
     analyst.go_to("features")
     analyst.choose("feature", "slope")
+    analyst.type("#feature-reference-value", "1")
+    analyst.sees("Compared with 1.", "#shape")
+    assert "reference=1" in analyst.driver.current_url
+    ratios = analyst.plot("shape", "slope")[0]["Missing"]["y"]
+    analyst.switch("feature-scale", "Log-odds")
+    analyst.sees("Effect on", "#shape")
     shape, _ = analyst.plot("shape", "slope")
     probe = TABLE[:3].assign(slope=[-1.0, 1.0, np.nan])
     low, high, missing = churn.eval_terms(probe)[:, churn.term_names_.index("slope")]
@@ -60,7 +66,7 @@ def test_all_six_pages(analyst, churn, workspace):
         low,
         high,
     ]
-    assert shape["Missing"]["y"] == [missing]
+    assert shape["Missing"]["y"] == [missing] and ratios == pytest.approx([np.exp(missing - high)])
     label = analyst.hover("shape", -1, low)
     assert f"Effect +{low:.5g}" in label and "training row" in label
 
@@ -76,7 +82,13 @@ def test_all_six_pages(analyst, churn, workspace):
     analyst.sees("Row 778 · customer C-0777", "#row-title")
     score = churn.decision_function(TABLE[777:778])[0]
     row, _ = analyst.plot("contributions", f"{expit(score):.1%}")
-    assert sum(row["Contributions"]["x"]) == pytest.approx(score, abs=1e-12)
+    points = 100 * (expit(score) - expit(churn.intercept_[0]))
+    assert sum(row["Contributions"]["x"]) == pytest.approx(points, abs=1e-10)
+    analyst.switch("row-scale", "Log-odds")
+    analyst.sees("log-odds", "#contributions .xtitle")
+    row, _ = analyst.plot("contributions")
+    bars = row["Contributions"]
+    assert bars["base"][0] + sum(bars["x"]) == pytest.approx(score, abs=1e-12)
     assert row["Prediction"]["y"] == pytest.approx([expit(score)])
 
 
@@ -119,8 +131,8 @@ def test_the_address_keeps_the_place_and_charts_can_be_saved(analyst, churn):
     for kind in ("csv", "png"):
         analyst.click(f".save-{kind}")
         eventually((downloads / f"noise.{kind}").exists)
-    expected = churn.explain_global().to_frame("noise")["score"]
-    np.testing.assert_allclose(pd.read_csv(downloads / "noise.csv")["score"], expected)
+    expected = np.exp(churn.explain_global().to_frame("noise", reference="auto")["score"])
+    np.testing.assert_allclose(pd.read_csv(downloads / "noise.csv")["odds_ratio"], expected)
     assert (downloads / "noise.csv").read_bytes().startswith(b"\xef\xbb\xbfvalue,")
     assert (downloads / "noise.png").read_bytes().startswith(b"\x89PNG")
 
@@ -150,6 +162,9 @@ def test_every_chart_has_a_class_selector(analyst, saved, newest_model):
     ):
         analyst.go_to(page)
         analyst.choose(picker, term)
+        if page == "features":
+            analyst.switch("feature-scale", "Class score")
+            analyst.sees("Effect on", "#shape")
         analyst.choose(f"{picker}-class", "low")
         analyst.sees("grade = low", f"#{chart}")
         effect = analyst.plot(chart, term)[0]["Effect"]
@@ -158,6 +173,8 @@ def test_every_chart_has_a_class_selector(analyst, saved, newest_model):
         assert drawn <= set(model.explain_global().to_frame(term, class_label="low")["score"])
 
     analyst.go_to("rows")
+    analyst.switch("row-scale", "Class score")
+    analyst.sees("score of", "#contributions .xtitle")
     analyst.choose("row-class", "other")
     row = analyst.plot("contributions", "grade = other")[0]
     assert row["Prediction"]["y"] == pytest.approx(model.predict_proba(X[:1])[:, 2])

@@ -18,6 +18,11 @@ def height_at(curve, value):
     return curve["y"][np.searchsorted(curve["x"], value, "right")]
 
 
+def show_scores(analyst):
+    analyst.switch("feature-scale", "Log-odds")
+    analyst.sees("Effect on", "#shape")
+
+
 def effect(model, rows, term):
     return model.eval_terms(rows)[:, model.term_names_.index(term)]
 
@@ -30,6 +35,7 @@ def test_the_filled_in_value_is_found_and_becomes_a_missing_marker(analyst, newe
     def marks():
         analyst.go_to("features")
         analyst.choose("feature", "pf_ratio")
+        show_scores(analyst)
         return [label["text"] for label in analyst.plot("shape", "pf_ratio")[1]["annotations"]]
 
     analyst.go_to("summary")
@@ -106,24 +112,25 @@ def choose_a_cut_off_and_question_rows(analyst, churn, newest_model, test):
     name = analyst.texts("#what-if-values label > span")[0]
     moved = churn.decision_function(row.assign(**{name: 1.25}))[0]
     bars, _ = analyst.plot("what-if", f"{expit(score):.1%} → {expit(moved):.1%}")
-    assert bars["Differences"]["x"][-1] == pytest.approx(moved - score)
+    assert bars["Differences"]["x"][-1] == pytest.approx(100 * (expit(moved) - expit(score)))
 
     analyst.switch("row-question", "Against")
     analyst.type("#other-row", "C-0777")
     other = churn.decision_function(CHURN[777:778])[0]
     bars, _ = analyst.plot("two-rows", f"→ {expit(other):.1%}")
-    assert sum(bars["Differences"]["x"][:-1]) == pytest.approx(other - score)
+    assert sum(bars["Differences"]["x"][:-1]) == pytest.approx(100 * (expit(other) - expit(score)))
 
     analyst.switch("row-question", "What would")
-    for changes, (said,) in analyst.table("changes-found").items():
+    for changes, (said, _) in analyst.table("changes-found").items():
         new = {line.split(": ")[0]: line.split(" → ")[1] for line in changes.splitlines()}
         changed = row.assign(**new).astype(row.dtypes)
-        assert said == f"no ({churn.predict_proba(changed)[0, 0]:.1%})"
+        assert said.removeprefix("just below ") == f"{churn.predict_proba(changed)[0, 1]:.1%}"
         assert churn.predict_proba(changed)[0, 1] <= suggested
 
     bars = analyst.plot("contributions", "Probability")[0]["Contributions"]
     at = bars["customdata"].index(["step", "feature"])
     analyst.click_at("contributions", bars["x"][at] / 2, at)
+    show_scores(analyst)
     (mark,) = analyst.plot("shape", "step")[1]["annotations"]
     assert (mark["text"], mark["y"]) == (f"Row {wrong[0] + 1}", effect(churn, row, "step")[0])
 
@@ -135,9 +142,9 @@ def choose_a_cut_off_and_question_rows(analyst, churn, newest_model, test):
         assert (rows, rate) == (str(len(inside)), f"{actual.iloc[inside].mean():.1%}")
         assert selected == f"{picked[inside].mean():.1%}"
     second, first = test["colour"].value_counts().index[:2]
-    means = pd.Series(churn.decision_function(test)).groupby(test["colour"].to_numpy()).mean()
-    bars = analyst.plot("fair-gap", f"Why {first}")[0]["Differences"]
-    assert sum(bars["x"][:-1]) == pytest.approx(means[first] - means[second])
+    means = pd.Series(100 * chance).groupby(test["colour"].to_numpy()).mean()
+    bars = analyst.plot("fair-gap", f"to colour {first}")[0]["Changes"]
+    assert sum(bars["x"][:-3]) == pytest.approx(means[first] - means[second])
 
 
 def compare_tune_and_simplify(analyst, churn, newest_model, test):

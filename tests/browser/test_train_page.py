@@ -64,6 +64,8 @@ def test_counts_with_exposure_weights_and_groups(analyst, saved, newest_model):
     analyst.go_to("summary")
     analyst.sees("No firm is in both")
     analyst.go_to("rows")
+    analyst.switch("row-scale", "Log units")
+    analyst.sees("log of", "#contributions .xtitle")
     row = analyst.plot("contributions", "Predicted claims")[0]
     assert row["Prediction"]["y"] == pytest.approx(model.predict(X[:1]) * X["years"][0])
 

@@ -2,11 +2,13 @@
 
 import html
 import io
+import json
 from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
 import pytest
+from plotly.io.json import to_json_plotly
 from stocked import run_here
 from visitor import Visitor, components, strings
 
@@ -16,6 +18,7 @@ from dashboard.services.scored_rows import ScoredRows
 from dashboard.services.wording_choices import save_captions
 from dashboard.settings import ServerSettings
 from dashboard.ui.app import create_app
+from dashboard.ui.pages.rows import changing
 from ebm_engine import load_model, score_table
 from ebm_engine.model import Recipe
 from ebm_engine.scoring import ReasonStyle
@@ -150,13 +153,19 @@ def test_a_class_among_three_is_explained_in_points_and_its_score_is_no_log_odds
 
 @pytest.mark.parametrize("goal", ["30%", "30", "0.3"])
 def test_a_goal_is_answered_in_the_class_that_it_names(site, goal):
-    said = list(strings(site.rows("churn", "changes.children", "question=change", goal=goal)))
+    scored = ScoredRows.at(site.workspace, site.ids["churn"])
+
+    def answer(up):
+        allowed = changing._allowed(scored.model, [], up, [])
+        return list(
+            strings(json.loads(to_json_plotly(changing._answers(scored, 0, goal, allowed))))
+        )
+
+    said = answer(up=[])
     chance = load_model(site.file("churn")).predict_proba(TABLE[:1].assign(area=10_000))[0, 1]
     assert {"area: 30,000 → 10,000", f"{chance:.1%}"} <= set(said)
     assert not any("No" in text for text in said)
-    limits = {"goal": goal, "goal-up": ["area"]}
-    said = strings(site.rows("churn", "changes.children", "question=change", **limits))
-    assert any("No change of up to" in text for text in said)
+    assert any("No change of up to" in text for text in answer(up=["area"]))
 
 
 def test_the_command_http_and_a_scoring_run_agree(site, tmp_path):

@@ -36,8 +36,8 @@ def map_figure(model: Model, found: PlaceMap, klass: int = 0, row: RowMark | Non
         [_cells(model, found, "effect", "Effect", "")],
         _table(found, ["effect"]),
         _title(model, found),
-        f"The place itself {direction_key(moved_thing(model, klass))}, with all else at the "
-        f"baseline. Blank where there are no training rows{strays}",
+        f"The place itself {direction_key(moved_thing(model, klass))}, other things being "
+        f"equal. Blank where there are no training rows{strays}",
         _height(found, 760),
         coloraxis=outcome_colours(model, title, (-limit, limit), None, _FAINTEST),
         annotations=_row_pointer(model, found, row) if row else [],
@@ -50,8 +50,9 @@ def map_outcomes_figure(model: Model, found: PlaceMap, klass: int = 0) -> Figure
     ends = _ends(found, "predicted")
     first, second = _axes(model, found, ""), _axes(model, found, "2")
     first["xaxis"]["domain"], second["xaxis2"]["domain"] = HALVES
-    second["yaxis2"] |= {"showticklabels": False, "title": {"text": ""}, "matches": "y"}
-    second["xaxis2"]["matches"] = "x"
+    second["xaxis2"]["matches"], second["yaxis2"]["matches"] = "x", "y"
+    for one in (*first.values(), *second.values()):  # the degrees would crowd such small maps
+        one |= {"showticklabels": False, "ticks": "", "title": {"text": ""}}
     del second["yaxis2"]["scaleanchor"]  # it follows the first panel's
     return figure(
         [
@@ -61,7 +62,7 @@ def map_outcomes_figure(model: Model, found: PlaceMap, klass: int = 0) -> Figure
         _table(found, list(PANELS)),
         "Predicted and observed, by place",
         f"Training rows, with all their features: {average_key(model, found.average)}",
-        _height(found, 420),
+        _height(found, 380),
         coloraxis=outcome_colours(
             model, outcome_title(model, klass), ends, found.average, _FAINTEST
         ),

@@ -19,7 +19,7 @@ from ebm_engine.arrays import Flags, Floats
 from ebm_engine.explain import merged_pair, pair_table, solid_cells
 from ebm_engine.model import THIN_ROWS, Model, Term
 
-_TICKS_IN_A_PANEL, _TICKS_UP = 5, 8
+_TICKS_IN_A_PANEL, _TICKS_UP = 4, 8
 _WILDEST = 0.02  # of the cells, at each end, are observed beyond the colours
 
 
@@ -88,12 +88,13 @@ def _values(means: Floats, cells: Flags, across: Side, up: Side) -> list[list[fl
 
 def _panels(across: Side, up: Side) -> dict[str, Any]:
     """Put the panels side by side or, as levels' names need the whole width, one over the other."""
-    unlabelled = {"showticklabels": False, "showgrid": False}
+    unlabelled = {"showticklabels": False, "showgrid": False, "ticks": ""}
     if not across.has_levels:
         return {
             "height": min(560, 260 + 26 * len(up.order)),
-            "xaxis": across.axis(_TICKS_IN_A_PANEL) | {"domain": HALVES[0]},
-            "xaxis2": across.axis(_TICKS_IN_A_PANEL) | {"domain": HALVES[1], "anchor": "y2"},
+            "xaxis": across.axis(_TICKS_IN_A_PANEL, has_neighbour=True) | {"domain": HALVES[0]},
+            "xaxis2": across.axis(_TICKS_IN_A_PANEL, has_neighbour=True)
+            | {"domain": HALVES[1], "anchor": "y2"},
             "yaxis": up.axis(_TICKS_UP),
             "yaxis2": axis(anchor="x2", matches="y", range=up.axis()["range"], **unlabelled),
         }

@@ -7,7 +7,7 @@ from dashboard.wording import moved_thing, per_exposure
 from ebm_engine.model import Model, amount_text
 
 PANELS = {"predicted": "Predicted", "observed": "Observed"}
-HALVES = ([0, 0.485], [0.515, 1])
+HALVES = ([0, 0.475], [0.525, 1])
 
 
 def outcome_title(model: Model, klass: int) -> str:

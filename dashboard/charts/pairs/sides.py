@@ -40,11 +40,14 @@ class Side:
     labels: list[str]
     ticks: list[str]
 
-    def axis(self, most_ticks: int = _MOST_NUMBER_TICKS) -> dict[str, Any]:
+    def axis(
+        self, most_ticks: int = _MOST_NUMBER_TICKS, *, has_neighbour: bool = False
+    ) -> dict[str, Any]:
         values = [place for place, position in enumerate(self.order) if position > MISSING]
         if not self.has_levels and len(values) > most_ticks:
-            # The last value's label would touch that of the missing values beside it.
-            spread = np.linspace(0, len(values) - 1, most_ticks, MISSING not in self.order)
+            # The last value's label would touch that of the missing values, or the next panel's.
+            to_the_end = MISSING not in self.order and not has_neighbour
+            spread = np.linspace(0, len(values) - 1 + has_neighbour, most_ticks, to_the_end)
             values = [values[at] for at in spread.round().astype(int)]
         places = values + [
             place for place, position in enumerate(self.order) if position == MISSING

@@ -17,6 +17,7 @@ from ebm_engine.model import (
     Model,
     Term,
     amount_text,
+    change_text,
     outcome_name,
     shown_labels,
     size_text,
@@ -34,10 +35,6 @@ def _where(model: Model, term: Term, side: int, position: int) -> str:
     return f"{model.title(feature.name)} is {with_unit(label, unit)}"
 
 
-def _subject(model: Model, klass: int) -> str:
-    return moved_thing(model, klass) + per_exposure(model)
-
-
 def _about(model: Model, change: float) -> str:
     return size_text(model, float(f"{change:.2g}"))
 
@@ -52,18 +49,19 @@ def pair_sentence(model: Model, term: Term, klass: int) -> str:
     across, up = sides_of(model, term)
     means, solid = as_drawn(term.predicted[..., klass], across), as_drawn(solid_cells(term), across)
     highs, lows = np.where(solid, means, -np.inf), np.where(solid, means, np.inf)
-    most = int((highs.max(axis=0) - lows.min(axis=0)).argmax())
+    # A wide gap among few rows is no headline.
+    spans = (highs.max(axis=0) - lows.min(axis=0)).clip(min=0)
+    most = int((spans * np.sqrt(term.counts.sum(axis=up.side))).argmax())
     top, bottom = int(highs[:, most].argmax()), int(lows[:, most].argmin())
-    if top == bottom:
+    if not spans[most] > 0:
         return own
     low, high = (
         f"{amount_text(model, float(means[at, most]), 3)} ({_where(model, term, up.side, at)})"
         for at in (bottom, top)
     )
-    said = [
-        f"Where {_where(model, term, across.side, most)}, the model puts "
-        f"{_subject(model, klass)} between {low} and {high}."
-    ]
+    subject = "the prediction" if model.classes is None else moved_thing(model, klass)
+    subject += per_exposure(model)
+    said = [f"Where {_where(model, term, across.side, most)}, {subject} runs from {low} to {high}."]
     gaps = np.where(solid[top] & solid[bottom], means[top] - means[bottom], np.inf)
     if gaps[least := int(gaps.argmin())] < gaps[most]:
         said.append(
@@ -122,14 +120,14 @@ def map_sentence(model: Model, found: PlaceMap, klass: int) -> str:
     cells = found.cells
     solid = cells[cells["rows"] >= min(THIN_ROWS, cells["rows"].median())]
     high, low = (
-        f"near {degrees_text(found, row, column)}, it {'adds' if effect > 0 else 'takes off'} "
-        f"{_about(model, effect)}"
+        f"{degrees_text(found, row, column)} ({change_text(model, float(f'{effect:.2g}'))})"
         for row, column, effect in solid.sort_values("effect")
         .iloc[[-1, 0]][["row", "column", "effect"]]
         .itertuples(index=False)
     )
     usual = float(np.average(cells["effect"].abs(), weights=cells["rows"]))
     return (
-        f"The place moves {_subject(model, klass)} by about {_about(model, usual)} on "
-        f"average. At the top, {high}; at the bottom, {low}."
+        f"The place moves {moved_thing(model, klass)}{per_exposure(model)} by about "
+        f"{_about(model, usual)} on average. Its effect is highest near {high}, and lowest near "
+        f"{low}."
     )

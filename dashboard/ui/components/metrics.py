@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
 from dash import html
 
 from dashboard.ui.components.messages import notice
@@ -83,3 +84,40 @@ def interval_cards(model: Model, performance: Performance) -> list[Any]:
     about = f"On the {rows:,} test rows, with 95% bootstrap intervals."
     about += few_rows_remark(rows) + weights_remark(model)
     return [_cards(model, figures), html.P(about, className="muted")]
+
+
+def ranking_cards(model: Model, ranking: pd.DataFrame) -> list[Any]:
+    """Show the Gini and KS of `Performance.ranking`, each with what it means."""
+    if ranking["value"].isna().all():
+        why = f"There is no Gini or KS, as {ranking['note'].iloc[0]}."
+        return [html.P(why, className="muted")]
+    whole = "exposure" if model.is_rate else "rows"
+    meanings = (
+        (
+            "How much of the total falls in the rows that it rates high. 0 is chance. It cannot "
+            "reach 1, so compare models by it only on the same rows.",
+            f"The furthest that the share of the total runs ahead of the share of the {whole}, "
+            "from the highest prediction down.",
+        )
+        if model.classes is None
+        else (
+            "How well it puts the rows in order: 0 is chance, and 1 is perfect.",
+            "The widest gap, at any cut-off, between the shares of this class and of the other "
+            "rows that are picked.",
+        )
+    )
+    cards = [
+        html.Div(
+            [
+                html.Div(title, className="metric-name"),
+                html.Div(f"{value:z.3f}", className="metric-value"),
+                html.Div(f"{lower:z.3f} to {upper:z.3f}", className="muted"),
+                html.Div(meaning, className="muted"),
+            ],
+            className=f"metric metric-{name}",
+        )
+        for (name, value, lower, upper, _), title, meaning in zip(
+            ranking.itertuples(), ("Gini", "KS"), meanings, strict=True
+        )
+    ]
+    return [html.Div(cards, className="metrics")]

@@ -24,6 +24,7 @@ _TABLES = {
     "groups": {"feature": _TEXT, "group": _TEXT, "training": _NUMBER, "new": _NUMBER},
     "mean_scores": {"class": _TEXT, **_MEANS},
     "shifts": {"class": _TEXT, "term": _TEXT, **_MEANS, "share": _NUMBER},
+    "captions": dict.fromkeys(("name", "code", "title", "unit"), _TEXT),
 }
 
 
@@ -57,6 +58,9 @@ class DataCheck:
     shifts : DataFrame
         The same for each `term`'s contribution, largest first, with its `share` of the class's
         shift. The terms' shifts add up to that. Both tables are empty if a feature is absent.
+    captions : DataFrame
+        The model's wording, which the sentences use: the `title` and `unit` of a column's or a
+        term's `name`, or the `title` of a column's `code`. It is empty unless the user gave any.
     """
 
     rows: int
@@ -68,6 +72,7 @@ class DataCheck:
     groups: pd.DataFrame
     mean_scores: pd.DataFrame
     shifts: pd.DataFrame
+    captions: pd.DataFrame
 
     def sentences(self) -> list[str]:
         """Sum the check up.
@@ -88,6 +93,8 @@ class DataCheck:
             The number of rows, and each table as a list of records.
         """
         tables = {name: getattr(self, name).to_dict("records") for name in _TABLES}
+        if self.captions.empty:
+            del tables["captions"]
         return {"rows": self.rows} | {
             name: [{key: _plain(value) for key, value in line.items()} for line in lines]
             for name, lines in tables.items()
@@ -107,6 +114,7 @@ class DataCheck:
         DataCheck
             The same check.
         """
+        stored = {"captions": [], **stored}
         tables = {
             name: [[line[column] for column in columns] for line in stored[name]]
             for name, columns in _TABLES.items()

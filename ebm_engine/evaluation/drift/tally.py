@@ -11,6 +11,7 @@ from scipy.stats import betabinom
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.data import goes_by_name, named_features, scoring_frame
 from ebm_engine.errors import DataError
+from ebm_engine.evaluation.drift.captions import caption_lines
 from ebm_engine.evaluation.drift.check import DataCheck, Line
 from ebm_engine.evaluation.drift.stability import (
     drift_label,
@@ -159,6 +160,7 @@ class Tally:
             ],
             mean_scores=mean_scores,
             shifts=shifts,
+            captions=caption_lines(self._model),
         )
 
     def _shifts(self) -> tuple[list[Line], list[Line]]:

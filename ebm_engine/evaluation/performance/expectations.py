@@ -56,6 +56,9 @@ def misfit(rows: Experience, groups: Segments) -> float:
     misses = rows.actual - rows.expected
     misses = rows.weights * (misses - np.average(misses, weights=rows.weights))
     totals, variances = (np.bincount(groups.codes, one) for one in (misses, misses**2))
+    # A thin group without an event has too little scatter of its own, so half comes from its size.
+    sizes = rows.totals(groups.codes, rows.weights * rows.exposures)
+    variances = (variances + variances.sum() * sizes / sizes.sum()) / 2
     if (freedom := np.count_nonzero(variances) - 1) < 1:
         return -np.inf
     squares = (totals[variances > 0] ** 2 / variances[variances > 0]).sum()

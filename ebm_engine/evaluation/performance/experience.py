@@ -6,8 +6,10 @@ import numpy as np
 
 from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.data import Rows
-from ebm_engine.model import Model
+from ebm_engine.errors import ParameterError
+from ebm_engine.model import Model, class_names
 from ebm_engine.scoring import Outputs
+from ebm_engine.text import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,3 +56,18 @@ def experience_of(rows: Rows, outputs: Outputs, klass: int) -> Experience:
     if rows.offset is not None and is_exposure(model, rows.offset):
         exposures, rates = np.exp(rows.offset[:, 0]), np.exp(outputs.term_scores[:, 0])
     return Experience(model, actual, expected, rates, exposures, rows.weights_or_ones, rows.groups)
+
+
+def rival_predictions(outputs: Outputs, class_name: str | None) -> Floats:
+    """Give another model's amounts, or its probabilities of the class of this name."""
+    names = class_names(outputs.model)
+    return of_class(outputs.probabilities if names else outputs.expected[:, 0], names, class_name)
+
+
+def of_class(predictions: Floats, names: list[str], class_name: str | None) -> Floats:
+    """Pick a class's column from another model's predictions. A regression has no `names`."""
+    if class_name not in names and (names or class_name is not None):
+        theirs = f"the classes {listing(names)}" if names else "a number"
+        own = "a number" if class_name is None else f"the class {class_name!r}"
+        raise ParameterError(f"The other model predicts {theirs}, and this model {own}.")
+    return predictions if class_name is None else predictions[:, names.index(class_name)]

@@ -1,5 +1,6 @@
 """A column cut into a few named groups of rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +44,7 @@ class Segments:
 
 def segments(column: pd.Series) -> Segments:
     """Group the rows by level, or into ranges with about equal rows. Missing values come last."""
-    if kind := _line_kind(column):
+    if kind := line_kind(column):
         return _with_missing(*_ranges(column, kind, _RANGES, _MOST_NUMBERS))
     return _with_missing(*_levels(column, _MOST_LEVELS))
 
@@ -53,7 +54,7 @@ def ordered_segments(column: pd.Series, ranges: int, most_levels: int | None = N
 
     Numbers with a few more values than `ranges`, such as the hours of a day, each keep their own.
     """
-    if kind := _line_kind(column):
+    if kind := line_kind(column):
         return _with_missing(*_ranges(column, kind, ranges, int(_NUMBERS_PER_RANGE * ranges)))
     codes, labels = _levels(column, most_levels or len(column))
     if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
@@ -76,14 +77,18 @@ def periods(dates: pd.Series, unit: str) -> Segments:
 
 
 def group_title(model: Model, name: str, label: str) -> str:
+    return relabelled(label, model.schema.caption(name).labels)
+
+
+def relabelled(label: str, labels: Mapping[str, str]) -> str:
     """Put the user's labels in place of the codes in a level's or a range's text."""
-    labels = model.schema.caption(name).labels
     if label in labels:
         return labels[label]
     return " to ".join(labels.get(end.replace(",", ""), end) for end in label.split(" to "))
 
 
-def _line_kind(column: pd.Series) -> str | None:
+def line_kind(column: pd.Series) -> str | None:
+    """Name the kind of a column whose values lie along a line, as numbers and dates do."""
     is_number = types.is_numeric_dtype(column) and not types.is_bool_dtype(column)
     return temporal_kind(column) or ("number" if is_number else None)
 

@@ -43,11 +43,11 @@ def _own_variance(rows: Experience, cells: Ints, sizes: Floats) -> tuple[Floats,
     scatter, weights = rows.weights * (misses - overall[cells] * sizes), rows.weights * sizes
     if rows.groups is not None:
         units, found = pd.factorize(rows.groups.astype(np.int64) * len(overall) + cells)
-        scatter, weights = np.bincount(units, scatter), np.bincount(units, weights)
+        scatter, weights = (np.bincount(units, one).astype(float) for one in (scatter, weights))
         cells = found % len(overall)
     count = np.nan_to_num(np.bincount(cells, weights) ** 2 / np.bincount(cells, weights**2))
     correction = np.where(count > 1.001, count / (count - 1), 0)
-    return np.bincount(cells, scatter**2) * correction, count
+    return np.asarray(np.bincount(cells, scatter**2) * correction, np.float64), count
 
 
 def _pooled_variance(rows: Experience, cells: Ints, means: Floats, power: float) -> Floats:

@@ -124,7 +124,7 @@ def _cautions(models: list[Model], names: list[str]) -> list[str]:
     for name, model, other in zip(names, models, models[::-1], strict=True):
         said += [f"{name}: {remark}" for remark in staleness(model)]
         said += [
-            f"{name}: {column} looks like a leak, which flatters these figures."
+            f"{name}: {model.title(column)} looks like a leak, which flatters these figures."
             for column in sorted(_leaks(model) - _leaks(other))
         ]
     return said
@@ -150,8 +150,8 @@ def settings_table(models: tuple[Model, Model], names: list[str]) -> html.Div:
     old, new = map(_described, models)
     own = [{feature.name for feature in model.features} for model in models]
     old["features not in both"], new["features not in both"] = (
-        sorted(own[0] - own[1]),
-        sorted(own[1] - own[0]),
+        sorted(map(models[0].title, own[0] - own[1])),
+        sorted(map(models[1].title, own[1] - own[0])),
     )
     texts = {name: [value_text(side.get(name)) for side in (old, new)] for name in old | new}
     lines = [[name, *both] for name, both in texts.items() if both[0] != both[1]]

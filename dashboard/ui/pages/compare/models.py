@@ -5,6 +5,7 @@ from typing import Any
 from dash import Dash, Input, State, dcc, html
 
 from dashboard.charts.overlay import overlay_figure
+from dashboard.services.model_labels import distinctions, labelled, titles_of
 from dashboard.services.place import Place, url
 from dashboard.storage import Workspace
 from dashboard.storage.records import TrainRun
@@ -41,17 +42,21 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     wanted = place.query.get("other", place.model.before)
     other = next((item for item in others if item.id == wanted), others[0])
     items, is_before = (other, place.model), other.id == place.model.before
+    apart = distinctions([place.model, *others], titles_of(workspace, place.model))
+    choices = {item.id: labelled(item.name, apart[item.id]) for item in others}
+    own = labelled(place.model.name, apart[place.model.id])
     names = ["Before", "After"] if is_before else [item.name for item in items]
     names[1] += " (this model)" * (names[0] == names[1])
     old, new = (workspace.models.model(item.id) for item in items)
-    features = list(term_choices(new, "feature") | term_choices(old, "feature"))
+    in_either = term_choices(new, "feature") | term_choices(old, "feature")
+    features = {name: (new if name in new.term_names else old).title(name) for name in in_either}
     term = place.query.get("term")
     summary = [
         toolbar(
-            html.H2(place.model.change if is_before else place.model.name, className="grow"),
+            html.H2(place.model.change if is_before else own, className="grow"),
             field(
                 "Compared with",
-                menu("other-model", {item.id: item.name for item in others}, other.id),
+                menu("other-model", choices, other.id),
                 wide=True,
             ),
         ),

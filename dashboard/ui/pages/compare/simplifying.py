@@ -35,6 +35,15 @@ def _loss_name(model: Model, status: Status) -> str:
     return f"{'Cross-validated' if status.study_scope else 'Out-of-bag'} {model.loss.name}"
 
 
+def _term_title(model: Model, term: str) -> str:
+    """A smaller model may have a pair that this one lacks, and a column's name may hold " & "."""
+    names = {feature.name for feature in model.features}
+    parts = term.split(" & ")
+    splits = ([" & ".join(parts[:at]), " & ".join(parts[at:])] for at in range(1, len(parts)))
+    own = [term] if term in names else next(filter(names.issuperset, splits), [term])
+    return " & ".join(map(model.title, own))
+
+
 def result(model: Model, status: Status) -> list[Any]:
     lines = status.study_lines
     if status.is_active:
@@ -76,8 +85,9 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def draw(chosen: int, run_id: str, ids: dict[str, str]) -> Any:
         status = workspace.runs.status(run_id)
-        lines, name = status.study_lines, _loss_name(workspace.models.model(ids["model"]), status)
-        kept = f"It keeps {', '.join(lines[chosen]['term_names'])}."
+        model, lines = workspace.models.model(ids["model"]), status.study_lines
+        titles = (_term_title(model, term) for term in lines[chosen]["term_names"])
+        name, kept = _loss_name(model, status), f"It keeps {', '.join(titles)}."
         return *drawn(sizes_figure(lines, name, chosen)), kept
 
     @app.callback(

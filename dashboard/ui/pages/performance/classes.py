@@ -19,7 +19,7 @@ from dashboard.ui.components.table import small_table, with_interval
 from dashboard.ui.components.typed import typed_number
 from dashboard.wording import percent, shortened
 from ebm_engine import EBMError, ParameterError
-from ebm_engine.model import class_names, outcome_name
+from ebm_engine.model import class_names, class_titles, outcome_name
 from ebm_engine.studies import TEST, TRAINING, with_cutoff
 from ebm_engine.text import number_text
 
@@ -30,8 +30,8 @@ _MISTAKES, _USUAL_COSTS = ("false", "missed"), (1, 5)
 def layout(scored: ScoredRows, place: Place) -> list[Any]:
     model, performance = scored.model, scored.performance()
     if model.is_multiclass:
-        beside = _per_class(performance.per_class())
-        matrix = chart("confusion", confusion_figure(performance.confusion(), model.cutoff))
+        beside = _per_class(performance.per_class().assign(**{"class": class_titles(model)}))
+        matrix = chart("confusion", confusion_figure(model, performance.confusion(), model.cutoff))
     else:
         beside, matrix = _cutoff_controls(scored, place), chart("confusion")
     curves = [
@@ -76,7 +76,7 @@ def _per_class(table: Any) -> html.Div:
 
 def _cutoff_controls(scored: ScoredRows, place: Place) -> html.Div:
     assert place.model
-    positive = class_names(scored.model)[1]
+    positive = class_titles(scored.model)[1]
     slider = dcc.Slider(
         0, 1, 0.0001, value=scored.model.cutoff, marks={0: "0", 0.5: "0.5", 1: "1"}, id="cutoff"
     )
@@ -103,8 +103,8 @@ def _cutoff_controls(scored: ScoredRows, place: Place) -> html.Div:
         ),
         html.Div(
             html.P(
-                "Suggestions use out-of-bag predictions on the training rows, so the test rows "
-                "stay a fair check.",
+                "Suggestions use the training rows, each predicted by the parts of the model that "
+                "did not learn from it (out of bag), so the test rows stay a fair check.",
                 className="muted",
             ),
             id="cutoff-advice",
@@ -179,7 +179,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         scored = ScoredRows.of(workspace, ids["model"])
         table, saved = scored.performance().confusion(cutoff), scored.model.cutoff
         said = f"{_at_cutoff(table.to_numpy())}, by row counts. The saved cut-off is {saved:g}."
-        return *drawn(confusion_figure(table, cutoff)), said
+        return *drawn(confusion_figure(scored.model, table, cutoff)), said
 
     @app.callback(
         Output("cutoff-cost", "children"),

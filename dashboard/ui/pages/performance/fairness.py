@@ -1,26 +1,29 @@
-"""The model's results for each group of any column, and what makes two groups' scores differ."""
+"""The model's results for each group of a column, and why two groups' predictions differ."""
 
 import json
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from dash import Dash, Input, Output, State, html
 
 from dashboard.charts.classes import calibration_figure
-from dashboard.charts.differences import gap_figure
-from dashboard.charts.theme import SERIES, message_figure
+from dashboard.charts.theme import SERIES
+from dashboard.services.changes import change_among, question_about
 from dashboard.services.place import Place, url
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import Workspace
-from dashboard.ui.components.chart import chart, chart_outputs, drawn
+from dashboard.ui.components import change
+from dashboard.ui.components.chart import chart
 from dashboard.ui.components.controls import class_field, field, keep_in_url, menu, toolbar
 from dashboard.ui.components.table import small_table, with_interval
-from dashboard.wording import percent, weights_remark
+from dashboard.ui.pages.performance.columns import column_choices
+from dashboard.wording import shortened, weights_remark
 from ebm_engine import Performance
-from ebm_engine.evaluation import segments
-from ebm_engine.model import class_names, outcome_name
+from ebm_engine.evaluation import group_title, segments
+from ebm_engine.model import BY_FEATURE, amount_text, class_names, outcome_name
 from ebm_engine.studies import TEST
-from ebm_engine.text import number_text
 
 _RATES = {
     "actual_rate": "Actual rate",
@@ -39,10 +42,7 @@ _MEANS = {
 
 
 def layout(scored: ScoredRows, place: Place) -> list[Any]:
-    features = {feature.name for feature in scored.model.features}
-    choices = {
-        name: name + " (not in the model)" * (name not in features) for name in scored.data.columns
-    }
+    choices = column_choices(scored.model, scored.data.columns)
     wanted = place.query.get("column")
     column = menu(
         "fair-column",
@@ -72,11 +72,12 @@ def _groups(scored: ScoredRows, name: str, chosen: int, ids: dict[str, str]) -> 
     model, column, label = scored.model, _test_column(scored, name), _label(scored, chosen)
     table = scored.performance().by_group(column, label)
     lines, figures = table.to_dict("records"), _MEANS if model.classes is None else _RATES
-    text: Any = (lambda value: number_text(value, 4)) if model.classes is None else percent
+    titles = {group: group_title(model, name, group) for group in table["group"]}
+    text = partial(amount_text, model)
     cells = [
         [
             html.A(
-                line["group"],
+                titles[line["group"]],
                 href=url("rows", **ids, among=json.dumps({"column": name, "group": line["group"]})),
             ),
             f"{line['rows']:,}",
@@ -93,9 +94,9 @@ def _groups(scored: ScoredRows, name: str, chosen: int, ids: dict[str, str]) -> 
             f"Test rows, for {outcome}, with 95% intervals.{weights_remark(model)}",
             className="muted",
         ),
-        small_table("fair-table", [name, "Rows", *figures.values()], cells),
+        small_table("fair-table", [model.title(name), "Rows", *figures.values()], cells),
         *(
-            html.P(f"{line['group']}: {line['note']}", className="muted")
+            html.P(f"{titles[line['group']]}: {line['note']}", className="muted")
             for line in lines
             if line["note"]
         ),
@@ -103,7 +104,7 @@ def _groups(scored: ScoredRows, name: str, chosen: int, ids: dict[str, str]) -> 
     if model.classes is not None:
         rows, groups = scored.known(TEST), segments(column)
         curves = {
-            one: Performance(model, rows.take(groups.rows(one))).calibration(label)
+            titles[one]: Performance(model, rows.take(groups.rows(one))).calibration(label)
             for one in largest
         }
         title = "Calibration by group" + f": the {len(largest)} largest" * (
@@ -111,17 +112,23 @@ def _groups(scored: ScoredRows, name: str, chosen: int, ids: dict[str, str]) -> 
         )
         parts.append(chart("fair-calibration", calibration_figure(curves, None, outcome, title)))
     sides = [
-        field(words, menu(f"fair-{side}", table["group"].tolist(), group), wide=True)
+        field(words, menu(f"fair-{side}", titles, group), wide=True)
         for side, words, group in (
-            ("first", "Explain the scores of", largest[:2][-1]),
-            ("second", "Against those of", largest[0]),
+            ("first", "Explain the predictions for", largest[:2][-1]),
+            ("second", "Against those for", largest[0]),
         )
     ]
     about = (
-        "The bars sum exactly to the gap. A large bar for another column marks a proxy: dropping "
-        "this column would not remove it."
+        "The bars add up exactly to the predicted gap. A large bar for another column marks a "
+        "proxy: dropping this column would not remove it."
     )
-    return [*parts, toolbar(*sides), chart("fair-gap"), html.P(about, className="muted")]
+    return [
+        *parts,
+        toolbar(*sides),
+        change.answer("fair-gap"),
+        chart("fair-gap"),
+        html.P(about, className="muted"),
+    ]
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -141,19 +148,25 @@ def register(app: Dash, workspace: Workspace) -> None:
         return _groups(ScoredRows.of(workspace, ids["model"]), name, chosen, ids)
 
     @app.callback(
-        *chart_outputs("fair-gap"),
+        *change.outputs("fair-gap"),
         *(Input(f"fair-{side}", "value") for side in ("first", "second")),
         *(State(f"fair-{name}", "value") for name in ("column", "class")),
         context,
     )
     def draw_gap(first: str, second: str, name: str, chosen: int, ids: dict[str, str]) -> Any:
         if first == second:
-            return drawn(message_figure("A gap needs two different groups."))
-        scored = ScoredRows.of(workspace, ids["model"])
-        table = scored.performance().gap(
-            _test_column(scored, name), first, second, _label(scored, chosen)
+            return change.refused("A gap needs two different groups.")
+        scored, model = ScoredRows.of(workspace, ids["model"]), workspace.models.model(ids["model"])
+        groups, sides = segments(_test_column(scored, name)), np.tile(scored.having(TEST), (2, 1))
+        sides[sides] = np.append(groups.rows(second), groups.rows(first))
+        column, question = (
+            shortened(model.title(name), 40),
+            question_about(model, BY_FEATURE, chosen),
         )
-        return drawn(gap_figure(scored.model, chosen, table, (first, second)))
+        return change.shown(
+            lambda: change_among(workspace, ids["model"], question, *sides),
+            [f"{column} {group_title(model, name, group)}" for group in (second, first)],
+        )
 
     keep_in_url(app, "column", "fair-column")
     keep_in_url(app, "class", "fair-class", as_step=False)

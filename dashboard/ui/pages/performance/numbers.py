@@ -15,9 +15,11 @@ from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import go
 from dashboard.ui.components.metrics import interval_cards
+from dashboard.wording import percent
 from ebm_engine.studies import TEST
 
 _PREDICTION = -1
+_MOSTLY = 0.7
 
 
 def _residuals(scored: ScoredRows) -> pd.DataFrame:
@@ -25,26 +27,37 @@ def _residuals(scored: ScoredRows) -> pd.DataFrame:
 
 
 def layout(scored: ScoredRows, place: Place) -> list[Any]:
-    choices = {_PREDICTION: "The prediction"} | dict(enumerate(scored.data.columns))
+    model, table = scored.model, _residuals(scored)
+    choices = {_PREDICTION: "The prediction"} | dict(
+        enumerate(map(model.title, scored.data.columns))
+    )
     charts = [
-        chart("predicted", predicted_figure(scored.model, _residuals(scored))),
+        chart("predicted", predicted_figure(model, table)),
         chart("residuals"),
     ]
-    parts = [
+    parts: list[Any] = [
         toolbar(
             html.P("Click a point to open its row.", className="muted grow"),
             field(
-                "Residuals against",
+                "Misses against",
                 kept(menu("residuals-against", choices, _PREDICTION), place.visit),
                 wide=True,
             ),
         ),
         html.Div(charts, className="halves"),
     ]
-    return [
-        html.Section(interval_cards(scored.model, scored.performance()), className="card"),
-        html.Section(parts, className="card"),
-    ]
+    if (zeros := float((table["actual"] == 0).mean())) > _MOSTLY:
+        remark = html.P(
+            f"The outcome is 0 in {percent(zeros)} of these rows. Where events are rare and "
+            "a matter of luck, R² stays low even if every rate is right. Judge this model by the "
+            "groups above.",
+            className="answer",
+        )
+        dots = html.Details([html.Summary("Each row as a dot"), *parts], className="options")
+        parts = [remark, *interval_cards(model, scored.performance()), dots]
+    else:
+        parts = [*interval_cards(model, scored.performance()), *parts]
+    return [html.Section([html.H2("How close is it for a single row?"), *parts], className="card")]
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -55,9 +68,9 @@ def register(app: Dash, workspace: Workspace) -> None:
         scored = ScoredRows.of(workspace, ids["model"])
         table = _residuals(scored)
         if position == _PREDICTION:
-            return drawn(residual_figure(table, table["predicted"], "Prediction"))
+            return drawn(residual_figure(scored.model, table))
         column = scored.data.iloc[table.index, position]
-        return drawn(residual_figure(table, column, str(column.name)))
+        return drawn(residual_figure(scored.model, table, column))
 
     @app.callback(
         Input("predicted", "clickData"),

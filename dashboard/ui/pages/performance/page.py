@@ -4,37 +4,57 @@ from typing import Any
 
 from dash import Dash
 
+from dashboard.services.judging import judged
 from dashboard.services.place import Place
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import Workspace
 from dashboard.ui.components.controls import tabs
 from dashboard.ui.components.messages import notice, rows_are_gone
 from dashboard.ui.components.refitted import no_test_rows
-from dashboard.ui.pages.performance import classes, fairness, numbers, slices
+from dashboard.ui.pages.performance import (
+    classes,
+    expectations,
+    fairness,
+    moved,
+    numbers,
+    rivals,
+    slices,
+)
 from ebm_engine.studies import TEST
 
-_VIEWS = {"overall": "Overall", "slices": "Weak spots", "fairness": "Fairness"}
+_VIEWS = {
+    "overall": "Overall",
+    "slices": "Weak spots",
+    "moved": "Why it moved",
+    "fairness": "Fairness",
+}
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     if place.data is None:
         return [rows_are_gone(place)]
+    scored, (view, links) = ScoredRows.of(workspace, place.model.id), tabs(place, _VIEWS)
+    if view == "moved":  # which needs no test rows
+        return [links, *moved.layout(scored, place)]
     if place.model.refit_of:
-        return [no_test_rows(workspace, place)]
-    scored = ScoredRows.of(workspace, place.model.id)
+        return [links, no_test_rows(workspace, place)]
     if not scored.having(TEST).any():
-        return [
-            notice("No row could be held out for testing, so there is nothing to measure.", "doubt")
-        ]
-    view, links = tabs(place, _VIEWS)
-    overall = numbers if scored.model.classes is None else classes
-    return [
-        links,
-        *{"slices": slices, "fairness": fairness}.get(view, overall).layout(scored, place),
+        none = "No row could be held out for testing, so there is nothing to measure."
+        return [links, notice(none, "doubt")]
+    if view != "overall":
+        return [links, *{"slices": slices, "fairness": fairness}[view].layout(scored, place)]
+    test = judged(workspace, place.model.id)
+    in_groups = [
+        expectations.lift_card(test, place),
+        expectations.columns_card(test, place),
+        rivals.card(workspace, test, place),
     ]
+    if scored.model.classes is None:
+        return [links, *in_groups, *numbers.layout(scored, place)]
+    return [links, *classes.layout(scored, place), *in_groups]
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    for part in (classes, numbers, fairness):
+    for part in (classes, numbers, expectations, rivals, moved, fairness):
         part.register(app, workspace)

@@ -8,15 +8,17 @@ from dash import html
 from dashboard.services.place import Place
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.ui.components.table import small_table, with_interval
+from ebm_engine.evaluation import group_title
 from ebm_engine.text import number_text
 
 
 def layout(scored: ScoredRows, place: Place) -> list[Any]:
-    loss = scored.model.loss.name
+    model, loss = scored.model, scored.model.loss.name
     lines = [
         [
             html.A(
-                f"{line['feature']}: {line['slice']}",
+                f"{model.title(line['feature'])}: "
+                + group_title(model, line["feature"], line["slice"]),
                 href=place.link(
                     "rows", among=json.dumps({"column": line["feature"], "group": line["slice"]})
                 ),

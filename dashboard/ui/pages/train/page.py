@@ -15,7 +15,7 @@ from dashboard.ui.components.jobs import launch
 from dashboard.ui.components.keeping import kept, scope
 from dashboard.ui.components.messages import empty_state, notice
 from dashboard.ui.components.watcher import training_watcher
-from dashboard.ui.pages.train import columns, progress, settings, target
+from dashboard.ui.pages.train import columns, progress, settings, suggested, target
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.data import make_target
 from ebm_engine.model import Recipe, outcome_words
@@ -73,6 +73,7 @@ def _form(workspace: Workspace, data: DatasetRecord, last: TrainRun | ModelRecor
     names = scope(data.id, origin, newest)
     parts = [
         *target.fields(table, recipe, parameters, names),
+        *suggested.notices(),
         html.Button("Train", id="train", className="primary large"),
         html.Div(id="train-fault"),
         *columns.feature_fields(table, recipe, earlier),
@@ -142,5 +143,5 @@ def register(app: Dash, workspace: Workspace) -> None:
         next_form = _form(workspace, workspace.datasets.get(ids["data"]), run)
         return None, next_form, [training_watcher(run, Status())]
 
-    for part in (*parts.values(), progress):
+    for part in (*parts.values(), suggested, progress):
         part.register(app, workspace)

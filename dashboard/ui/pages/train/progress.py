@@ -20,7 +20,9 @@ from dashboard.ui.components.metrics import metric_cards
 from dashboard.ui.components.watcher import training_watcher
 from dashboard.wording import rows_sentence
 from ebm_engine import EBMError
-from ebm_engine.model import NO_SIGNAL
+from ebm_engine.model import NO_SIGNAL, Model, finding_text
+from ebm_engine.text import count
+from ebm_engine.training import pairs_searched
 
 
 def panel(workspace: Workspace, place: Place, run: RunRecord | None) -> html.Section:
@@ -68,6 +70,17 @@ def _ended(workspace: Workspace, place: Place, run: RunRecord, status: Status) -
     return [html.H2(run.name), remark, *curve]
 
 
+def pairs_sentence(model: Model) -> str | None:
+    """Say how many pairs training chose to keep, unless the user chose for it."""
+    if not (tried := pairs_searched(model)):
+        return None
+    kept = sum(term.is_pair for term in model.terms)
+    said = f"Of {count(tried, 'pair')} of features tried, {kept or 'none'} "
+    if not kept:
+        return f"{said}was kept: no two features clearly act together."
+    return f"{said}{'was' if kept == 1 else 'were'} kept. A pair stays only if it clearly helps."
+
+
 def _result(workspace: Workspace, place: Place, item: ModelRecord) -> list[Any]:
     model, history = workspace.models.model(item.id), workspace.models.history(item.id)
     if history is None or item.refit_of:
@@ -113,8 +126,13 @@ def _result(workspace: Workspace, place: Place, item: ModelRecord) -> list[Any]:
         ),
         metric_cards(model),
         html.P(f"{item.name}. {rows_sentence(model.test_metrics)}", className="muted"),
+        html.P(None if history.stopped else pairs_sentence(model), id="pairs-kept"),
         *(notice(warning, "doubt") for warning in history.warnings),
-        *(notice(one.message, "doubt") for one in model.findings or () if one.kind == NO_SIGNAL),
+        *(
+            notice(finding_text(model, one), "doubt")
+            for one in model.findings or ()
+            if one.kind == NO_SIGNAL
+        ),
         chart("loss"),
         html.Div(replay, hidden=not (history.shapes and history.frames)),
         dcc.Store(id="replay-model", data=item.id),

@@ -19,7 +19,7 @@ _NUMBERS = {
     "interactions": (
         "Pairs",
         "How many pairs to fit: 0 for none, or 3x for three per feature. "
-        "Auto keeps those that help.",
+        "Auto keeps the few that clearly help.",
     ),
     "max_bins": ("Bins per feature", "More bins show finer steps."),
     "max_interaction_bins": (
