@@ -21,7 +21,7 @@ from dashboard.charts.theme import (
     zero_line,
 )
 from dashboard.wording import shortened, signed
-from ebm_engine.explain import RowAccount, row_differences
+from ebm_engine.explain import RowAccount, differences_between
 from ebm_engine.model import BY_TERM, Model, amount_text, outcome_name
 
 _TOP = 15
@@ -100,7 +100,7 @@ def _row_line(start: RowAccount, end: RowAccount, line: Any) -> _Line:
 
 def two_rows_figure(start: RowAccount, end: RowAccount, names: tuple[str, str]) -> Figure:
     """Draw how the prediction gets from one account to another of the same class and style."""
-    model, scale, found = start.model, RowScale.of(start), row_differences(start, end)
+    model, scale, found = start.model, RowScale.of(start), differences_between(start, end)
     lines = [_row_line(start, end, line) for line in found.itertuples() if line.difference]
     subject = "Predicted" if model.classes is None else "Probability of"
     change = " → ".join(amount_text(model, account.expected) for account in (start, end))

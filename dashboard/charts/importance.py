@@ -61,16 +61,20 @@ def _lines(model: Model, klass: int | None, by: str, scale: str) -> pd.DataFrame
         terms = [model.terms[at] for at in table.index]
         return table.assign(
             title=[model.term_titles[at] for at in table.index],
-            features=[[model.features[at].name for at in term.features] for term in terms],
+            features=pd.Series(
+                [[model.features[at].name for at in term.features] for term in terms],
+                table.index,
+                object,
+            ),
             opens=table[["name", "kind"]].to_numpy().tolist(),
             kind=table["kind"].str.title(),
         )
     table = influence_table(model, by, scale, klass).rename(columns={by: "name"})
     alone = dict(zip(model.term_names, model.importances(klass), strict=True))
     return table.assign(
-        opens=[
-            [max(names, key=lambda n: alone.get(n, 0)), "feature"] for names in table["features"]
-        ],
+        opens=table["features"].map(
+            lambda names: [max(names, key=lambda n: alone.get(n, 0)), "feature"]
+        ),
         kind=[
             _BOUND if is_bound else _GROUP if len(names) > 1 else _FEATURE
             for names, is_bound in zip(table["features"], table["is_bound"], strict=True)
@@ -119,7 +123,7 @@ def importance_figure(
         for size in table["importance"]
     ]
     table["importance"] *= 100 if is_in_points else 1
-    shown = table[is_found].head(None if show_all else TOP).reset_index(drop=True)
+    shown = table[is_found].iloc[: None if show_all else TOP].reset_index(drop=True)
     over_classes = model.is_multiclass and klass is None
     subject = (
         target_title(model) or "the class" if over_classes else outcome_name(model, klass or 0)

@@ -19,7 +19,7 @@ from dashboard.charts.defaults import reader_figure, without_csv
 from dashboard.charts.gallery import ABOUT_GALLERY, gallery_figure
 from dashboard.charts.importance import importance_figure
 from dashboard.charts.main_points import main_points
-from dashboard.charts.pairs import heatmap_figure, pair_sentence
+from dashboard.charts.pairs import heatmap_figure, reader_pair_sentence
 from dashboard.charts.shape_words import about_contrasts, shape_sentence
 from dashboard.charts.theme import CONFIG, Figure
 from dashboard.folders import ASSETS
@@ -134,7 +134,7 @@ def _terms(model: Model, charts: _Charts) -> list[dict[str, Any]]:
                 charts.add(as_read, partial(shape_sentence, model, term, reference=reference))
             )
         elif position in strongest_pairs and term.predicted is not None:
-            drawn.append(charts.add(as_read, partial(pair_sentence, model, term)))
+            drawn.append(charts.add(as_read, partial(reader_pair_sentence, model, position)))
         if term.is_pair:
             drawn.append(charts.add(partial(heatmap_figure, model, term, for_reading=True)))
         title = model.term_titles[position]

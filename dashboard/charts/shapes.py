@@ -74,8 +74,14 @@ def _curve_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
         off_scale = off_scale_marks(scale, table.loc[[MISSING]], np.zeros(1), ends, "y")
         traces += [*shape_curve.missing_marker(scale), *(t | _ON_MISSING_AXIS for t in off_scale)]
         label = f"missing<br>{count(int(counts[MISSING]), 'row')}"
-        ticks = {"tickvals": [0], "ticktext": [label], "fixedrange": True}
-        layout["xaxis2"] = axis(domain=[0.92, 1], anchor="y2", range=[-1, 1], **ticks)
+        layout["xaxis2"] = axis(
+            domain=[0.92, 1],
+            anchor="y2",
+            range=[-1, 1],
+            tickvals=[0],
+            ticktext=[label],
+            fixedrange=True,
+        )
     if sum(trace.get("showlegend", True) for trace in traces) > _KEYS_IN_A_LINE:
         layout["margin"] = MARGIN | {"t": MARGIN["t"] + 20}
     csv = scale.drawn_table(table)

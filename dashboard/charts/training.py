@@ -81,8 +81,8 @@ def loss_figure(
 def _room_above(table: pd.DataFrame) -> dict[str, Any]:
     """Keep the curves below the stages' labels, from where the first of those stands."""
     losses = table[["training_loss", "validation_loss"]].astype(float)
-    low, high = losses.min(axis=None), losses.max(axis=None)
-    under_labels = losses[table["stage"] != MAINS].max(axis=None)
+    low, high = losses.min().min(), losses.max().max()
+    under_labels = losses[table["stage"] != MAINS].max().max()
     top = max(high, low + (under_labels - low) / _SHARE_BELOW_LABELS)
     return {"range": [low - 0.05 * (top - low), top + 0.05 * (top - low)]} if top > low else {}
 

@@ -45,7 +45,7 @@ from ebm_engine.explain.references import (
     known_bins,
     reference_of,
 )
-from ebm_engine.explain.row_differences import row_differences
+from ebm_engine.explain.row_differences import differences_between
 from ebm_engine.explain.row_sentences import baseline_sentence, reasons_sentence
 from ebm_engine.explain.rows import RowAccount, account_for_row
 from ebm_engine.explain.tails import range_without_tails, solid_bins, value_range
@@ -73,6 +73,7 @@ __all__ = [
     "bin_name",
     "changed_row",
     "default_reference",
+    "differences_between",
     "explained_model",
     "explained_row",
     "feature_importance_table",
@@ -94,7 +95,6 @@ __all__ = [
     "reader_effects",
     "reasons_sentence",
     "reference_of",
-    "row_differences",
     "score_effects",
     "shape_table",
     "solid_bins",

@@ -48,7 +48,7 @@ def influence_table(model: Model, by: str, scale: str, klass: int | None = None)
         sizes = measured.get(frozenset(names))
         is_bound = sizes is None and len(part.shares) > 1
         if sizes is None and measured:
-            sizes = np.sum([measured.get(frozenset([name]), 0) for name in names], axis=0)
+            sizes = np.asarray(sum(measured.get(frozenset([name]), 0) for name in names))
         elif sizes is None:
             sizes = np.sum([share * by_term[at] for at, share in part.shares.items()], axis=0)
         size = sizes.mean() if klass is None else sizes[klass]

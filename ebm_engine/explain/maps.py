@@ -76,7 +76,9 @@ def _from_rows(model: Model, place: Coordinates, klass: int, rows: Rows) -> Plac
     lengths = np.ptp(extents, axis=1) * [_stretch(extents[0]), 1]
     across = np.clip(np.sqrt(is_shown.sum()) / 2, _FEWEST_ACROSS, _MOST_ACROSS)
     steps = np.ceil(across * lengths / lengths.max()).astype(int)
-    edges = [np.linspace(*ends, own + 1) for ends, own in zip(extents, steps, strict=True)]
+    edges = [
+        np.linspace(low, high, own + 1) for (low, high), own in zip(extents, steps, strict=True)
+    ]
     row, column = (
         np.searchsorted(own[1:-1], values[is_shown], side="right")
         for own, values in zip(edges, degrees, strict=True)
@@ -131,7 +133,7 @@ def _from_pair(model: Model, place: Coordinates, klass: int, pair: Term) -> Plac
 
 def _edges(model: Model, position: int, axis: Ints) -> Floats:
     feature, main = model.features[position], model.main_term(position)
-    weights = np.tile(main.counts[1:], 2) if main else None
+    weights = np.tile(main.counts[1:], 2).astype(float) if main else None
     low, high = _extent(np.concatenate([feature.lowest, feature.highest]), weights)
     cuts = [feature.cuts[bins[0] - 2] for bins in bins_by_position(axis)[2:]]
-    return np.clip([low, *cuts, high], low, high)
+    return np.array([low, *cuts, high]).clip(low, high)

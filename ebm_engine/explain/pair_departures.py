@@ -46,11 +46,11 @@ def find_pair_departure(
     if term.predicted is None:
         return None
     mix, whole = _mix(model, term, klass), _as_scores(model, term.predicted[..., klass])
-    own = sum(share * pair_scores(model, term, one, True) for one, share in enumerate(mix))
+    own = np.stack([pair_scores(model, term, one, True) for one in range(len(mix))], -1) @ mix
     solid = (term.counts >= THIN_ROWS) & np.isfinite(whole)
     if not solid.any():
         return None
-    gaps = _joint_part(np.where(solid, whole - own, 0), term.counts * solid)
+    gaps = _joint_part(np.where(solid, whole - own, 0), np.where(solid, term.counts, 0.0))
     # Each cell counts by how far its prediction is off, which is what a reader would be misled by.
     misses = np.abs(term.predicted[..., klass] - _as_outcomes(model, whole - gaps))
     misses = np.where(solid, misses * np.sqrt(term.counts), -1)
@@ -98,7 +98,7 @@ def _as_outcomes(model: Model, scores: Floats) -> Floats:
 
 
 def _cell(index: np.intp, table: Floats) -> Cell:
-    return divmod(int(index), table.shape[1])
+    return divmod(int(index), len(table.T))
 
 
 def _joint_part(table: Floats, weights: Floats) -> Floats:

@@ -51,7 +51,7 @@ def merged_pair(model: Model, term: Term) -> Term:
     rows_wanted = _ROWS_FOR_A_MEAN if model.classes is None else _ROWS_FOR_A_SHARE
     most_cells = min(term.counts.sum() / rows_wanted, _MOST_CELLS)
     margins = [term.counts.sum(axis=1 - side)[1:] for side in range(2)]
-    sizes = [max(np.count_nonzero(margin), 1) for margin in margins]
+    sizes = [max(int(np.count_nonzero(margin)), 1) for margin in margins]
     ranged = [side for side in range(2) if not model.features[term.features[side]].has_levels]
     while ranged and sizes[0] * sizes[1] > most_cells:
         if sizes[longest := max(ranged, key=sizes.__getitem__)] <= _FEWEST_RANGES:

@@ -8,7 +8,7 @@ from ebm_engine.explain.rows import RowAccount, as_rate
 from ebm_engine.model import BY_TERM, Bins, Model, Part, Term
 
 
-def row_differences(start: RowAccount, end: RowAccount) -> pd.DataFrame:
+def differences_between(start: RowAccount, end: RowAccount) -> pd.DataFrame:
     """Share out the step from one two-sided account's total to another's, the largest part first.
 
     The accounts have one class and style. The columns are `name`, `title`, `before`, `after`,

@@ -32,10 +32,11 @@ def shape_table(
     table["rows"] = term.counts
     assert term.observed is not None
     observed = term.observed[:, klass]
-    if term.exposures is not None and (whole_model or reference is not None):
-        table["exposure"] = term.exposures
-    elif term.exposures is not None:
-        observed = observed * term.exposures / np.where(term.cell_weights > 0, term.cell_weights, 1)
+    if model.is_rate and term.exposures is not None:
+        if whole_model or reference is not None:
+            table["exposure"] = term.exposures
+        else:
+            observed = observed * term.exposures / np.where(term.counts > 0, term.cell_weights, 1)
     table["observed"] = observed
     if whole_model:
         table["predicted"] = np.nan if term.predicted is None else term.predicted[:, klass]

@@ -320,5 +320,5 @@ def _term(entry: dict[str, Any], features: tuple[Feature, ...], width: int) -> T
         optional("edited", width, dtype=bool),
         optional("predicted", width),
         optional("exposures"),
-        optional("bag_differences", width, *np.shape(entry.get("bag_differences"))[-1:]),
+        optional("bag_differences", width, *np.shape(entry.get("bag_differences") or [])[-1:]),
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -89,11 +90,13 @@ def choose_pairs(
 def pairs_searched(model: Model) -> int | None:
     """Count the pairs from which `interactions="auto"` chose, or None if it was not asked to."""
     names = [feature.name for feature in model.features]
-    chosen = {name: model.settings.get(name) for name in ("interactions", "exclude")}
+    chosen: dict[str, Any] = {
+        name: model.settings.get(name) for name in ("interactions", "exclude")
+    }
     if not (plan := plan_terms(names, TrainingSettings(**chosen), classifying=False)).at_most:
         return None
     mains = (model.main_term(position) for position in range(len(names)))
-    varied = [main is None or np.count_nonzero(main.counts) > 1 for main in mains]
+    varied = [main is None or int(np.count_nonzero(main.counts)) > 1 for main in mains]
     excluded = sum(varied[first] and varied[second] for first, second in plan.excluded_pairs)
     return math.comb(min(sum(varied), _MOST_FEATURES_SEARCHED), 2) - int(excluded)
 

@@ -6,6 +6,7 @@ import textwrap
 import threading
 import warnings
 from os import PathLike
+from typing import Any
 
 from matplotlib import font_manager, rc_context
 from matplotlib.axes import Axes
@@ -29,7 +30,7 @@ _WIDTH = 7.0  # inches, as on a journal's page
 _ROW_HEIGHT, _SLANT_HEIGHT, _NOTE_HEIGHT = 1.9, 0.5, 0.45
 _MOST_SHAPES = 30
 _FIRST_FONT = "DejaVu Sans"  # it comes with matplotlib
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": 7.5,
     "text.parse_math": False,  # or a name with two dollar signs is read as a formula
     "text.color": INK,
@@ -69,7 +70,8 @@ def _fonts_for(gallery: Gallery) -> list[str]:
     """Choose installed fonts that have every letter between them, as a PDF carries its own."""
     texts = [gallery.axis_title, ABOUT_GALLERY, *gallery.ticks.labels]
     texts += [text for one in gallery.panels for text in (one.title, one.note, *one.ticks.labels)]
-    lacking, chosen = {letter for letter in "".join(texts) if letter.isprintable()}, []
+    lacking = {letter for letter in "".join(texts) if letter.isprintable()}
+    chosen: list[str] = []
     installed = sorted(
         (font for font in font_manager.fontManager.ttflist if "Last Resort" not in font.name),
         key=lambda font: (font.name != _FIRST_FONT, "Sans" not in font.name, font.name),
@@ -112,8 +114,9 @@ def _draw_panel(axes: Axes, panel: Panel, gallery: Gallery) -> None:
     under = axes.get_xaxis_transform()
     axes.plot(panel.deciles, [0.02] * len(panel.deciles), "|", color=QUIET, transform=under)
     axes.set_title(f"{shortened(panel.title, 32)}\n{shortened(panel.note, 36)}", loc="left", size=8)
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if panel.is_crowded else {}
-    axes.set_xticks(panel.ticks.places, panel.ticks.labels, **slant)
+    axes.set_xticks(panel.ticks.places, panel.ticks.labels)
+    for label in axes.get_xticklabels() if panel.is_crowded else []:
+        label.set(rotation=35, ha="right", rotation_mode="anchor")
     axes.set_yticks(gallery.ticks.places, gallery.ticks.labels)
     axes.set(xlim=panel.ticks.ends, ylim=gallery.ticks.ends, axisbelow=True)
     axes.grid(axis="y", color=GRID)

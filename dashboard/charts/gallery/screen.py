@@ -66,7 +66,7 @@ def gallery_figure(model: Model, klass: int = 0, shapes: int = SHAPES) -> Figure
 
 def _axis(ticks: Ticks, is_labelled: bool = True, **more: Any) -> dict[str, Any]:
     labels = [plain(label) * is_labelled for label in ticks.labels]
-    fixed = {"range": list(ticks.ends), "tickfont": {"size": 11}, "type": "linear"}
+    fixed: dict[str, Any] = {"range": list(ticks.ends), "tickfont": {"size": 11}, "type": "linear"}
     return axis(tickvals=ticks.places, ticktext=labels, **fixed, **more)
 
 

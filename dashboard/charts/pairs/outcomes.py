@@ -88,7 +88,7 @@ def _values(means: Floats, cells: Flags, across: Side, up: Side) -> list[list[fl
 
 def _panels(across: Side, up: Side) -> dict[str, Any]:
     """Put the panels side by side or, as levels' names need the whole width, one over the other."""
-    unlabelled = {"showticklabels": False, "showgrid": False, "ticks": ""}
+    unlabelled: dict[str, Any] = {"showticklabels": False, "showgrid": False, "ticks": ""}
     if not across.has_levels:
         return {
             "height": min(560, 260 + 26 * len(up.order)),

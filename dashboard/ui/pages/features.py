@@ -136,7 +136,7 @@ def _answer(
     said: list[Any] = [html.P(shape_sentence(model, term, klass, reference), className="answer")]
     if departure := find_departure(model, term, klass, reference.bin, rows):
         opening, *rest = departure_sentences(model, term, klass, departure)
-        words = [html.Strong(f"{opening} "), " ".join(rest)]
+        words: list[Any] = [html.Strong(f"{opening} "), " ".join(rest)]
         is_contrary = departure.is_contrary
         said.append(notice(words, "doubt") if is_contrary else html.P(words, className="muted"))
     return said
@@ -200,7 +200,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             search=(chosen["search"] or "") * is_long,
             row=row_mark(workspace, ids, row),
         )
-        answer = [html.P(_WHILE_EDITING, className="muted")]
+        answer: list[Any] = [html.P(_WHILE_EDITING, className="muted")]
         if preview is None:
             figure = shape_figure(model, term, klass, view)
             answer = _answer(model, term, klass, reference, training_bins(workspace, ids["model"]))
@@ -209,10 +209,10 @@ def register(app: Dash, workspace: Workspace) -> None:
             figure = message_figure(f"{model.title(name)} is removed by the unsaved edits.")
         else:
             # The draft's own term may hold the first release's means, which ignore exposure.
-            means = {"observed": term.observed, "exposures": term.exposures}
+            drafted = replace(preview.term, observed=term.observed, exposures=term.exposures)
             edited = replace(preview.model, findings=model.findings)
             shown = replace(view, before=term, chosen=preview.chosen[0])
-            figure = shape_figure(edited, replace(preview.term, **means), klass, shown)
+            figure = shape_figure(edited, drafted, klass, shown)
         about = [
             (about_contrasts if is_contrast else about_scores)(model),
             *shape_limits(model, term, view),

@@ -56,7 +56,7 @@ def associations(model: Model, bins: Bins) -> Floats:
         owners = sparse.block_diag([np.ones((1, size + 1)) for size in free])
         phi = (owners @ (levels @ levels.T).power(2) @ owners.T).toarray() - 1 - by_chance * free
         table[np.ix_(nominal, nominal)] = phi / np.maximum(np.minimum.outer(free, free), 1)
-    return np.sqrt(table.clip(0, 1))
+    return np.asarray(np.sqrt(table.clip(0, 1)))
 
 
 def _indicators(column: Ints) -> sparse.csr_array:

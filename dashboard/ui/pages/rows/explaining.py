@@ -32,7 +32,7 @@ _CHOICES = ("row-class", "row-by", "row-scale", "row-toward")
 
 def asked(place: Place, parameter: str, choices: Mapping[str, str]) -> str:
     """Give the choice that the URL names, or else the first."""
-    wanted = place.query.get(parameter)
+    wanted = place.query.get(parameter, "")
     return wanted if wanted in choices else next(iter(choices))
 
 

@@ -44,7 +44,7 @@ def card(workspace: Workspace, place: Place) -> html.Section:
         field("Bars", switch("summary-by", _DIVISIONS)),
         field("Measured in", switch("summary-scale", scales)),
     )
-    about = [
+    about: list[Any] = [
         "Click a bar to open its shape. ",
         html.A("Group features, or give them names.", href=place.link("summary", view="names")),
     ]

@@ -52,7 +52,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         if one is not run
     ]
     others = html.P([html.Span("Also scored:"), *links] if links else None, className="links")
-    cards = [html.Section([*zone, others], className="card")]
+    cards: list[Any] = [html.Section([*zone, others], className="card")]
     if status.is_active:
         return [
             *cards,
