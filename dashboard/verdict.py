@@ -16,7 +16,7 @@ from ebm_engine.model import (
 )
 from ebm_engine.text import count
 
-_GRADES = ("A weak model.", "A fair model.", "A good model.", "A very good model.")
+_GRADES = ("A weak model.", "A moderately good model.", "A good model.", "A very good model.")
 _AUC_STEPS, _R2_STEPS = (0.7, 0.8, 0.9), (0.25, 0.5, 0.8)
 _FOR_GROUPS = "It tells groups of rows apart, but cannot foretell a single row."
 _FEW_TEST_ROWS = 100

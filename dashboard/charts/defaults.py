@@ -10,7 +10,7 @@ from dashboard.charts.shape_words import shape_limits
 from dashboard.charts.shapes import shape_figure
 from dashboard.charts.theme import Figure, plain
 from ebm_engine.explain import Reference, RowAccount, default_reference
-from ebm_engine.model import Model, Term
+from ebm_engine.model import BY_TERM, SCORE, Model, Term
 from ebm_engine.text import cell_text
 
 
@@ -50,10 +50,12 @@ def term_figure(
     reference: Reference | None = None,
     whole_model: bool = False,
     cut_tails: bool = False,
+    by: str = BY_TERM,
+    scale: str = SCORE,
 ) -> graph_objects.Figure:
     """Draw the chart for `GlobalExplanation.visualize`, as its plug-in."""
     if position is None:
-        return _as_object(default_figure(model, position, klass))
+        return _as_object(importance_figure(model, klass, by=by, scale=scale))
     if model.terms[position].is_pair:
         draw = reader_pair_figure if whole_model else default_figure
         return _as_object(draw(model, position, klass))

@@ -32,7 +32,7 @@ class ScoringTask:
 
     def work(self) -> None:
         run, folder = self._run, self._workspace.runs.folder(self._run.id)
-        model = self._workspace.models.model(run.model)
+        model = self._workspace.models.as_explained(run.model)
         try:
             chunks = Chunks(model, folder / "input", run.options, target=True)
         except DataError as error:

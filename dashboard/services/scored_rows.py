@@ -46,7 +46,7 @@ class ScoredRows:
         identifier = next(
             (column.name for column in table.columns if column.type == "identifier"), None
         )
-        model = workspace.models.with_open_findings(model_id)
+        model = workspace.models.as_explained(model_id)
         predictions = read_predictions(workspace.models.folder(model_id), model, table.frame)
         return cls(model, table.frame, predictions, identifier, record.recipe)
 
@@ -57,10 +57,8 @@ class ScoredRows:
             return cls.of(workspace, ids["model"])
         if workspace.runs.get_as(ids["scored"], ScoreRun).model != ids["model"]:
             raise WorkspaceError("These rows were scored by another model.")
-        model, folder = (
-            workspace.models.with_open_findings(ids["model"]),
-            workspace.runs.folder(ids["scored"]),
-        )
+        model = workspace.models.as_explained(ids["model"])
+        folder = workspace.runs.folder(ids["scored"])
         result = workspace.runs.status(ids["scored"]).result
         identifier = result.identifier if isinstance(result, ScoreResult) else None
         data = read_frame(folder / "table.parquet")

@@ -1,6 +1,7 @@
 """Models, each with its prediction for every row of its data and the history of its training."""
 
 import json
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import lru_cache, partial
@@ -23,7 +24,15 @@ from dashboard.storage.store import RecordStore, checked_id, file_version
 from dashboard.wording import subject_name
 from ebm_engine import Finding, ModelFileError
 from ebm_engine.files import patiently
-from ebm_engine.model import Edit, Feature, Model, Term, read_model, write_model
+from ebm_engine.model import (
+    Edit,
+    Feature,
+    Model,
+    Term,
+    read_model,
+    with_suggested_groups,
+    write_model,
+)
 from ebm_engine.studies import Experiment
 from ebm_engine.training import BagModels
 
@@ -74,6 +83,16 @@ _models: LRUCache[Any, Model] = LRUCache(_CACHE_BYTES, _bytes_held)
 @cached(_models, lock=Lock())
 def _read_model(path: Path, version: object) -> Model:
     return read_stored(path, read_model)
+
+
+def _without_dismissed(model: Model, dismissed: Container[str]) -> Model:
+    kept = (one for one in model.findings or () if dismissal(one) not in dismissed)
+    return replace(model, findings=tuple(kept))
+
+
+@lru_cache(maxsize=4)  # so that what is cached by this model's identity is found again
+def _as_explained(model: Model, dismissed: tuple[str, ...]) -> Model:
+    return with_suggested_groups(_without_dismissed(model, dismissed))
 
 
 @lru_cache(maxsize=2)
@@ -148,9 +167,11 @@ class Models(RecordStore[ModelRecord]):
 
     def with_open_findings(self, model_id: str) -> Model:
         """Give the model without the findings that were dismissed."""
-        model, dismissed = self.model(model_id), self.get(model_id).dismissed
-        kept = (one for one in model.findings or () if dismissal(one) not in dismissed)
-        return replace(model, findings=tuple(kept))
+        return _without_dismissed(self.model(model_id), self.get(model_id).dismissed)
+
+    def as_explained(self, model_id: str) -> Model:
+        """Give the model with its open findings, and with the groups that those suggest."""
+        return _as_explained(self.model(model_id), tuple(self.get(model_id).dismissed))
 
     def rewrite(self, model_id: str, model: Model) -> None:
         if share := self.get(model_id).shared:

@@ -8,12 +8,22 @@ import pandas as pd
 from ebm_engine.arrays import Label
 from ebm_engine.errors import ParameterError
 from ebm_engine.explain.contrasts import why_no_interval
-from ebm_engine.explain.importance import importance_table
+from ebm_engine.explain.importance import importance_table, influence_table
 from ebm_engine.explain.pairs import pair_table
 from ebm_engine.explain.plug_ins import plug_in
 from ebm_engine.explain.references import Reference, reference_of
 from ebm_engine.explain.terms import shape_table, why_no_predictions
-from ebm_engine.model import Model, class_names, class_position, term_position
+from ebm_engine.model import (
+    BY_TERM,
+    DIVISIONS,
+    SCALES,
+    SCORE,
+    Model,
+    check_choice,
+    class_names,
+    class_position,
+    term_position,
+)
 
 
 class GlobalExplanation:
@@ -42,6 +52,8 @@ class GlobalExplanation:
         class_label: Label | None = None,
         reference: Any = None,
         whole_model: bool = False,
+        by: str = "term",
+        scale: str = "score",
     ) -> pd.DataFrame:
         """Tabulate the importances, or one term.
 
@@ -59,6 +71,12 @@ class GlobalExplanation:
         whole_model : bool, default=False
             Add the whole model's mean prediction for each line's training rows, as `predicted`.
             With this or a reference, a rate's means are per unit of the column `exposure`.
+        by : {"term", "feature", "group"}, default="term"
+            What the importances are of. A feature has half of each of its pairs, and a group is
+            measured by its summed contribution. `is_bound` marks a sum of parts that stands in
+            for that, as after an edit or for a group that was set without rows.
+        scale : {"score", "outcome"}, default="score"
+            The units of a feature's or a group's importance.
 
         Returns
         -------
@@ -76,6 +94,10 @@ class GlobalExplanation:
         """
         model, klass = self._model, class_position(self._model, class_label)
         position, against = self._chosen(key, reference, whole_model)
+        self._check_importances(key, by, scale)
+        if by != BY_TERM:
+            sizes = influence_table(model, by, scale, klass)
+            return sizes[[by, "importance", "is_bound"]].reset_index(drop=True)
         if position is None:
             return importance_table(model, klass)
         term, found = model.terms[position], None if against is None else against.bin
@@ -102,6 +124,8 @@ class GlobalExplanation:
         reference: Any = None,
         whole_model: bool = False,
         cut_tails: bool | None = None,
+        by: str = "term",
+        scale: str = "score",
     ) -> Any:
         """Draw the importances, or one term.
 
@@ -120,6 +144,10 @@ class GlobalExplanation:
         cut_tails : bool, optional
             Keep values that few rows have from setting a shape's axes. By default that is done
             when there is a reference.
+        by : {"term", "feature", "group"}, default="term"
+            As in `to_frame`.
+        scale : {"score", "outcome"}, default="score"
+            As in `to_frame`.
 
         Returns
         -------
@@ -129,7 +157,24 @@ class GlobalExplanation:
         position, against = self._chosen(key, reference, whole_model)
         is_cut = against is not None if cut_tails is None else cut_tails
         klass = class_position(self._model, class_label)
-        return plug_in("term")(self._model, position, klass, against, whole_model, is_cut)
+        self._check_importances(key, by, scale)
+        draw = plug_in("term")
+        return draw(self._model, position, klass, against, whole_model, is_cut, by, scale)
+
+    def _check_importances(self, key: str | int | None, by: str, scale: str) -> None:
+        check_choice("by", by, DIVISIONS)
+        check_choice("scale", scale, SCALES)
+        if key is not None and (by, scale) != (BY_TERM, SCORE):
+            raise ParameterError("by and scale are for the importances, so name no term.")
+        if scale == SCORE or self._model.loss.link.is_additive:
+            return
+        if by == BY_TERM:
+            raise ParameterError("Importances on the outcome's scale are by 'feature' or 'group'.")
+        if not self._model.influences:
+            raise ParameterError(
+                "This model's importances were not measured on the outcome's scale, as it was "
+                "edited or is of the first release. set_groups(ebm.groups_, X) measures them."
+            )
 
     def _chosen(
         self, key: str | int | None, reference: Any, whole_model: bool

@@ -23,6 +23,7 @@ from ebm_engine.text import MISSING_LABEL, near_match, value_text
 AUTO_REFERENCE = "auto"
 LARGEST_GROUP, COMMONEST_VALUE, MEDIAN = "the largest group", "the commonest value", "the median"
 _LARGE_SHARE, _HEAP_SHARE = 0.2, 0.05
+_ROUNDING = 1e-4
 
 
 class Reference(NamedTuple):
@@ -59,7 +60,7 @@ def _most_usual(feature: Feature, term: Term) -> tuple[int, str]:
 
 
 def bin_name(model: Model, feature: Feature, found: int) -> str:
-    """Name a bin by its level, or by the roundest value in it, which has the bin's very score."""
+    """Name a bin by its level, or by the roundest value that has the bin's very score."""
     if found == MISSING:
         return f"({MISSING_LABEL})" if MISSING_LABEL in feature.levels else MISSING_LABEL
     if feature.has_levels:
@@ -68,7 +69,10 @@ def bin_name(model: Model, feature: Feature, found: int) -> str:
     if feature.kind != "continuous":
         return value_text(low, feature.kind)
     rounder = (float(f"{low / 2 + high / 2:.{digits}g}") for digits in range(1, 18))
-    return shown_value(model, feature.name, next((v for v in rounder if low <= v <= high), low))
+    slack = _ROUNDING * max(abs(low), abs(high))  # a stored 1.199951 reads as 1.2
+    near = [value for value in rounder if low - slack <= value <= high + slack]
+    inside = (value for value in near if feature.bins(pd.Series([value]))[0] == found)
+    return shown_value(model, feature.name, next(inside, low))
 
 
 def known_bins(term: Term) -> Flags:

@@ -11,6 +11,7 @@ from ebm_engine.model.attribution import (
     Breakdown,
     Part,
     break_down,
+    check_choice,
     parts_of,
     scores_by_part,
 )
@@ -231,6 +232,7 @@ __all__ = [
     "break_down",
     "captioned_columns",
     "change_text",
+    "check_choice",
     "checked_cutoff",
     "class_columns",
     "class_names",

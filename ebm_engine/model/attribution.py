@@ -44,7 +44,7 @@ class Breakdown:
         return replace(self, baseline=whole - self.baseline, effects=-self.effects)
 
 
-def _check(name: str, given: object, choices: tuple[str, ...]) -> None:
+def check_choice(name: str, given: object, choices: tuple[str, ...]) -> None:
     if not (isinstance(given, str) and given in choices):
         raise ParameterError(f"{name} must be one of {listing(choices)}, not {given!r}.")
 
@@ -54,7 +54,7 @@ def parts_of(model: Model, by: str) -> list[Part]:
 
     A feature in no group stands for itself, and one in no term has no shares.
     """
-    _check("by", by, DIVISIONS)
+    check_choice("by", by, DIVISIONS)
     if by == BY_TERM:
         named = zip(model.term_names, model.term_titles, model.terms, strict=True)
         return [
@@ -102,7 +102,7 @@ def break_down(
     model: Model, bins: Bins, offset: Floats | None, classes: Ints, by: str, scale: str
 ) -> Breakdown:
     """Account for each row's prediction. `classes` has each row's position on the class axis."""
-    _check("scale", scale, SCALES)
+    check_choice("scale", scale, SCALES)
     parts, link, rows = parts_of(model, by), model.loss.link, len(classes)
     baseline, effects = np.empty(rows), np.empty((rows, len(parts)))
     for batch, start, table in scores_by_part(model, parts, bins, rows, offset):

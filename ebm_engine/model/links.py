@@ -16,9 +16,9 @@ class Link:
 
     `apply` gives the score of an expected target, which lies within `bounds`. `inverse` leads back,
     and exports know it by its `inverse_name`. A link `is_additive` if a score is in the target's
-    own units. Otherwise exp(effect) is a ratio, which readers know by its `ratio_name`. `score_of`
-    goes before the outcome's name, `formula` says how a score becomes a prediction, and
-    `large_effect` is the least that a finding reports.
+    own units. Otherwise exp(effect) is a ratio, which readers know by its `ratio_name`, and which
+    multiplies the `ratio_subject`. `score_of` goes before the outcome's name, `formula` says how a
+    score becomes a prediction, and `large_effect` is the least that a finding reports.
 
     `in_outcome_units(start, parts)` restates parts of a score, of shape (rows, parts, classes), so
     that they add up exactly from the prediction at the score `start` to the prediction with them.
@@ -34,7 +34,7 @@ class Link:
     formula: str
     linear_model: str
     score_of: str = ""
-    after_effect: str = ""
+    ratio_subject: str = ""
     ratio_name: str | None = None
     large_effect: float | None = None
 
@@ -108,7 +108,7 @@ LOG = Link(
     formula="The prediction is exp(score).",
     linear_model="Generalised linear model",
     score_of="log of ",
-    after_effect=" on the log scale",
+    ratio_subject="the prediction",
     ratio_name="Multiplier",
     large_effect=0.3,
 )
@@ -123,7 +123,7 @@ LOGIT = Link(
     formula="The second class has the probability 1 / (1 + exp(-score)).",
     linear_model="Logistic regression",
     score_of="log-odds of ",
-    after_effect=" in log-odds",
+    ratio_subject="the odds",
     ratio_name="Odds ratio",
     large_effect=0.5,
 )
@@ -136,7 +136,7 @@ MULTINOMIAL_LOGIT = replace(
     inverse_name="softmax",
     unit="class score",
     score_of="score of ",
-    after_effect=" in the score",
+    ratio_subject="the relative chance",
     ratio_name="Multiplier",
     formula="Each class has a score, and the probability exp(score) / (the sum of exp(score) "
     "over the classes).",

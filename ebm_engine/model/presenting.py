@@ -69,6 +69,11 @@ def percent(share: float) -> str:
     return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
+def _amount(value: float, digits: int) -> str:
+    """An amount is never a year, so four digits get their separator too."""
+    return re.sub(r"^(-?\d)(\d{3})\b", r"\1,\2", number_text(value, digits))
+
+
 def amount_text(model: Model, expected: float, digits: int = 4) -> str:
     """Write a prediction or an observed mean: "$181,200", "84 rides" or "36.6%"."""
     if math.isnan(expected):
@@ -76,14 +81,14 @@ def amount_text(model: Model, expected: float, digits: int = 4) -> str:
     if model.classes is not None:
         return percent(expected)
     return with_unit(
-        number_text(expected, digits).replace("-", _MINUS, expected < 0), outcome_unit(model)
+        _amount(expected, digits).replace("-", _MINUS, expected < 0), outcome_unit(model)
     )
 
 
 def size_text(model: Model, change: float, digits: int = 3) -> str:
     """Write the size of a change in a prediction: "$12,300", "41 rides" or "4.1 points"."""
     if model.classes is None:
-        return with_unit(number_text(abs(change), digits), outcome_unit(model))
+        return with_unit(_amount(abs(change), digits), outcome_unit(model))
     points = 100 * abs(change)
     return f"{points:.1f} points" if points >= 0.095 or not points else f"{points:.1g} points"
 

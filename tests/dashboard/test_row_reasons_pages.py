@@ -17,6 +17,7 @@ from dashboard.cli import main
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.services.wording_choices import save_captions
 from dashboard.settings import ServerSettings
+from dashboard.storage.models import dismissal
 from dashboard.ui.app import create_app
 from dashboard.ui.pages.rows import changing
 from ebm_engine import load_model, score_table
@@ -106,6 +107,25 @@ def test_a_price_is_explained_in_dollars_from_a_line(site):
     bars = site.rows("price", "contributions.figure", "scale=score")["data"][0]
     np.testing.assert_allclose(bars["x"], logs, atol=0.01)
     np.testing.assert_allclose(bars["base"], np.log(baseline), atol=0.01)
+
+
+def test_features_that_cancel_are_one_reason_until_the_finding_is_dismissed(site):
+    rooms, own, noise = np.random.default_rng(1).normal(size=(3, ROWS))
+    table = pd.DataFrame({"rooms": rooms, "people": 0.9 * rooms + 0.4 * own})
+    table["value"] = 2.4 * table["rooms"] - 2 * table["people"] + noise / 2
+    workspace, recipe = site.workspace, Recipe("value", "regression", ("rooms", "people"))
+    data = workspace.datasets.add("twins.csv", lambda path: table.to_csv(path, index=False))
+    run = workspace.runs.add(data, workspace.datasets.get(data).reading, "value", recipe, {})
+    model_id = run_here(workspace, run).model
+    site.ids["value"] = {"data": data, "model": model_id}
+
+    def reasons():
+        return set(table_of(site.rows("value", "contributions.figure")).index) - {"Baseline"}
+
+    assert reasons() == {"rooms + people"}
+    findings = workspace.models.model(model_id).findings
+    workspace.models.update(model_id, dismissed=[*map(dismissal, findings)])
+    assert reasons() == {"rooms", "people"}
 
 
 def test_the_baseline_is_at_the_rows_own_exposure(site):

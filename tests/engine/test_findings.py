@@ -148,11 +148,22 @@ def test_a_thin_ends_figures_are_those_of_the_shape():
     X.loc[:7, "noise"], y[:8] = np.arange(10.0, 18), y[:8] - 9
     ebm = ExplainableBoostingRegressor(interactions=0).fit(X, y)
     [found] = (one for one in diagnose(ebm, X, y) if one.kind == "thin_data")
-    said = re.search(r"from (\S+) to (\S+), the score falls by ([\d.]+)", found.message)
+    said = re.search(r"from (\S+) to (\S+) lowers the prediction by ([\d.]+)", found.message)
     start, end, fall = map(float, said.groups())
     drawn = ebm.eval_terms(X[:2].assign(noise=[start + 1e-5, end + 1e-5]))[:, 3]
     assert drawn[0] - drawn[1] == pytest.approx(fall, abs=0.01)
     assert fall > 2
+
+
+def test_an_effect_on_the_log_scale_is_worded_as_a_ratio():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"size": np.where(rng.random(4000) < 0.2, np.nan, rng.random(4000))})
+    X["floors"] = rng.choice([1, 4], 4000)
+    for ratio, words in (0.6, "lowers the prediction by 40%"), (3, "by a factor of 3."):
+        y = np.where(X["size"].isna(), ratio, 1) * X["floors"] * rng.gamma(2500, 1 / 2500, 4000)
+        ebm = ExplainableBoostingRegressor(objective="gamma_deviance").fit(X, y)
+        [found] = (one for one in diagnose(ebm, X, y) if one.kind == "informative_missing")
+        assert words in found.message
 
 
 def test_no_jump_is_claimed_once_a_dip_is_interpolated():

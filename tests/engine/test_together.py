@@ -39,6 +39,18 @@ def test_effects_that_cancel_are_found_until_they_are_grouped():
     assert not found("cancelling", ebm.set_groups({"size": ["rooms", "people"]}), X, y)
 
 
+@pytest.mark.parametrize("scale", ["score", "outcome"])
+def test_a_groups_importance_is_that_of_its_summed_contribution(scale):
+    X, noise = twins(0.9)
+    ebm = Classifier().fit(X, 2.4 * X["rooms"] - 2 * X["people"] + X["income"] + 2 * noise > 0)
+    shapes = ebm.set_groups({"size": ["rooms", "people"]}, X).explain_global()
+    sizes = ebm.contributions(X, "group", scale).drop(columns="baseline").abs().mean()
+    table = shapes.to_frame(by="group", scale=scale).set_index("group")
+    assert table["importance"].to_dict() == pytest.approx(sizes.to_dict())
+    bars = [x for trace in shapes.visualize(by="group", scale=scale).data[:-1] for x in trace.x]
+    assert sorted(bars) == pytest.approx(sorted(sizes * (100 if scale == "outcome" else 1)))
+
+
 @pytest.mark.parametrize(("correlation", "slope"), [(0.9, 2), (0.9, 0), (-0.9, -2), (0.4, -2)])
 def test_features_that_are_merely_correlated_do_not_cancel(correlation, slope):
     X, noise = twins(correlation)

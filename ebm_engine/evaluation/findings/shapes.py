@@ -55,7 +55,6 @@ def _informative_missing(model: Model, term: Term, large: float) -> Iterator[Fin
         observed = f"{means[0]:.1%} of them have {outcome}, and {means[1]:.1%}"
     said = (
         f"{name} is missing in {rows_and_share(absent, total)}, and that alone "
-        f"{'raises' if gaps[klass] > 0 else 'lowers'} the score by "
         f"{effect_text(model, gaps[klass], klass)}. {observed} elsewhere. The model relies on "
         "values going missing for the same reasons in new data."
     )
@@ -80,20 +79,17 @@ def _thin_data(model: Model, term: Term, large: float) -> Iterator[Finding]:
     if sizes[at, klass] <= large:
         return
     value: float | str | None = None
-    where, against = f"Where {feature.name} is missing", ""
+    cause = f"A missing {feature.name}"
     if at != MISSING and feature.kind == "nominal":
         value = feature.levels[at - 1]
-        where = f"Where {feature.name} is {value}"
+        cause = f"Having {feature.name} = {value}"
     elif at != MISSING:
         edge = int(np.clip(at, solid[0], solid[-1]))
         at = _first_near(effects[:, klass], edge, at)
         (_, start), (value, end) = (_bin_value(feature, one, at < edge) for one in (edge, at))
-        where = f"As {feature.name} goes from {start} to {end}"
-        first, last = (f"{term.scores[one, klass]:+.3g}" for one in (edge, at))
-        against = f" ({first} to {last})"
+        cause = f"Taking {feature.name} from {start} to {end}"
     said = (
-        f"{where}, the score {'rises' if effects[at, klass] > 0 else 'falls'} by "
-        f"{effect_text(model, effects[at, klass], klass)}{against}, but that rests on only "
+        f"{cause} {effect_text(model, effects[at, klass], klass)}, but that rests on only "
         f"{count(int(support[at]), 'row')}."
     )
     yield Finding(THIN_DATA, feature.name, value, said, class_name=class_name(model, klass))

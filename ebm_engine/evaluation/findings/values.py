@@ -69,4 +69,4 @@ def _jump(model: Model, position: int, value: float) -> tuple[str, int]:
     if is_smooth or abs(jumps[klass]) <= max(BAND_WIDTH * error, _VISIBLE_SHARE * np.ptp(scores)):
         return "The shape does not jump there.", klass
     way = "down" if jumps[klass] < 0 else "up"
-    return f"The shape jumps {way} there, by {effect_text(model, jumps[klass], klass)}.", klass
+    return f"The shape jumps {way} there, which {effect_text(model, jumps[klass], klass)}.", klass

@@ -105,13 +105,13 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def draw(*given: Any) -> Any:
         name, period, before, after, by, klass, rows, ids = given
-        scored, model = ScoredRows.of(workspace, ids["model"]), workspace.models.model(ids["model"])
-        division = Division.of(model, scored.data[name], period)
+        scored = ScoredRows.of(workspace, ids["model"])
+        division = Division.of(scored.model, scored.data[name], period)
         if before == after or before not in division.starts() or after not in division.choices():
             return change.refused("Choose two different periods or groups.")
         used = scored.having(TEST) if rows == TEST else scored.having(TRAINING, TEST)
         sides = [side & used for side in division.rows(before, after)]
-        question = question_about(model, by, klass)
+        question = question_about(scored.model, by, klass)
         return change.shown(
             lambda: change_among(workspace, ids["model"], question, *sides),
             division.titles(before, after),

@@ -44,7 +44,7 @@ def _starts(workspace: Workspace, run: ScoreRun) -> dict[str, str]:
 
 
 def card(workspace: Workspace, place: Place, run: ScoreRun) -> html.Section:
-    model, starts = workspace.models.model(run.model), _starts(workspace, run)
+    model, starts = workspace.models.as_explained(run.model), _starts(workspace, run)
     start = place.query["before"] if place.query.get("before") in starts else TRAINING
     parts = [
         html.H2("Why did the number move?"),
@@ -87,7 +87,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def draw(start: str, by: str, klass: int, run_id: str, ids: dict[str, str]) -> Any:
         model_id, is_own = ids["model"], start in _OWN_ROWS
-        question = question_about(workspace.models.model(model_id), by, klass)
+        question = question_about(workspace.models.as_explained(model_id), by, klass)
         name = (
             _OWN_ROWS[start].lower() if is_own else workspace.runs.get_as(start, ScoreRun).file_name
         )

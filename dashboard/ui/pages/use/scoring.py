@@ -35,7 +35,7 @@ _MOST_LISTED = 8
 def layout(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     runs = [run for run in workspace.runs.of_kind(ScoreRun) if run.model == place.model.id]
-    model = workspace.models.model(place.model.id)
+    model = workspace.models.as_explained(place.model.id)
     run = next((one for one in runs if one.id == place.query.get("run")), next(iter(runs), None))
     style = (run and run.style) or usual_style(model)  # the next file gets reasons like this one's
     route = f"_upload/score/{place.model.id}?{urlencode(style.as_options())}"
