@@ -1,11 +1,18 @@
 """Putting data, runs and models straight into a workspace."""
 
 import os
+from contextlib import contextmanager
+from types import SimpleNamespace
 
+import requests
 import simulated
+from analyst import eventually
+from serving import APP, serving
 
+from benchmarks.visitor import Visitor
 from dashboard.jobs.limits import JobLimits
 from dashboard.jobs.runner import Job
+from dashboard.storage import Workspace
 from dashboard.storage.processes import process_identity
 from ebm_engine.model import Recipe
 
@@ -28,3 +35,21 @@ def run_here(workspace, run_id):
     limits = JobLimits(1, 1, float("inf"), float("inf"))
     Job(workspace, run_id, process_identity(os.getpid()), limits).run()
     return workspace.runs.status(run_id)
+
+
+@contextmanager
+def served(folder, *flags):
+    """A server whose workspace has a data set, with a visitor who can start runs."""
+    workspace = Workspace(folder)
+    data = add_data(workspace)
+    with serving(folder, [*APP, *flags]) as (address, process):
+        visitor = Visitor(requests.Session(), address)
+
+        def start(**parameters):
+            visitor.launch(run_id := add_run(workspace, data, **parameters))
+            return run_id
+
+        def reaches(run_id, state):
+            return eventually(lambda: (s := workspace.runs.status(run_id)).state == state and s, 60)
+
+        yield SimpleNamespace(**locals())

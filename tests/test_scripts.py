@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+import subprocess
 import sys
 from pathlib import Path
 
@@ -24,6 +25,11 @@ def test_the_tuning_example(tmp_path, monkeypatch, capsys):
     assert list(f1) == ["EBM", "LightGBM", "XGBoost"]
     assert float(f1["EBM"]) > float(f1["LightGBM"]) - 0.02
     assert "Row 9: predicted" in page.read_text("utf-8")
+
+
+def test_the_screenshot_script_starts_outside_the_tests():
+    command = [sys.executable, "-m", "docs.screenshots", "--help"]
+    assert "--out" in subprocess.check_output(command, cwd=Path(__file__).parent.parent, text=True)
 
 
 def test_the_table_benchmark_reports_the_test_loss(tmp_path, monkeypatch, capsys):

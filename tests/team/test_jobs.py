@@ -17,8 +17,7 @@ import pytest
 import requests
 from analyst import eventually
 from programs import require_linux
-from serving import served
-from stocked import CSV, ENDLESS, add_data, add_run, run_here
+from stocked import CSV, ENDLESS, add_data, add_run, run_here, served
 
 from dashboard.jobs.limits import JobLimits
 from dashboard.services.drafts import StoredDraft

@@ -12,8 +12,7 @@ import pytest
 import requests
 import xlsxwriter
 from analyst import eventually
-from serving import served
-from stocked import CSV, ENDLESS, add_run, run_here
+from stocked import CSV, ENDLESS, add_run, run_here, served
 
 from dashboard.storage.processes import process_identity, this_machine
 from dashboard.storage.status import Status
