@@ -43,22 +43,30 @@ def verdict(model: Model) -> Verdict:
     grade = _grade(model, measured)
     if leak := next((one for one in model.findings or () if one.kind in (LEAK, TOO_GOOD)), None):
         names = [model.title(name) for name in (leak.feature, *leak.others)]
-        grade = "Too good to trust."
+        grade = "Too good to trust." if leak.kind == LEAK else "Perhaps too good to be true."
         said.insert(0, f"{' with '.join(names)} may give the outcome away; see the findings.")
     return Verdict(grade, " ".join(filter(None, said)))
 
 
+def _explained(measured: HoldoutMetrics) -> float | None:
+    """Give R², less whatever the exposure explains without any model."""
+    r2, without = measured.model.get("r2"), max(measured.baseline.get("r2") or 0, 0)
+    return None if r2 is None else (r2 - without) / max(1 - without, 1e-12)
+
+
 def _is_for_groups(measured: HoldoutMetrics) -> bool:
     """Rare events leave R² near zero however well their rates are known."""
-    r2 = measured.model.get("r2")
+    r2 = _explained(measured)
     return bool(r2 is not None and r2 < _R2_STEPS[0] and measured.fifths and measured.fifths.differ)
 
 
 def _grade(model: Model, measured: HoldoutMetrics) -> str:
-    name, steps, least = (
-        ("r2", _R2_STEPS, _LEAST_R2) if model.classes is None else ("auc", _AUC_STEPS, _LEAST_AUC)
+    figure, steps, least = (
+        (_explained(measured), _R2_STEPS, _LEAST_R2)
+        if model.classes is None
+        else (measured.model.get("auc"), _AUC_STEPS, _LEAST_AUC)
     )
-    if (figure := measured.model.get(name)) is None:
+    if figure is None:
         return "Hard to judge, as the test rows all have one outcome."
     key = model.loss.metric.key
     own, without = measured.model.get(key), measured.baseline.get(key)

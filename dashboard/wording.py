@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import traceback
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -25,9 +26,9 @@ from ebm_engine.model import (
     HoldoutMetrics,
     Model,
     outcome_name,
+    percent,
     target_title,
 )
-from ebm_engine.model import percent as percent
 from ebm_engine.text import count, number_text
 from ebm_engine.training import BINNING, COMPILING, FINISHING, MAINS, PAIRS, RANKING
 
@@ -58,8 +59,12 @@ FINDING_NAMES = {
 }
 
 
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # which XML cannot hold
+
+
 def shortened(text: str, most: int) -> str:
     """Shorten users' text in the middle, since names tend to differ at their ends."""
+    text = _CONTROLS.sub(" ", text)
     return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
 
 
@@ -215,7 +220,10 @@ def value_text(value: Any, most: int = 6) -> str:
     if isinstance(value, Mapping):
         value = [f"{key}: {entry}" for key, entry in value.items()]
     if isinstance(value, list | tuple):
-        parts = [" & ".join(one) if isinstance(one, list | tuple) else str(one) for one in value]
+        parts = [
+            " & ".join(map(str, one)) if isinstance(one, list | tuple) else str(one)
+            for one in value
+        ]
         return (
             ", ".join(parts[:most]) + f" and {len(parts) - most} more" * (len(parts) > most)
             or "none"

@@ -25,7 +25,7 @@ from dashboard.charts.theme import (
 from dashboard.wording import shortened
 from ebm_engine.evaluation import Change, Question, Side
 from ebm_engine.model import amount_text, change_text, outcome_unit, size_text
-from ebm_engine.text import count
+from ebm_engine.text import all_of, count
 
 PREDICTED, UNEXPLAINED, ACTUAL = "Predicted change", "Not explained", "Actual change"
 _MOST_BARS, _MOST_NAMED = 12, 3
@@ -55,7 +55,7 @@ def _listed(change: Change, steps: pd.Series) -> str:
         f"{shortened(str(title), 60)} ({change_text(model, step)})"
         for title, step in steps.head(_MOST_NAMED).items()
     ]
-    return " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
+    return all_of(named)
 
 
 def _causes(change: Change) -> str:
@@ -107,7 +107,8 @@ def totals_sentence(question: Question, rows: Side) -> str:
     if term is None or term.observed is None or (model.is_rate and term.exposures is None):
         return f"{said}."
     observed = term.observed[..., question.klass * model.is_multiclass]
-    mean = float((observed * term.cell_exposures).sum() / term.cell_weights.sum())
+    rows_or_weight = term.cell_weights if model.is_rate else term.cell_exposures
+    mean = float((observed * term.cell_exposures).sum() / rows_or_weight.sum())
     return f"{said}. In the training rows, {amount_text(model, mean)} was seen."
 
 

@@ -19,8 +19,7 @@ from dashboard.charts.theme import (
     message_figure,
     plain,
 )
-from dashboard.wording import percent
-from ebm_engine.model import Model, class_titles
+from ebm_engine.model import Model, class_titles, percent
 from ebm_engine.text import count
 
 _MOST_POINTS = 300

@@ -7,6 +7,7 @@ import pandas as pd
 
 from dashboard.charts.effects import EffectScale
 from dashboard.charts.theme import QUIET, axis, hover
+from dashboard.charts.ticks import round_numbers
 from ebm_engine.arrays import Floats
 from ebm_engine.explain import default_reference, range_without_tails, reader_effects, solid_bins
 from ebm_engine.model import Term
@@ -59,10 +60,7 @@ def effect_axis(scale: EffectScale, ends: tuple[float, float], **more: Any) -> d
 def ratio_ticks(low: float, high: float) -> list[float]:
     """Choose round ratios between these two: evenly spaced if they are close, or else by decade."""
     if high < 3 * low:
-        unit = 10 ** np.floor(np.log10(max(high - low, 1e-9) / _MOST_TICKS))
-        step = next(unit * n for n in (1, 2, 5, 10) if high - low < _MOST_TICKS * unit * n)
-        places = np.arange(np.ceil(low / step), np.floor(high / step) + 1)
-        return [float(f"{place * step:.12g}") for place in places]
+        return round_numbers(low, high, _MOST_TICKS)
     powers = range(int(np.floor(np.log10(low))), int(np.log10(high)) + 1)
     for steps in _TICKS_IN_A_DECADE:
         ticks = [float(f"{step}e{power}") for power in powers for step in steps]

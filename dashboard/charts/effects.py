@@ -9,6 +9,7 @@ import pandas as pd
 
 from dashboard.charts.marks import RowMark
 from dashboard.charts.theme import plain, rows_text
+from dashboard.charts.ticks import as_ratio
 from dashboard.charts.value_axis import AUTO
 from dashboard.wording import moved_thing, per_exposure, score_name, signed
 from ebm_engine.arrays import Flags
@@ -34,7 +35,6 @@ from ebm_engine.text import number_text
 
 BAND_NAME = "95% uncertainty band"
 EFFECT_COLUMNS = ["score", "lower", "upper"]
-_LARGEST_EXPONENT = 50
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def is_ratio_scale(model: Model) -> bool:
 
 
 def ratio_text(score: float, digits: int = 3) -> str:
-    ratio = float(np.exp(np.clip(score, -_LARGEST_EXPONENT, _LARGEST_EXPONENT)))
+    ratio = float(as_ratio(score))
     return f"×{number_text(ratio, digits)}"
 
 
@@ -134,7 +134,7 @@ class EffectScale:
     def place(self, scores: Any) -> list[float]:
         values = np.asarray(scores, dtype=np.float64)
         if self.is_ratio:
-            values = np.exp(np.clip(values, -_LARGEST_EXPONENT, _LARGEST_EXPONENT))
+            values = as_ratio(values)
         return list((100 * values if self.is_chance else values).tolist())
 
     def pointed_at(self, score: float) -> float:

@@ -2,7 +2,7 @@
 
 import base64
 import gzip
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from importlib import metadata
@@ -32,10 +32,12 @@ from ebm_engine.model import (
     MISSING,
     OUTCOME,
     WITHOUT_INIT_SCORE,
+    Finding,
     Model,
     axis_title,
     class_titles,
     finding_text,
+    percent,
     shown_value,
     value_texts,
     with_suggested_groups,
@@ -70,8 +72,16 @@ class _Charts:
         return place | {"sentence": first["sentence"]}
 
 
-def write_report(model: Model, path: str | PathLike[str], name: str | None = None) -> None:
-    """Write the report. A model that has no `name` goes by what it predicts."""
+def write_report(
+    model: Model,
+    path: str | PathLike[str],
+    name: str | None = None,
+    dismissed: Sequence[Finding] = (),
+) -> None:
+    """Write the report. A model that has no `name` goes by what it predicts.
+
+    The `dismissed` findings are listed after the model's own, and bear on nothing else.
+    """
     model, charts = with_suggested_groups(model), _Charts(model)
     overview = {
         "importance": charts.add(partial(importance_figure, model, by=BY_GROUP, scale=OUTCOME)),
@@ -95,8 +105,11 @@ def write_report(model: Model, path: str | PathLike[str], name: str | None = Non
         measured=model.test_metrics,
         verdict=verdict(model),
         points=main_points(model),
-        findings=model.findings
-        and [(one.kind, finding_text(model, one)) for one in model.findings],
+        findings=[
+            (one.kind, finding_text(model, one) + " (Dismissed.)" * (one in dismissed))
+            for one in (*(model.findings or ()), *dismissed)
+        ],
+        percent=percent,
         about_contrasts=about_contrasts(model),
         about_gallery=ABOUT_GALLERY,
         metric_names=METRIC_NAMES,

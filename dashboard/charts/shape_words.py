@@ -3,6 +3,7 @@
 import numpy as np
 
 from dashboard.charts.effects import ShapeView, is_ratio_scale
+from dashboard.charts.ticks import as_ratio
 from dashboard.wording import moved_thing, per_exposure, shortened
 from ebm_engine.arrays import Flags
 from ebm_engine.explain import (
@@ -29,12 +30,11 @@ from ebm_engine.model import (
     shown_value,
     size_text,
 )
-from ebm_engine.text import number_text, value_text
+from ebm_engine.text import all_of, number_text, value_text
 
 _LEAST_SHARE_OF_ROWS = 0.01  # beyond a value that a sentence names
 _LEAST_SHARE_OF_LARGEST = 0.1
 _SAID_AS_TIMES = 1.25
-_LARGEST_EXPONENT = 50
 # The opening sentence, and the verb for what the other features do.
 _DEPARTURES = {
     REVERSED: ("Real rows go the other way.", "outweigh", "its own effect"),
@@ -91,7 +91,7 @@ def _comparison(model: Model, effect: float) -> str:
     way = "higher" if effect > 0 else "lower"
     if not is_ratio_scale(model):
         return f"{size_text(model, effect)} {way}"
-    ratio = float(np.exp(min(effect, _LARGEST_EXPONENT)))
+    ratio = float(as_ratio(effect))
     if ratio >= _SAID_AS_TIMES:
         return f"{number_text(ratio, 3)} times as high"
     return f"{number_text(100 * abs(ratio - 1), 2 if ratio > 0.01 else 4)}% {way}"
@@ -151,6 +151,8 @@ def shape_limits(model: Model, term: Term, view: ShapeView) -> list[str]:
         limits.append(why_no_predictions(term))
         if lacks_exposures(model, term):
             limits.append("Without them, observed means are per row, and ignore exposure.")
+        if model.settings.get("class_weight"):
+            limits.append("Training weighted the classes, so predicted and observed will not meet.")
     return [limit for limit in limits if limit]
 
 
@@ -179,9 +181,5 @@ def _causes(model: Model, title: str, departure: Departure) -> list[str]:
         return [f"Those rows differ in other features too, which {verb} {what}."]
     if departure.is_contrary and departure.causes[0].is_tied:
         twin = f"{names[0]} changes together with {title} and offsets it, so read the two as one."
-        return [twin, *[f"Those rows also differ in {_listed(names[1:])}."] * (len(names) > 1)]
-    return [f"Other features, chiefly {_listed(names)}, {verb} {what}."]
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+        return [twin, *[f"Those rows also differ in {all_of(names[1:])}."] * (len(names) > 1)]
+    return [f"Other features, chiefly {all_of(names)}, {verb} {what}."]

@@ -11,7 +11,6 @@ from dashboard.charts.effects import EffectScale, ShapeView
 from dashboard.charts.levels import levels_figure
 from dashboard.charts.marks import WARNING, bin_marks, pointer
 from dashboard.charts.shape_curve import Trace
-from dashboard.charts.shape_curve import steps as steps
 from dashboard.charts.theme import (
     LEGEND,
     LOWERS,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.charts.shapes import steps
+from dashboard.charts.shape_curve import steps
 from dashboard.charts.theme import (
     LINE,
     QUIET,

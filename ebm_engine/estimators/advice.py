@@ -74,12 +74,12 @@ def counterfactuals(
             f"directions must be a dict such as {{'age': 'up'}}, not {directions!r:.60}."
         )
 
-    def columns(names: Iterable[str]) -> list[str]:
-        listed = [names] if isinstance(names, str) else names
+    def columns(names: Iterable[str] | None) -> list[str]:
+        listed = [names] if isinstance(names, str) else () if names is None else names
         return [find_column(name, frame.columns) for name in listed]
 
     ways = dict(zip(columns(directions or {}), (directions or {}).values(), strict=True))
-    free, fixed = frame.columns if features is None else columns(features), columns(locked or ())
+    free, fixed = frame.columns if features is None else columns(features), columns(locked)
     allowed = {name: ways.get(name) for name in free if name not in fixed}
     offset, seen = ebm._offset(row, 1, init_score), None if data is None else ebm._frame(data)
     return find_counterfactuals(model, frame, goal, allowed, most, offset, seen)

@@ -326,6 +326,8 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
                 "class_label needs a classifier, and this model predicts a number."
             )
         wanted = None if class_label is None else label_position(model, class_label)
+        if wanted is None and model.is_binary and self._shown_order() is not None:
+            wanted = 0  # which `classes_` has second
         outputs = score(model, frame, self._own_offset(X, len(frame), init_score))
         warn_of_novelty(model, frame, outputs.bins)
         found = outputs.break_down(by, scale, wanted if model.is_multiclass else None)

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from ebm_engine.arrays import Floats, InitScore, Label, TableLike
 from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.estimators.base import BaseEBM
-from ebm_engine.estimators.labelled_rows import labelled_rows, row_weights
+from ebm_engine.estimators.labelled_rows import labelled_rows
 from ebm_engine.estimators.loading import fitted_model
+from ebm_engine.estimators.row_weights import row_weights
 from ebm_engine.evaluation import (
     UNEXPLAINED,
     Change,

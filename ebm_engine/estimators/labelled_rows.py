@@ -7,25 +7,23 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from ebm_engine.arrays import Flags, Floats
+from ebm_engine.arrays import Flags
 from ebm_engine.data import (
     LeftOut,
     Rows,
     as_trained,
-    checked_weights,
     class_labels,
     finite_numbers,
     group_codes,
     in_known_spelling,
     one_per_row,
-    role_column,
     target_values,
 )
 from ebm_engine.errors import DataError, warn
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.loading import fitted_model
-from ebm_engine.evaluation import unweighted_remark
-from ebm_engine.model import Model, as_levels, as_numbers, class_names
+from ebm_engine.estimators.row_weights import row_weights
+from ebm_engine.model import Model, as_levels, class_names
 from ebm_engine.scoring import warn_of_novelty
 from ebm_engine.text import listing
 
@@ -81,13 +79,3 @@ def _target_cells(model: Model, y: pd.Series) -> pd.Series:
     if model.classes is None or types.is_numeric_dtype(y):
         return as_trained(model, column, y)
     return in_known_spelling(y, model.levels_by_name[column.name], column.missing)
-
-
-def row_weights(model: Model, X: Any, size: int, sample_weight: Any, warns: bool) -> Floats | None:
-    if sample_weight is not None or (weight := model.schema.weight) is None:
-        return checked_weights(sample_weight, size)
-    if (cells := role_column(model, X, weight)) is not None:
-        return as_numbers(cells, weight.name)
-    if warns:
-        warn(unweighted_remark(weight))
-    return None

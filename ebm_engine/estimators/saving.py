@@ -14,7 +14,7 @@ from ebm_engine.text import listing
 
 class Savable(Presentable):
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the model as versioned JSON, for `load_model`. It holds no training rows.
+        """Write the model as versioned JSON, for `load_model`. Its bins can reveal single rows.
 
         Parameters
         ----------

@@ -52,7 +52,7 @@ def score_effects(model: Model, term: Term, klass: int, reference: int | None) -
 def overall_shares(term: Term) -> Floats:
     """Return each class's share of the training rows."""
     assert term.observed is not None
-    return np.maximum(np.average(term.observed, axis=0, weights=term.cell_weights), 1e-12)
+    return np.maximum(np.average(term.observed, axis=0, weights=term.cell_exposures), 1e-12)
 
 
 def chance_effects(model: Model, term: Term, klass: int, reference: int | None) -> Effects:

@@ -70,7 +70,7 @@ def find_departure(
     """Find the group of bins where the whole model differs most from the shape, if it does."""
     if term.predicted is None or term.observed is None:
         return None
-    groups, mix = _groups(model, term), _class_mix(model, term, klass)
+    groups, mix = _groups(model, term), class_mix(model, term, klass)
     sizes, base = np.bincount(groups, term.cell_exposures), groups[reference]
 
     def means(values: Floats) -> Floats:
@@ -83,7 +83,7 @@ def find_departure(
         own, whole = own - own[base], whole - whole[base]
         gaps = np.where(is_solid & is_solid[base] & np.isfinite(whole), np.abs(whole - own), 0)
         # A gap must show beside the shape, and beside how far the model's predictions vary.
-        slight = _usual_size(model, mix) / 10
+        slight = usual_size(model, mix) / 10
         least = max(np.abs(own[is_solid]).max(initial=0) / 4, slight)
         gaps *= gaps > np.maximum(_NOTABLE * np.abs(own), least)
         # One that works against a real effect misleads most.
@@ -93,7 +93,7 @@ def find_departure(
     here, there = groups == at, groups == base
     causes: tuple[Cause, ...] = ()
     if rows is not None:
-        causes = _causes(model, term, mix, rows, (here, there), np.sign(whole[at] - own[at]))
+        causes = find_causes(model, term, mix, rows, (here, there), np.sign(whole[at] - own[at]))
         if not causes:  # chance, or the link's bend, and no other feature
             return None
     predictions, outcomes = ((float(one[at]), float(one[base])) for one in (predicted, observed))
@@ -111,13 +111,13 @@ def _kind(own: float, whole: float, slight: float) -> str:
     return REVERSED if whole / own < -_NOTABLE else OFFSET
 
 
-def _usual_size(model: Model, mix: Floats) -> float:
+def usual_size(model: Model, mix: Floats) -> float:
     """Return the spread that the score would have if the terms were unrelated."""
     squares = (np.average((one.scores @ mix) ** 2, weights=one.cell_weights) for one in model.terms)
     return float(np.sqrt(sum(squares)))
 
 
-def _class_mix(model: Model, term: Term, klass: int) -> Floats:
+def class_mix(model: Model, term: Term, klass: int) -> Floats:
     """Weigh the classes' scores so as to set one class against the rest."""
     if not model.is_multiclass:
         return np.ones(1)
@@ -138,7 +138,7 @@ def _groups(model: Model, term: Term) -> Ints:
     return np.concatenate([[MISSING, 1], 1 + starts.cumsum()])
 
 
-def _causes(
+def find_causes(
     model: Model, term: Term, mix: Floats, rows: BinnedRows, sides: tuple[Flags, Flags], way: float
 ) -> tuple[Cause, ...]:
     """List the features that push the first group furthest this `way`, and any that is tied."""

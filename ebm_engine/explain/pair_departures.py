@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ebm_engine.arrays import Flags, Floats
-from ebm_engine.explain.departures import BinnedRows, Cause, _causes, _class_mix, _usual_size
+from ebm_engine.explain.departures import BinnedRows, Cause, class_mix, find_causes, usual_size
 from ebm_engine.explain.pairs import pair_scores
 from ebm_engine.model import THIN_ROWS, Model, Term
 
@@ -59,7 +59,7 @@ def find_pair_departure(
     there = _cell(np.where(solid & line, -np.sign(gaps[here]) * gaps, -np.inf).argmax(), gaps)
     change = float(own[here] - own[there])
     gap, implied = whole[here] - whole[there] - change, _as_outcomes(model, whole[there] + change)
-    noise = _usual_size(model, mix) * np.sqrt(1 / term.counts[here] + 1 / term.counts[there])
+    noise = usual_size(model, mix) * np.sqrt(1 / term.counts[here] + 1 / term.counts[there])
     predicted = term.predicted[..., klass]
     if (
         abs(gap) <= _NOTABLE * abs(change)
@@ -85,7 +85,7 @@ def usual_pair_effect(model: Model, term: Term, klass: int) -> float | None:
 
 def _mix(model: Model, term: Term, klass: int) -> Floats:
     main = next((one for one in model.terms if not one.is_pair), None)
-    return _class_mix(model, main, klass) if main else np.eye(len(model.intercept))[klass]
+    return class_mix(model, main, klass) if main else np.eye(len(model.intercept))[klass]
 
 
 def _as_scores(model: Model, predictions: Floats) -> Floats:
@@ -119,7 +119,9 @@ def _with_causes(
     rows = BinnedRows({at: own[is_used] for at, own in rows.bins.items()}, rows.sizes[is_used])
     turned = replace(term, features=(term.features[side], term.features[1 - side]))
     here: Flags = term.axes[side] == found.here[side]
-    causes = _causes(model, turned, mix, rows, (here, term.axes[side] == found.there[side]), way)
+    causes = find_causes(
+        model, turned, mix, rows, (here, term.axes[side] == found.there[side]), way
+    )
     if not causes:
         return None
     shares = [rows.sizes * (cells[is_used] == end) for end in ends]

@@ -35,7 +35,7 @@ def pair_table(
     scores = pair_scores(model, term, klass, with_mains).ravel()
     table = pd.DataFrame({"score": scores, "rows": term.counts.ravel()}, index=cells)
     if whole_model:
-        if term.exposures is not None:
+        if model.is_rate and term.exposures is not None:
             table["exposure"] = term.exposures.ravel()
         for name, means in (("observed", term.observed), ("predicted", term.predicted)):
             table[name] = np.nan if means is None else means[..., klass].ravel()

@@ -40,17 +40,17 @@ def default_reference(model: Model, term: Term) -> Reference:
     A number's bins are cut to be equally full, so the fullest would be a matter of chance.
     """
     feature = model.features[term.features[0]]
-    found, reason = _most_usual(feature, term)
+    found, reason = _most_usual(feature, term, model.is_rate)
     return Reference(found, bin_name(model, feature, found), reason)
 
 
-def _most_usual(feature: Feature, term: Term) -> tuple[int, str]:
+def _most_usual(feature: Feature, term: Term, is_rate: bool) -> tuple[int, str]:
     sizes = term.cell_exposures
     if feature.has_levels or term.counts[1:].sum() < min(THIN_ROWS, term.counts[MISSING]):
         largest = int(sizes.argmax())
         if term.counts[largest] == term.counts.max():
             return largest, LARGEST_GROUP
-        return largest, f"{LARGEST_GROUP} by {'weight' if term.exposures is None else 'exposure'}"
+        return largest, f"{LARGEST_GROUP} by {'exposure' if is_rate else 'weight'}"
     shares = sizes[1:] / (sizes[1:].sum() or 1)
     of_one_value = shares * (feature.lowest == feature.highest)
     second, first = np.sort(np.append(of_one_value, 0))[-2:]

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ebm_engine.explain.rows import RowAccount
 from ebm_engine.model import amount_text, change_text, size_text
-from ebm_engine.text import number_text
+from ebm_engine.text import all_of, number_text
 
 _LEAST_SHARE = 0.1  # of the largest contribution, for another to be worth a mention
 
@@ -39,7 +39,7 @@ def _named(account: RowAccount, lines: pd.DataFrame) -> str:
             named.append(f"{title}{f' = {value}' * bool(value)} ({amount})")
         else:
             named.append(title + f" ({value})" * bool(value))
-    return " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
+    return all_of(named)
 
 
 def _verdict(account: RowAccount) -> str:

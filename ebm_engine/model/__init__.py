@@ -105,11 +105,11 @@ from ebm_engine.model.presenting import (
     finding_text,
     outcome_unit,
     percent,
-    retitled,
     shown_labels,
     shown_value,
     size_text,
     with_unit,
+    without_captions,
 )
 from ebm_engine.model.read_options import (
     COLUMN_TYPES,
@@ -258,7 +258,6 @@ __all__ = [
     "parts_of",
     "percent",
     "read_model",
-    "retitled",
     "rounded",
     "scores_by_part",
     "shown_labels",
@@ -276,6 +275,7 @@ __all__ = [
     "with_influences",
     "with_suggested_groups",
     "with_unit",
+    "without_captions",
     "without_measurements",
     "worded_like",
     "write_model",

@@ -46,7 +46,7 @@ class Breakdown:
 
 def check_choice(name: str, given: object, choices: tuple[str, ...]) -> None:
     if not (isinstance(given, str) and given in choices):
-        raise ParameterError(f"{name} must be one of {listing(choices)}, not {given!r}.")
+        raise ParameterError(f"{name} must be one of {listing(choices)}, not {given!r:.40}.")
 
 
 def parts_of(model: Model, by: str) -> list[Part]:

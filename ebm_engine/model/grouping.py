@@ -35,7 +35,8 @@ def with_groups(model: Model, groups: Mapping[str, Iterable[str]]) -> Model:
                 raise ParameterError(
                     f"{member!r} cannot be in both the groups {owners[member]!r} and {name!r}."
                 )
-    if clash := next((name for name in checked if name in features and name not in owners), None):
+    alone = {text for name in features if name not in owners for text in (name, model.title(name))}
+    if clash := next((name for name in checked if name in alone), None):
         raise ParameterError(f"The group {clash!r} has the name of a feature that is in no group.")
     return replace(model, schema=replace(model.schema, groups=checked))
 

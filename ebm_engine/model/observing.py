@@ -21,9 +21,11 @@ def with_cell_means(
     """Record in every term what was observed in each cell, and what the whole model predicts."""
     scores = model.sum_terms(bins, len(target))
     expected = model.loss.link.inverse(scores if offset is None else scores + offset)
-    amounts, exposures = np.vstack([target.T, expected.T]), weights
+    amounts = np.vstack([target.T, expected.T])
     if weights is not None:
+        weights = weights / weights.mean()  # as in the terms' own `weights`
         amounts *= weights
+    exposures = weights
     if model.is_rate and offset is not None:
         exposures = np.exp(offset[:, 0]) * (1 if weights is None else weights)
 
@@ -40,7 +42,7 @@ def with_cell_means(
             rounded(half, _DIGITS_IN_A_PAIR) if term.is_pair else half.copy()
             for half in np.split(np.nan_to_num(means), 2, axis=-1)
         )
-        own = None if np.array_equal(sizes, term.cell_weights) else np.nan_to_num(sizes)
+        own = None if np.allclose(sizes, term.cell_weights, 1e-6, 0) else np.nan_to_num(sizes)
         return replace(term, observed=observed, predicted=predicted, exposures=own)
 
     return replace(model, terms=tuple(map(described, model.terms)))

@@ -3,17 +3,24 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from ebm_engine.arrays import Ints
 from ebm_engine.model.features import Feature
 from ebm_engine.model.findings import Finding
-from ebm_engine.model.labels import UNNAMED_TARGET, axis_labels, bins_by_position
+from ebm_engine.model.labels import (
+    UNNAMED_TARGET,
+    axis_labels,
+    bins_by_position,
+    class_names,
+    class_outcome,
+)
 from ebm_engine.model.model import Model
 from ebm_engine.text import cell_text, either, level_name, number_text
 
 _MINUS = "\u2212"
+_EFFECT = re.compile(r"(?<=the prediction by )\d[\w.,+-]*(?<![.,])")
 
 
 def with_unit(number: str, unit: str) -> str:
@@ -97,15 +104,31 @@ def change_text(model: Model, change: float, digits: int = 3) -> str:
     return ("+" if change >= 0 else _MINUS) + size_text(model, change, digits)
 
 
-def retitled(model: Model, sentence: str, names: Iterable[str]) -> str:
-    """Put display names into a stored sentence, in place of each column's first mention."""
-    waiting = {name: title for name in names if (title := model.title(name)) != name}
-    if not waiting:
-        return sentence
-    pattern = "|".join(map(re.escape, sorted(waiting, key=len, reverse=True)))
-    return re.sub(rf"(?<!\w)(?:{pattern})(?!\w)", lambda m: waiting.pop(m[0], m[0]), sentence)
+def without_captions(model: Model) -> Model:
+    return replace(model, schema=replace(model.schema, captions={}))
 
 
 def finding_text(model: Model, finding: Finding) -> str:
-    names = finding.feature, *finding.others, model.target_name or UNNAMED_TARGET
-    return retitled(model, finding.message, names)
+    """Put display names, labels and units into a finding's message, which is stored without."""
+    if not model.schema.captions:
+        return finding.message
+    bare, name = without_captions(model), finding.feature
+    phrases = {
+        class_outcome(bare, at): class_outcome(model, at) for at in range(len(class_names(model)))
+    }
+    if finding.value is not None:
+        value = shown_value(model, name, finding.value)
+        for verb in ("=", "is exactly"):
+            own = f"{name} {verb} {cell_text(finding.value)}"
+            phrases[own] = f"{model.title(name)} {verb} {value}"
+    # A column's name may be a common word, so only its first mention is taken for the column.
+    columns = name, *finding.others, model.target_name or UNNAMED_TARGET
+    waiting = {column: model.title(column) for column in columns}
+    pattern = "|".join(map(re.escape, sorted([*phrases, *waiting], key=len, reverse=True)))
+    said = re.sub(
+        rf"(?<!\w)(?:{pattern})(?!\w)",
+        lambda found: phrases.get(found[0]) or waiting.pop(found[0], found[0]),
+        finding.message,
+    )
+    unit = outcome_unit(model) * model.loss.link.is_additive
+    return _EFFECT.sub(lambda found: with_unit(found[0], unit), said)

@@ -11,6 +11,7 @@ from ebm_engine.model import (
     SCALES,
     SCORE,
     Model,
+    check_choice,
     class_names,
     class_titles,
 )
@@ -58,10 +59,8 @@ def reason_style(
     if by is None and scale is None and toward is None:
         return None
     for name, given, choices in (("by", by, DIVISIONS), ("scale", scale, SCALES)):
-        if given is not None and not (isinstance(given, str) and given in choices):
-            raise ParameterError(
-                f"{prefix}{name} must be one of {listing(choices)}, not {given!r:.40}."
-            )
+        if given is not None:
+            check_choice(prefix + name, given, choices)
     if toward is None:
         return ReasonStyle(by or BY_TERM, scale or SCORE)
     return ReasonStyle(by or BY_FEATURE, scale or SCORE, _side(model, toward, f"{prefix}toward"))

@@ -23,7 +23,7 @@ from ebm_engine.text.values import (
     natural_order,
     value_text,
 )
-from ebm_engine.text.words import count, either, listing, near_match, nearest
+from ebm_engine.text.words import all_of, count, either, listing, near_match, nearest
 
 __all__ = [
     "CELL_DIGITS",
@@ -35,6 +35,7 @@ __all__ = [
     "TIME",
     "VALUE_EXAMPLES",
     "ClockTexts",
+    "all_of",
     "as_number",
     "cell_text",
     "clock_step",

@@ -21,6 +21,11 @@ def near_match(text: str, candidates: Iterable[str]) -> str:
     return "" if found is None else f" (nearest: {found!r})"
 
 
+def all_of(names: Sequence[str], between: str = ", ") -> str:
+    """Join the names as "a, b and c"."""
+    return " and ".join(filter(None, [between.join(names[:-1]), *names[-1:]]))
+
+
 def either(names: Sequence[str], most: int = 4) -> str:
     """Join the names as "a, b or c"."""
     if len(names) > most:

@@ -38,7 +38,20 @@ def test_noise_is_not_called_a_model():
     assert verdict(model).grade == "Not shown to be better than no model."
 
 
-@pytest.mark.parametrize(("noise", "grade"), [(0.3, "very good"), (1.2, "good"), (1.9, "fair")])
+@pytest.mark.filterwarnings("ignore:The model learned nothing")
+@pytest.mark.parametrize("seed", range(3))
+def test_what_the_exposure_explains_earns_no_grade(seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({"people": rng.integers(10, 3000, 2000), "noise": rng.random(2000)})
+    table["cases"] = rng.poisson(0.3 * table["people"])
+    model = train_table(table, "cases", exposure="people", **QUICK)._model
+    assert model.test_metrics.model["r2"] > 0.9
+    assert verdict(model).grade == "Not shown to be better than no model."
+
+
+@pytest.mark.parametrize(
+    ("noise", "grade"), [(0.3, "very good"), (1.2, "good"), (1.9, "moderately good")]
+)
 def test_the_grade_follows_the_share_that_is_explained(noise, grade):
     X, y = simulated.regression(noise=noise)
     ebm = train_table(X.assign(amount=y), "amount", **QUICK)

@@ -117,6 +117,18 @@ def test_means_follow_the_weights():
         assert table.loc["small", part] == pytest.approx(mean)
 
 
+@pytest.mark.parametrize("unit", [1e-3, 1000])
+def test_a_rates_means_do_not_depend_on_the_weights_unit(unit):
+    rng = np.random.default_rng(0)
+    X, years = pd.DataFrame({"zone": rng.choice(["a", "b"], 1000)}), rng.uniform(0.5, 3, 1000)
+    y, weights = rng.poisson(years * np.where(X["zone"] == "a", 1, 2)), rng.uniform(1, 2, 1000)
+    ebm = Regressor(objective="poisson_deviance").fit(X, y, unit * weights, np.log(years))
+    own, shapes = weights * (X["zone"] == "a"), ebm.explain_global()
+    assert shapes.to_frame("zone")["observed"][0] == pytest.approx(own @ y / own.sum())
+    rate = shapes.to_frame("zone", whole_model=True)["observed"][0]
+    assert rate == pytest.approx(own @ y / (own @ years))
+
+
 def test_the_whole_model_does_not_depart_from_independent_features(ebm):
     model, X = ebm._model, table_of(0)[0]
     rows = BinnedRows(model.bins(X), np.ones(len(X)))

@@ -191,3 +191,13 @@ def test_a_wrong_choice_is_named_and_changes_nothing(binary, call, said):
     with pytest.raises(ParameterError, match=said):
         call(ebm, X)
     assert not ebm.groups_ and not ebm.captions_
+
+
+def test_contributions_follow_sorted_classes():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=500)})
+    table["y"] = np.where(table["x"] + rng.normal(size=500) > 0, "bad", "good")
+    ebm = train_table(table, "y", positive="bad", sort_classes=True)
+    total = ebm.contributions(table, scale="outcome").sum(axis=1)
+    np.testing.assert_allclose(total, ebm.predict_proba(table)[:, 1])
+    np.testing.assert_allclose(ebm.contributions(table)["x"], ebm.eval_terms(table)[:, 0])

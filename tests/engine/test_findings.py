@@ -13,6 +13,7 @@ from ebm_engine import (
     diagnose,
     read_table,
 )
+from ebm_engine.model import finding_text
 
 
 def findings_of(X, y, kind=None):
@@ -193,3 +194,17 @@ def test_awkward_columns_and_arrays_are_diagnosed():
     array = np.column_stack([y, X["noise"]])
     ebm = ExplainableBoostingRegressor().fit(array, y.to_numpy())
     assert about(diagnose(ebm, array, y.to_numpy()))[0] == ("leak", "feature_0000", None)
+
+
+def test_a_finding_is_shown_with_todays_names_labels_and_units():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"zone": ["c9"] * 10 + ["c1", "c2"] * 495, "size": rng.random(1000)})
+    y = pd.Series(
+        9000 * (X["zone"] == "c9") + 3000 * X["size"] + rng.normal(0, 900, 1000), name="rent"
+    )
+    ebm = ExplainableBoostingRegressor(interactions=0).fit(X, y)
+    ebm.set_captions({"zone": "City zone"}, {"rent": "$"}, {"zone": {"c9": "Harbour"}})
+    [found] = (one for one in diagnose(ebm, X, y) if one.kind == "thin_data")
+    assert found.message.startswith("Having zone = c9 raises the prediction by 8")
+    shown = finding_text(ebm._model, found)
+    assert shown.startswith("Having City zone = Harbour raises the prediction by $8")

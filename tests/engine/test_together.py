@@ -51,6 +51,19 @@ def test_a_groups_importance_is_that_of_its_summed_contribution(scale):
     assert sorted(bars) == pytest.approx(sorted(sizes * (100 if scale == "outcome" else 1)))
 
 
+def test_a_group_is_measured_with_the_tables_weights_and_changes_no_other_importance():
+    X, noise = twins(0)
+    table = X.assign(y=X.sum(axis=1) + noise, w=np.where(X["rooms"].abs() < 0.5, 20, 1))
+    ebm = train_table(table, "y", weight="w", interactions=0)
+    before = ebm.explain_global().to_frame(by="feature")
+    shapes = ebm.set_groups({"size": ["rooms", "people"]}, table).explain_global()
+    pd.testing.assert_frame_equal(shapes.to_frame(by="feature"), before)
+    size = np.average(ebm.contributions(table, "group")["size"].abs(), weights=table["w"])
+    assert shapes.to_frame(by="group").set_index("group")["importance"]["size"] == pytest.approx(
+        size
+    )
+
+
 @pytest.mark.parametrize(("correlation", "slope"), [(0.9, 2), (0.9, 0), (-0.9, -2), (0.4, -2)])
 def test_features_that_are_merely_correlated_do_not_cancel(correlation, slope):
     X, noise = twins(correlation)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from dashboard.charts.effect_axis import effect_range, ratio_ticks
 from dashboard.charts.effects import EFFECT_COLUMNS, EffectScale, ShapeView
+from dashboard.charts.ticks import round_numbers
 from dashboard.charts.value_axis import LINEAR, ValueAxis, value_axis
 from dashboard.wording import shortened
 from ebm_engine.arrays import Floats
@@ -122,19 +123,12 @@ def _by_importance(model: Model, klass: int) -> list[Term]:
     return [model.terms[at] for at in sorted(sizes, key=sizes.__getitem__, reverse=True)]
 
 
-def _round_numbers(low: float, high: float, most: int) -> list[float]:
-    unit = 10 ** np.floor(np.log10((high - low) / most))
-    step = next(unit * n for n in (1, 2, 5, 10, 20) if high - low < most * unit * n)
-    places = np.arange(np.ceil(low / step), np.floor(high / step) + 1)
-    return [float(f"{place * step:.12g}") + 0.0 for place in places]
-
-
 def _effect_ticks(scale: EffectScale, low: float, high: float) -> Ticks:
     if scale.is_ratio:
         ratios = ratio_ticks(*scale.place([low, high]))
         labels = [f"×{number_text(ratio)}" for ratio in ratios]
         return Ticks((low, high), np.log(ratios).tolist(), labels)
-    places = _round_numbers(low, high, 2 * _MOST_TICKS)
+    places = round_numbers(low, high, 2 * _MOST_TICKS)
     labels = [
         "+" * (size > 0) + number_text(size).replace("-", "−", size < 0)
         for size in scale.place(places)
@@ -217,7 +211,7 @@ def _value_ticks(scale: EffectScale, along: ValueAxis) -> Ticks:
         within = within[:: 1 + len(within) // (_MOST_TICKS + 2)]
         places, labels = [place for place, _ in within], [text for _, text in within]
     else:
-        places = _round_numbers(start, end, _MOST_TICKS + 1)
+        places = round_numbers(start, end, _MOST_TICKS + 1)
         labels = [number_text(place) for place in places]
     codes = scale.model.schema.caption(feature.name).labels
     return Ticks(along.window, places, [shortened(codes.get(t, t), 18) for t in labels])

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 from plotly.colors import hex_to_rgb
 
 from dashboard.charts.theme import LOWERS, RAISES, plain
+from dashboard.charts.ticks import round_numbers
 from ebm_engine.model import Model, amount_text, change_text
 
 _MOST_TICKS = 6
@@ -49,9 +49,7 @@ def outcome_colours(
     low, high = min(ends[0], middle), max(ends[1], middle)
     if not high - low > 1e-12 * abs(middle):
         low, high = middle - (abs(middle) / 10 or 1), middle + (abs(middle) / 10 or 1)
-    unit = 10 ** np.floor(np.log10((high - low) / _MOST_TICKS))
-    step = next((unit * n for n in (1, 2, 5) if high - low < _MOST_TICKS * unit * n), 10 * unit)
-    ticks = (np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0).tolist()
+    ticks = round_numbers(low, high, _MOST_TICKS)
     text = change_text if average is None else amount_text
     texts = ["0" if average is None and not tick else text(model, tick, 6) for tick in ticks]
     return {

@@ -25,6 +25,7 @@ from dashboard.charts.theme import (
     hover,
     plain,
 )
+from dashboard.charts.ticks import as_ratio
 from dashboard.wording import moved_thing, score_name
 from ebm_engine.arrays import Flags, Ints
 from ebm_engine.explain import pair_scores, pair_table, solid_cells
@@ -37,8 +38,6 @@ from ebm_engine.model import (
     outcome_name,
 )
 from ebm_engine.text import number_text
-
-_LARGEST_SCORE = 50  # whose ratio is still a number
 
 
 def heatmap_figure(
@@ -88,7 +87,7 @@ def heatmap_figure(
     table = pair_table(model, term, klass, with_mains)
     if for_reading and (ratio_name := model.loss.link.ratio_name):
         _word_as_ratios(heatmap, ratio_name, _multiplied(model, klass))
-        ratios = np.exp(table.iloc[:, 2].clip(upper=_LARGEST_SCORE))
+        ratios = as_ratio(table.iloc[:, 2].to_numpy())
         table.insert(3, ratio_name.lower().replace(" ", "_"), ratios, allow_duplicates=True)
     is_cut = (np.abs(scores[rows > 0]) > limit).any()
     empty = [
@@ -140,7 +139,7 @@ def _multiplied(model: Model, klass: int) -> str:
 
 def _word_as_ratios(heatmap: dict[str, Any], ratio_name: str, subject: str) -> None:
     """Label the colours and the cells with what a score multiplies by. The colours stay."""
-    most = float(np.exp(min(heatmap["zmax"], _LARGEST_SCORE)))
+    most = float(as_ratio(heatmap["zmax"]))
     ticks = ratio_ticks(1 / most, most)
     heatmap["colorbar"] = colour_bar(
         f"Multiplies {plain(subject, 44)} by",
@@ -148,7 +147,7 @@ def _word_as_ratios(heatmap: dict[str, Any], ratio_name: str, subject: str) -> N
         ticktext=[f"×{number_text(tick)}" for tick in ticks],
     )
     heatmap["text"] = [
-        ["" if z is None else number_text(np.exp(min(z, _LARGEST_SCORE)), 3) for z in line]
+        ["" if z is None else number_text(float(as_ratio(z)), 3) for z in line]
         for line in heatmap["z"]
     ]
     heatmap["hovertemplate"] = heatmap["hovertemplate"].replace(

@@ -24,7 +24,7 @@ from ebm_engine.model import (
 )
 
 GAP = -1  # a blank line that sets the missing values apart
-_MOST_NUMBER_TICKS = 10
+_MOST_NUMBER_TICKS, _LONG_AXIS = 10, 32
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,9 @@ def sides_of(model: Model, term: Term, swap: bool = False) -> tuple[Side, Side]:
         is_ordered = feature.kind != "nominal"
         sides.append(Side(side, *titles, feature.has_levels, is_ordered, order, labels, ticks))
     # Level names read best on the left, and a long axis across.
-    first, second = ((not side.has_levels, len(side.order)) for side in sides)
+    # The features' own bins decide, so that a pair with merged cells faces the same way.
+    own = (model.features[position] for position in term.features)
+    first, second = ((not one.has_levels, min(one.n_bins, _LONG_AXIS)) for one in own)
     return (sides[0], sides[1]) if (first >= second) != swap else (sides[1], sides[0])
 
 

@@ -78,7 +78,7 @@ def unguarded_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _flat(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return pa.concat_arrays(pa.chunked_array(column.cast(pa.large_string())).chunks)
+    return pa.chunked_array(column.cast(pa.large_string()), pa.large_string()).combine_chunks()
 
 
 def _joined(*pieces: pa.Array | str, separator: str = "") -> pa.Array:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ebm_engine.evaluation.drift.sentences import main_points
+from ebm_engine.evaluation.drift.sentences import check_sentences
 
 Line = Sequence[Any]
 _TEXT, _COUNT, _NUMBER = "str", "int64", "float64"
@@ -82,7 +82,7 @@ class DataCheck:
         list of str
             The main points, worst first. Rows like the training rows give none.
         """
-        return main_points(self)
+        return check_sentences(self)
 
     def as_dict(self) -> dict[str, Any]:
         """Turn the check into plain values, for JSON.

@@ -16,7 +16,7 @@ Point = tuple[float, str, str]  # the rows that it touches, the feature, and the
 _MOST_LEVELS_NAMED = _MOST_TERMS_NAMED = 3
 
 
-def main_points(check: "DataCheck") -> list[str]:
+def check_sentences(check: "DataCheck") -> list[str]:
     """List the absent columns, then the features' faults by the rows they touch, then the shift."""
     words = Captions(check.captions)
     faults = [

@@ -9,8 +9,8 @@ from ebm_engine.data import Rows
 from ebm_engine.evaluation.findings.association import ranks_of
 from ebm_engine.evaluation.findings.columns import ROWS_FOR_COLUMN_CHECKS
 from ebm_engine.evaluation.findings.places import coordinates
-from ebm_engine.evaluation.findings.words import all_of
 from ebm_engine.model import CANCELLING, Finding, Model
+from ebm_engine.text import all_of
 
 _MOST_ROWS, _MOST_CELLS, _MOST_TOGETHER = 5000, 1_000_000, 4
 # Sizes are standard deviations, as shares of that of the whole score.

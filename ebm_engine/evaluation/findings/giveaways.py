@@ -11,8 +11,9 @@ import numpy as np
 from ebm_engine.arrays import Floats
 from ebm_engine.data import Rows
 from ebm_engine.evaluation.findings.association import strengths
-from ebm_engine.evaluation.findings.words import all_of, what_is_explained
+from ebm_engine.evaluation.findings.words import what_is_explained
 from ebm_engine.model import TOO_GOOD, Bins, Finding, Model
+from ebm_engine.text import all_of
 
 _LEAST_ROWS, _MOST_SCORES = 200, 3000
 _CANDIDATES, _MOST_TOGETHER = 4, 3

@@ -7,7 +7,7 @@ import numpy as np
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.data import Rows
 from ebm_engine.model import NO_SIGNAL, OUTLIER, Finding, Model
-from ebm_engine.text import number_text
+from ebm_engine.text import all_of, number_text
 from ebm_engine.training import (
     LEAST_EVIDENCE,
     MOST_EXTREMES,
@@ -94,7 +94,7 @@ def _joined(texts: list[str]) -> str:
     if len(texts) > _MOST_NAMED:
         texts = [*texts[:_MOST_NAMED], f"{len(texts) - _MOST_NAMED} more"]
     between = "; " if any("," in text for text in texts) else ", "
-    return " and ".join(filter(None, [between.join(texts[:-1]), texts[-1]]))
+    return all_of(texts, between)
 
 
 def _conditions(name: str, own: Floats, rest: Floats) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ from ebm_engine.model import (
     TOO_GOOD,
     Finding,
     Model,
+    without_captions,
 )
 from ebm_engine.scoring import score_rows
 
@@ -31,6 +32,7 @@ def find_all(model: Model, rows: Rows, is_training: Flags | None = None) -> list
     Within a kind, the target comes first, and then the strongest features. Outliers are sought in
     all the rows, since they spoil test metrics too, and the rest in the training rows alone.
     """
+    model = without_captions(model)  # `finding_text` adds them, as they are when it is read
     training = rows if is_training is None else rows.take(is_training)
     target, found = rows.name or "y", list(value_findings(model, training))
     codes = [one.value for one in found if (one.feature, one.kind) == (target, SUSPICIOUS_VALUE)]

@@ -44,15 +44,15 @@ def _informative_missing(model: Model, term: Term, large: float) -> Iterator[Fin
         return
     means = (
         term.observed[MISSING, klass],
-        np.average(term.observed[1:, klass], weights=term.cell_weights[1:]),
+        np.average(term.observed[1:, klass], weights=term.cell_exposures[1:]),
     )
     name, outcome = model.features[term.features[0]].name, outcome_name(model, klass)
     if model.classes is None:
-        observed = (
-            f"Mean {outcome} is {number_text(means[0], 4)} there, and {number_text(means[1], 4)}"
-        )
+        per = " per unit of exposure" * (model.is_rate and term.exposures is not None)
+        there, elsewhere = (number_text(mean, 4) for mean in means)
+        observed = f"Mean {outcome}{per} is {there} there, and {elsewhere}"
     else:
-        observed = f"{means[0]:.1%} of them have {outcome}, and {means[1]:.1%}"
+        observed = f"Of those rows, {means[0]:.1%} have {outcome}, and {means[1]:.1%}"
     said = (
         f"{name} is missing in {rows_and_share(absent, total)}, and that alone "
         f"{effect_text(model, gaps[klass], klass)}. {observed} elsewhere. The model relies on "

@@ -26,10 +26,5 @@ def effect_text(model: Model, effect: float, klass: int) -> str:
     return f"{way} {subject} by a factor of {number_text(np.exp(abs(effect)), 2)}"
 
 
-def all_of(names: list[str]) -> str:
-    """Join two or more names as in "a, b and c"."""
-    return f"{', '.join(names[:-1])} and {names[-1]}"
-
-
 def what_is_explained(rows: Rows) -> str:
     return "variance" if rows.classes is None else "uncertainty"

@@ -14,9 +14,16 @@ from dashboard.ui.components.controls import field, menu, ticks
 from dashboard.ui.components.grid import GRID_OPTIONS, PLAIN_CELLS, mark_chosen
 from dashboard.ui.components.keeping import kept
 from dashboard.ui.pages.data.changing import read_again, while_reading
-from dashboard.wording import percent
 from ebm_engine.data import EVERY_COLUMN, levels_in_order
-from ebm_engine.model import COLUMN_TYPES, DATE_PARTS, ColumnRule, ReadOptions, Style, part_name
+from ebm_engine.model import (
+    COLUMN_TYPES,
+    DATE_PARTS,
+    ColumnRule,
+    ReadOptions,
+    Style,
+    part_name,
+    percent,
+)
 from ebm_engine.text import CLOCK_KINDS, natural_order
 
 _AUTO, _EVERYWHERE = "auto", "everywhere"

@@ -17,9 +17,9 @@ from dashboard.ui.components.messages import go, notice
 from dashboard.ui.components.metrics import interval_cards
 from dashboard.ui.components.table import small_table, with_interval
 from dashboard.ui.components.typed import typed_number
-from dashboard.wording import percent, shortened
+from dashboard.wording import shortened
 from ebm_engine import EBMError, ParameterError
-from ebm_engine.model import class_names, class_titles, outcome_name
+from ebm_engine.model import class_names, class_titles, outcome_name, percent
 from ebm_engine.studies import TEST, TRAINING, with_cutoff
 from ebm_engine.text import number_text
 

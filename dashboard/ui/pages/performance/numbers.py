@@ -15,7 +15,7 @@ from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import go
 from dashboard.ui.components.metrics import interval_cards
-from dashboard.wording import percent
+from ebm_engine.model import percent
 from ebm_engine.studies import TEST
 
 _PREDICTION = -1

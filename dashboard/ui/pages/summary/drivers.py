@@ -8,6 +8,7 @@ from dashboard.charts.importance import TOP, drawn_scale, importance_figure
 from dashboard.services.place import Place, url
 from dashboard.services.shown import shown_model
 from dashboard.storage import Workspace
+from dashboard.ui.components import reasons
 from dashboard.ui.components.chart import chart, chart_outputs, drawn
 from dashboard.ui.components.controls import (
     chosen_class,
@@ -26,7 +27,6 @@ from ebm_engine.model import (
     BY_TERM,
     OUTCOME,
     SCORE,
-    outcome_unit,
     with_suggested_groups,
 )
 
@@ -37,7 +37,7 @@ _ABOUT_TERMS = "A term is one of the model's tables: a feature alone, or a pair.
 def card(workspace: Workspace, place: Place) -> html.Section:
     assert place.model
     model = workspace.models.model(place.model.id)
-    scales = {OUTCOME: outcome_unit(model).capitalize() or "The outcome's units", SCORE: "Score"}
+    scales = reasons.scales(model) | {SCORE: "Score"}
     options = toolbar(
         field("Find", search_box("summary-search", "Part of a name")),
         field("Show", switch("summary-count", {"top": f"Top {TOP}", "all": "All"})),

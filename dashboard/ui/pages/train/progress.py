@@ -75,10 +75,10 @@ def pairs_sentence(model: Model) -> str | None:
     if not (tried := pairs_searched(model)):
         return None
     kept = sum(term.is_pair for term in model.terms)
-    said = f"Of {count(tried, 'pair')} of features tried, {kept or 'none'} "
+    said = f"Of {count(tried, 'possible pair')} of features, {kept or 'none'} "
     if not kept:
         return f"{said}was kept: no two features clearly act together."
-    return f"{said}{'was' if kept == 1 else 'were'} kept. A pair stays only if it clearly helps."
+    return f"{said}{'was' if kept == 1 else 'were'} kept."
 
 
 def _result(workspace: Workspace, place: Place, item: ModelRecord) -> list[Any]:

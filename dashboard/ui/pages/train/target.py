@@ -14,7 +14,6 @@ from dashboard.ui.components.controls import field, menu, switch, ticks
 from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.typed import typed_number
-from dashboard.wording import percent
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.data import infer_task, levels_in_order, make_target
 from ebm_engine.model import (
@@ -26,6 +25,7 @@ from ebm_engine.model import (
     Recipe,
     as_numbers,
     find_objective,
+    percent,
     temporal_kind,
 )
 from ebm_engine.text import CLOCK_KINDS, count, level_name, number_text

@@ -27,7 +27,7 @@ from ebm_engine.model import HoldoutMetrics
 _EXPORTS = {
     "html": (
         "Report",
-        "One interactive HTML page that works offline and prints. It holds no training rows.",
+        "One interactive HTML page that works offline and prints. It can reveal single rows.",
     ),
     "python": (
         "Python",
@@ -172,9 +172,10 @@ def register(app: Dash, workspace: Workspace) -> None:
             path = folder / "export"
             try:
                 if kind == "html":
-                    # Its readers are also told of the findings that were dismissed.
-                    shown = replace(shown_model(workspace, item.id), findings=model.findings)
-                    write_report(shown, path, item.name)
+                    shown = shown_model(workspace, item.id)
+                    kept = shown.findings or ()
+                    dismissed = [one for one in model.findings or () if one not in kept]
+                    write_report(shown, path, item.name, dismissed)
                 else:
                     export_model(model, kind, path, table=table, dialect=dialect)
             except EBMError as error:
