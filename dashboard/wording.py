@@ -2,7 +2,6 @@
 
 import logging
 import math
-import re
 import traceback
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -59,12 +58,8 @@ FINDING_NAMES = {
 }
 
 
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # which XML cannot hold
-
-
 def shortened(text: str, most: int) -> str:
     """Shorten users' text in the middle, since names tend to differ at their ends."""
-    text = _CONTROLS.sub(" ", text)
     return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
 
 

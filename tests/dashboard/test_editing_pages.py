@@ -148,7 +148,9 @@ def test_a_row_names_its_exposure_and_has_the_residual_of_performance(site):
     form = {"row-chosen": {"row": 0}, "row-class": 0, "row-style": "bars", "row-count": "top"}
     drawn = visitor.answer("contributions.figure", form | {"context": {"model": model}})
     sentence = drawn["response"]["row-reasons"]["children"]
-    assert sentence.startswith("Predicted claims is a rate times the exposure, years (0.25). The")
+    baseline = float(sentence.split("this row's baseline of ")[1].split(". ")[0])
+    assert baseline == pytest.approx(0.25 * 2.5, rel=0.1)
+    assert "years" in drawn["response"]["row-about"]["children"]
 
     scored = ScoredRows.of(workspace, model)
     grid = scored.frame()

@@ -60,10 +60,10 @@ def test_importance_says_what_it_leaves_out(ebm):
     assert len(found) == sum("wave" in name for name in ebm.term_names_)
 
 
-def test_the_roll_up_by_feature_keeps_the_total(ebm):
-    bars = traces(importance_figure(ebm._model, by_feature=True))
-    total = sum(bars["Alone"]["x"]) + sum(bars["Half of its pairs"]["x"])
-    assert total == pytest.approx(ebm.term_importances().sum())
+def test_a_features_bar_is_the_size_of_its_summed_contribution(ebm):
+    bars = traces(importance_figure(ebm._model, by="feature"))["Feature"]
+    sizes = ebm.contributions(X, "feature").drop(columns="baseline").abs().mean()
+    assert sorted(bars["x"]) == pytest.approx(sorted(sizes))
 
 
 def test_a_curve_gives_every_row_its_contribution_and_counts_every_row(ebm, X):

@@ -18,7 +18,7 @@ from dashboard.storage import Workspace
 from dashboard.storage.records import ModelRecord
 from dashboard.ui.pages.train.progress import pairs_sentence
 from ebm_engine.data import likely_exposure, likely_time, looks_like_counts
-from ebm_engine.model import SHIFT, Edit, Recipe
+from ebm_engine.model import SHIFT, Edit, Recipe, Span
 
 ROWS = 2000
 rng = np.random.default_rng(0)
@@ -166,14 +166,17 @@ def test_an_edited_pair_outlasts_training_again(tmp_path):
 
     recipe = Recipe("amount", "regression", tuple(X))
     first = finished(workspace.runs.add(data, reading, "amount", recipe, {}))
-    assert pairs_sentence(models.model(first)).startswith("Of 10 pairs of features tried, 1 was")
+    kept = sum(" & " in name for name in models.model(first).term_names)
+    assert pairs_sentence(models.model(first)).startswith(
+        f"Of 10 possible pairs of features, {kept} w"
+    )
     curve = models.history(first).curve
     starts = [
         next(p["sweep"] for p in curve if p["stage"] == s) for s in ("ranking pairs", "pairs")
     ]
     assert [line["x0"] for line in loss_figure(curve, "RMSE")["layout"]["shapes"]] == starts
 
-    StoredDraft(workspace, first).add(Edit(SHIFT, ("wave", "slope"), amount=0.5))
+    StoredDraft(workspace, first).add(Edit(SHIFT, ("wave", "slope"), (Span(), Span()), 0.5))
     edited = models.get(StoredDraft(workspace, first).save("As agreed", has_rows=True))
     assert "wave & slope" in models.model(finished(refit(workspace, edited))).term_names
     for item, is_kept in ((edited, True), (models.get(first), False)):

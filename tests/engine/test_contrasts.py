@@ -124,8 +124,10 @@ def test_a_rates_means_do_not_depend_on_the_weights_unit(unit):
     y, weights = rng.poisson(years * np.where(X["zone"] == "a", 1, 2)), rng.uniform(1, 2, 1000)
     ebm = Regressor(objective="poisson_deviance").fit(X, y, unit * weights, np.log(years))
     own, shapes = weights * (X["zone"] == "a"), ebm.explain_global()
-    assert shapes.to_frame("zone")["observed"][0] == pytest.approx(own @ y / own.sum())
-    rate = shapes.to_frame("zone", whole_model=True)["observed"][0]
+    assert shapes.to_frame("zone").set_index("value")["observed"]["a"] == pytest.approx(
+        own @ y / own.sum()
+    )
+    rate = shapes.to_frame("zone", whole_model=True).set_index("value")["observed"]["a"]
     assert rate == pytest.approx(own @ y / (own @ years))
 
 

@@ -104,7 +104,12 @@ def test_the_baseline_is_at_the_rows_own_exposure(claims):
 
 
 def test_observed_is_per_unit_of_exposure(claims):
-    observed = claims[0].explain_global().to_frame("brand").set_index("value")["observed"]
+    observed = (
+        claims[0]
+        .explain_global()
+        .to_frame("brand", whole_model=True)
+        .set_index("value")["observed"]
+    )
     np.testing.assert_allclose(observed[["A", "B"]], [0.5, 1], rtol=0.1)
 
 

@@ -89,6 +89,11 @@ def _fonts_for(gallery: Gallery) -> list[str]:
     )
 
 
+def _text(text: str, most: int = 90) -> str:
+    """XML cannot hold control characters, and no font draws them."""
+    return "".join(letter if letter.isprintable() else " " for letter in shortened(text, most))
+
+
 def _drawn(gallery: Gallery) -> Figure:
     columns = min(COLUMNS, len(gallery.panels))
     rows = math.ceil(len(gallery.panels) / columns)
@@ -99,7 +104,7 @@ def _drawn(gallery: Gallery) -> Figure:
         _draw_panel(axes, panel, gallery)
     for unused in grid[len(gallery.panels) :]:
         unused.remove()
-    figure.supylabel(textwrap.fill(shortened(gallery.axis_title, 90), 34 * rows), fontsize=8)
+    figure.supylabel(textwrap.fill(_text(gallery.axis_title), 34 * rows), fontsize=8)
     figure.supxlabel(textwrap.fill(ABOUT_GALLERY, 135), fontsize=6.5, x=0.01, ha="left")
     return figure
 
@@ -113,10 +118,10 @@ def _draw_panel(axes: Axes, panel: Panel, gallery: Gallery) -> None:
     axes.plot(dots.x, dots.effect, "o", color=LINE, markersize=3.5)
     under = axes.get_xaxis_transform()
     axes.plot(panel.deciles, [0.02] * len(panel.deciles), "|", color=QUIET, transform=under)
-    axes.set_title(f"{shortened(panel.title, 32)}\n{shortened(panel.note, 36)}", loc="left", size=8)
-    axes.set_xticks(panel.ticks.places, panel.ticks.labels)
+    axes.set_title(f"{_text(panel.title, 32)}\n{_text(panel.note, 36)}", loc="left", size=8)
+    axes.set_xticks(panel.ticks.places, list(map(_text, panel.ticks.labels)))
     for label in axes.get_xticklabels() if panel.is_crowded else []:
         label.set(rotation=35, ha="right", rotation_mode="anchor")
-    axes.set_yticks(gallery.ticks.places, gallery.ticks.labels)
+    axes.set_yticks(gallery.ticks.places, list(map(_text, gallery.ticks.labels)))
     axes.set(xlim=panel.ticks.ends, ylim=gallery.ticks.ends, axisbelow=True)
     axes.grid(axis="y", color=GRID)

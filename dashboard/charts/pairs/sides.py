@@ -87,9 +87,11 @@ def sides_of(model: Model, term: Term, swap: bool = False) -> tuple[Side, Side]:
         is_ordered = feature.kind != "nominal"
         sides.append(Side(side, *titles, feature.has_levels, is_ordered, order, labels, ticks))
     # Level names read best on the left, and a long axis across.
-    # The features' own bins decide, so that a pair with merged cells faces the same way.
-    own = (model.features[position] for position in term.features)
-    first, second = ((not one.has_levels, min(one.n_bins, _LONG_AXIS)) for one in own)
+    # A number's own bins decide, so that a pair with merged cells faces the same way.
+    first, second = (
+        (0, len(side.order)) if side.has_levels else (1, min(model.features[at].n_bins, _LONG_AXIS))
+        for side, at in zip(sides, term.features, strict=True)
+    )
     return (sides[0], sides[1]) if (first >= second) != swap else (sides[1], sides[0])
 
 

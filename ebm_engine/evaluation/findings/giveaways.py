@@ -33,6 +33,8 @@ def too_good_findings(model: Model, rows: Rows) -> Iterator[Finding]:
     if len(rows) < _LEAST_ROWS or len(model.used_features) < 2:
         return
     rows = rows.sample(max(_MOST_SCORES // len(model.intercept), 2 * _LEAST_ROWS))
+    if rows.classes is not None and len(np.unique(rows.codes)) < len(rows.classes):
+        return  # the sample lacks a rare class, so no constant fits it
     bins = model.bins(rows.features)
     needed = _NEARLY_ALL_OF_AMOUNTS if model.classes is None else _NEARLY_ALL_OF_CLASSES
     scores = model.sum_terms(bins, len(rows)) + (0 if rows.offset is None else rows.offset)
