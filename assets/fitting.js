@@ -35,7 +35,8 @@
     let end = 1;
     while (end < all.length - 1 && widthOf(all.slice(0, end + 1).join(""), bold) <= room) end++;
     const after = (mark) => all.findLastIndex((piece, at) => at < end && at >= end / 3 && mark.test(piece)) + 1;
-    const cut = after(/^ $/) || after(/^[_/…]$/) || pastNumber(all, end);
+    const afterHyphen = () => (/\d/.test(all[after(/^-$/)]) ? 0 : after(/^-$/));
+    const cut = after(/^ $/) || after(/^[_/…]$/) || afterHyphen() || pastNumber(all, end);
     if (!all.slice(cut).some((piece) => !isTag(piece))) return markup;
     return `${all.slice(0, cut).join("")}<br>${wrapped(all.slice(cut).join(""), bold, room)}`;
   }

@@ -61,10 +61,18 @@ def _listed(change: Change, steps: pd.Series) -> str:
 def _causes(change: Change) -> str:
     steps = _steps(change)
     large = steps[(steps.abs() >= steps.abs().max() / 10) & (steps != 0)]
+    is_carried = large.index.isin(change.carried_along())
+    carried, large = large[is_carried], large[~is_carried]
     ways = {"raised": large[large > 0], "lowered": large[large < 0]}
     order = sorted(ways, reverse=bool(steps.sum() >= 0))
     said = [f"{way} most by {_listed(change, ways[way])}" for way in order if len(ways[way])]
-    return f"It was {', and '.join(said)}." if said else ""
+    sentences = [f"It was {', and '.join(said)}."] * bool(said)
+    if len(carried):
+        sentences.append(
+            f"{_listed(change, carried)} hardly changed, but each effect grows and shrinks with "
+            "the others."
+        )
+    return " ".join(sentences)
 
 
 def _what_happened(change: Change) -> str:

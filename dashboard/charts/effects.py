@@ -22,6 +22,7 @@ from ebm_engine.explain import (
     why_no_interval,
 )
 from ebm_engine.model import (
+    THIN_ROWS,
     Feature,
     Model,
     Term,
@@ -127,6 +128,8 @@ class EffectScale:
     def solid(self) -> Flags:
         """Mark the bins that may set an axis."""
         is_solid = solid_bins(self.feature, self.term) | (not self.view.cut_tails)
+        if not self.feature.has_levels and self.model.schema.caption(self.feature.name).labels:
+            is_solid |= self.term.counts >= THIN_ROWS  # a labelled code is a level, and no tail
         if self.reference_bin is not None:
             is_solid[self.reference_bin] = True
         return is_solid

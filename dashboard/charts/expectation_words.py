@@ -152,7 +152,7 @@ def double_lift_sentence(model: Model, table: pd.DataFrame, rival: str) -> str:
         verdict = f"What happened is nearer to {'this model' if off[0] < off[1] else rival}"
     own, theirs = (size_text(model, miss, 2) for miss in misses)
     return (
-        f"{verdict}. This model misses the average band by {own}{per_exposure(model)}, and is off "
-        f"beyond chance in {off[0]} of {len(table)}. For {rival}, that is {theirs} and {off[1]} "
-        f"of {len(table)}."
+        f"{verdict}. On average this model misses by {own}{per_exposure(model)}, and {rival} by "
+        f"{theirs}. Of the {len(table)} bands, this model is off beyond chance in "
+        f"{off[0] or 'none'}, and the other in {off[1] or 'none'}."
     )

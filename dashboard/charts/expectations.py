@@ -19,6 +19,7 @@ from dashboard.charts.expectation_words import (
     miss_words,
 )
 from dashboard.charts.theme import (
+    INK,
     LINE,
     LOWERS,
     OBSERVED,
@@ -92,10 +93,11 @@ def _mean_traces(
 
 
 def _mean_axis(model: Model, klass: int, table: pd.DataFrame, **more: Any) -> dict[str, Any]:
-    """Make the axis of the means. Groups of a few rows do not set its range."""
+    """Make the axis of the means. Groups of a few rows set its range only if they look off."""
     solid = table[table["exposure"] >= _THIN_SHARE * table["exposure"].mean()]
     means = solid.filter(like="mean_").to_numpy().ravel()
     means = np.append(means, table["mean_expected"].quantile([0.1, 0.9]))
+    means = np.append(means, table.loc[is_off(table), ["mean_actual", "mean_expected"]])
     low, high = np.nanmin(means), np.nanmax(means)
     low = 0 if 0 <= low < high / 2 else low
     room = 0.06 * (high - low) or abs(high) / 10 or 1
@@ -217,14 +219,14 @@ def by_two_columns_figure(
         "z": colours.tolist(),
         "text": [[text or "" for text in line] for line in texts],
         "texttemplate": "%{text}",
-        "textfont": {"color": "#313846", "size": 11},
+        "textfont": {"color": INK, "size": 11},
         "customdata": opens.tolist(),
-        "colorscale": [
-            [0, "#6aa9e6"],
-            [0.499, "#d3e4f6"],
-            [0.5, "#f1f2f5"],
-            [0.501, "#fbe0cb"],
-            [1, "#f0914a"],
+        "colorscale": [  # see-through, so that the page's ink reads on them in light and dark
+            [0, "rgba(43, 127, 208, 0.65)"],
+            [0.499, "rgba(43, 127, 208, 0.25)"],
+            [0.5, "rgba(128, 134, 150, 0.12)"],
+            [0.501, "rgba(217, 95, 14, 0.25)"],
+            [1, "rgba(217, 95, 14, 0.65)"],
         ],
         "zmin": -reach,
         "zmax": reach,

@@ -78,12 +78,13 @@ def levels_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
         traces.append(_figures(shown, scale, ends))
     is_labelled = len(shown) <= _MOST_LABELS
     labels = [_label(found, value, scale) for found, value in shown["value"].items()]
+    most_rows = int(shown["rows"].max())  # whose figure needs room beside its bar
     layout = {
         "xaxis": effect_axis(scale, ends, domain=[0, 0.5 if view.whole_model else 0.8]),
         "xaxis2": axis(
             "Rows",
             domain=[0.87 if view.whole_model else 0.84, 1],
-            range=[0, 1.5 * int(shown["rows"].max())],
+            range=[0, (1.5 + 0.35 * len(f"{most_rows:,}")) * most_rows],
             showticklabels=False,
             showgrid=False,
             fixedrange=True,

@@ -6,7 +6,7 @@ import numpy as np
 
 from dashboard.charts.importance import drawn_scale
 from dashboard.wording import per_exposure
-from ebm_engine.explain import influence_table
+from ebm_engine.explain import default_reference, find_departure, influence_table
 from ebm_engine.model import (
     BY_GROUP,
     OUTCOME,
@@ -23,7 +23,9 @@ from ebm_engine.model import (
 _POINTS = 3
 _LEAST_SHARE_OF_FIRST = 0.05
 _RANGES, _LEAST_SHARE_OF_ROWS = 10, 0.02
+_HEAP_SHARE = 0.05
 _STEADY = 0.9  # the rank correlation at which a shape simply rises or falls
+_UNLIKE_REAL_ROWS = " Real rows show another pattern, as they differ in other features too."
 
 
 class Point(NamedTuple):
@@ -64,7 +66,9 @@ def _ranges(feature: Feature, term: Term) -> np.ndarray:
         return term.axes[0]
     before = term.counts[1:].cumsum() - term.counts[1:]
     tenths = _RANGES * before // max(term.counts[1:].sum(), 1)
-    return np.append(0, 1 + np.unique(tenths, return_inverse=True)[1])
+    is_heap = term.counts[1:] >= _HEAP_SHARE * term.counts.sum()  # whose effect can be its own
+    starts = (np.diff(tenths) > 0) | is_heap[1:] | is_heap[:-1]
+    return np.concatenate([[0, 1], 1 + starts.cumsum()])
 
 
 def _direction(model: Model, term: Term) -> str:
@@ -76,15 +80,17 @@ def _direction(model: Model, term: Term) -> str:
     effects = np.bincount(ranges, term.cell_weights * term.scores[:, klass])[solid] / weights[solid]
     if len(solid) < 2 or not np.ptp(effects):
         return ""
-    subject = "The prediction" if model.classes is None else "The chance"
+    subject = "the prediction" if model.classes is None else "the chance"
     subject += f" of {outcome_name(model, klass)}" * model.is_multiclass
+    departure = find_departure(model, term, klass, default_reference(model, term).bin)
+    caution = _UNLIKE_REAL_ROWS if departure and departure.is_contrary else ""
     valued = effects[solid > 0]
     is_plain = not (feature.has_levels or model.schema.caption(feature.name).labels)
     if is_plain and len(valued) > 2 and np.ptp(valued) > np.ptp(effects) / 2:
         trend = np.corrcoef(valued.argsort().argsort(), np.arange(len(valued)))[0, 1]
         if abs(trend) > _STEADY:
             way = "rises" if trend > 0 else "falls"
-            return f" {subject} {way} as it goes up."
+            return f" Other things equal, {subject} {way} as it goes up.{caution}"
     labels = shown_labels(model, feature, ranges)
     high, low = (labels[solid[at]] for at in (effects.argmax(), effects.argmin()))
-    return f" {subject} is highest at “{high}” and lowest at “{low}”."
+    return f" Other things equal, {subject} is highest at “{high}” and lowest at “{low}”.{caution}"

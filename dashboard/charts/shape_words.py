@@ -37,9 +37,13 @@ _LEAST_SHARE_OF_LARGEST = 0.1
 _SAID_AS_TIMES = 1.25
 # The opening sentence, and the verb for what the other features do.
 _DEPARTURES = {
-    REVERSED: ("Real rows go the other way.", "outweigh", "its own effect"),
-    OFFSET: ("Real rows hardly show this.", "offset", "its own effect"),
-    ENLARGED: ("Real rows differ by more than this.", "add", "to its own effect"),
+    REVERSED: ("Some real rows go the other way.", "outweigh", "its own effect"),
+    OFFSET: ("Some real rows do not show this feature's effect.", "offset", "its own effect"),
+    ENLARGED: (
+        "Some real rows differ by more than this feature explains.",
+        "add",
+        "to its own effect",
+    ),
     CARRIED: ("Real rows differ for other reasons.", "account", "for the gap"),
 }
 
@@ -68,7 +72,7 @@ def shape_sentence(model: Model, term: Term, klass: int, reference: Reference) -
     if len(doubtful) == len(ends):
         return f"{said} That could be chance."
     which = "first" if doubtful == ends[:1] else "second"
-    return said + f" The {which} could be chance." * bool(doubtful)
+    return said + f" The {which} of these differences could be chance." * bool(doubtful)
 
 
 def _worth_naming(feature: Feature, term: Term) -> Flags:

@@ -8,8 +8,9 @@ import pandas as pd
 
 from dashboard.services.scored_rows import SETS, ScoredRows
 from dashboard.storage import Workspace, WorkspaceError
-from dashboard.wording import shortened
+from dashboard.wording import shortened, time_column
 from ebm_engine.arrays import Flags
+from ebm_engine.data import likely_time
 from ebm_engine.evaluation import (
     Change,
     Ledger,
@@ -27,6 +28,7 @@ from ebm_engine.scoring import score
 from ebm_engine.text import MISSING_LABEL
 
 OTHERS, EARLIER = -1, -2
+LATEST = "latest"
 _RANGES, _MOST_LEVELS = 10, 200
 
 
@@ -66,15 +68,26 @@ def has_weights(workspace: Workspace, model_id: str, source: str) -> bool:
 def side_of(
     question: Question, workspace: Workspace, model_id: str, source: str, is_weighted: bool
 ) -> Side:
-    """Sum up the training rows, the test rows, or those of the scoring run with this id."""
+    """Sum up the training rows, the test rows, the LATEST, or those of the run with this id."""
     scored = _rows(workspace, model_id, source)
-    return _ledger(question, scored, is_weighted).side(
-        scored.having(source) if source in SETS else None
-    )
+    chosen = scored.having(source) if source in SETS else None
+    if source == LATEST and (month := last_month(scored)):
+        chosen = month[1]
+    return _ledger(question, scored, is_weighted).side(chosen)
+
+
+def last_month(scored: ScoredRows) -> tuple[str, Flags] | None:
+    """Name the last month of a dated data set that has several, and mark its rows."""
+    name = time_column(scored.model) or likely_time(scored.data, scored.data.columns)
+    if name is None or not is_date(scored.data[name]):
+        return None
+    months = periods(scored.data[name], "month")
+    last = len(months.labels) - 1 - (months.labels[-1] == MISSING_LABEL)
+    return (months.labels[last], months.codes == last) if last > 0 else None
 
 
 def _rows(workspace: Workspace, model_id: str, source: str) -> ScoredRows:
-    ids = {"model": model_id} | ({} if source in SETS else {"scored": source})
+    ids = {"model": model_id} | ({} if source in (*SETS, LATEST) else {"scored": source})
     return ScoredRows.at(workspace, ids)
 
 

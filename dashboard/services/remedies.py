@@ -37,7 +37,7 @@ _DROPPING = {
     IDENTIFIER: "Drop it",
     TOO_GOOD: "Drop them",
     REDUNDANT: "Keep only the first",
-    CANCELLING: "Keep one",
+    CANCELLING: "Keep only the first",
 }
 
 

@@ -28,7 +28,7 @@ def save_captions(workspace: Workspace, model_id: str, **changes: Any) -> None:
 
 
 def suggested_groups(workspace: Workspace, model_id: str) -> dict[str, list[str]]:
-    """Suggest groups from the training rows, among the features that are in none yet."""
+    """Suggest groups from the training rows, among the features that no group or finding has."""
     if not has_rows(workspace, model_id):
         return {}
     scored = ScoredRows.of(workspace, model_id)

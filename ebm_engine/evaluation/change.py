@@ -8,7 +8,16 @@ import pandas as pd
 from ebm_engine.arrays import Flags, Floats, Label
 from ebm_engine.errors import DataError, ParameterError
 from ebm_engine.evaluation.performance.experience import is_exposure
-from ebm_engine.model import BAND_WIDTH, OUTCOME, Model, Part, as_numbers, label_position, parts_of
+from ebm_engine.model import (
+    BAND_WIDTH,
+    OUTCOME,
+    SCORE,
+    Model,
+    Part,
+    as_numbers,
+    label_position,
+    parts_of,
+)
 from ebm_engine.scoring import Outputs
 
 UNEXPLAINED, INIT_SCORE = "unexplained", "init_score"
@@ -16,7 +25,8 @@ UNEXPLAINED, INIT_SCORE = "unexplained", "init_score"
 _ROWS, _KNOWN_ROWS, _WEIGHT, _EXPOSURE, _BASELINE = range(5)
 # These cover the rows with a known outcome. The last three are weighted twice, for a variance.
 _KNOWN_WEIGHT, _ACTUAL, _MISS, _WEIGHT_TWICE, _MISS_TWICE, _SQUARED_MISS_TWICE = range(5, 11)
-_EFFECTS = 11
+_EFFECTS = 11  # each part's in the outcome's units, and then each one's on the score
+_OWN_SHARE = 0.2  # of a step, below which a part's own change is not its cause
 
 
 @dataclass(frozen=True)
@@ -65,7 +75,11 @@ class Side:
 
     @property
     def effects(self) -> Floats:
-        return np.asarray(self.sums[_EFFECTS:] / self.sums[_WEIGHT])
+        return np.asarray(np.split(self.sums[_EFFECTS:], 2)[0] / self.sums[_WEIGHT])
+
+    @property
+    def scores(self) -> Floats:
+        return np.asarray(np.split(self.sums[_EFFECTS:], 2)[1] / self.sums[_WEIGHT])
 
     @property
     def predicted(self) -> float:
@@ -115,14 +129,17 @@ def ledger_of(
     A row without a prediction or a weight above zero is not used.
     """
     model, size = question.model, len(outputs)
-    found = outputs.break_down(question.by, OUTCOME, question.klass * model.is_multiclass)
+    found, on_score = (
+        outputs.break_down(question.by, scale, question.klass * model.is_multiclass)
+        for scale in (OUTCOME, SCORE)
+    )
     if model.is_binary and question.klass == 0:
-        found = found.of_first_class()
+        found, on_score = found.of_first_class(), on_score.of_first_class()
     weights = np.ones(size) if weights is None else weights
     values = np.full(size, np.nan) if values is None else values
     known = np.isfinite(values)
     actual = np.where(known, values if model.classes is None else values == question.klass, 0)
-    lines = np.ones((size, _EFFECTS + len(found.parts)), order="F")
+    lines = np.ones((size, _EFFECTS + 2 * len(found.parts)), order="F")
     with np.errstate(all="ignore"):
         if outputs.offset is not None and is_exposure(model, outputs.offset):
             lines[:, _EXPOSURE] = np.exp(outputs.offset[:, 0])
@@ -130,7 +147,8 @@ def ledger_of(
         lines[:, _KNOWN_ROWS], lines[:, _BASELINE] = known, found.baseline
         lines[:, _KNOWN_WEIGHT:_WEIGHT_TWICE] = np.column_stack([known, actual, misses])
         twice = np.column_stack([known, misses, misses**2]) * weights[:, None]
-        lines[:, _WEIGHT_TWICE:_EFFECTS], lines[:, _EFFECTS:] = twice, found.effects
+        lines[:, _WEIGHT_TWICE:_EFFECTS] = twice
+        lines[:, _EFFECTS:] = np.hstack([found.effects, on_score.effects])
         lines[:, _WEIGHT:] *= weights[:, None]
     lines[np.isnan(found.baseline) | ~(np.isfinite(weights) & (weights > 0))] = 0
     return Ledger(lines, outputs.offset is not None)
@@ -154,7 +172,7 @@ def training_side(question: Question) -> Side | None:
         sum(share * model.terms[at].mean[0] for at, share in part.shares.items())
         for part in parts_of(model, question.by)
     ]
-    return Side(np.append(sums, effects))
+    return Side(np.append(sums, effects * 2))
 
 
 @dataclass(frozen=True)
@@ -209,6 +227,18 @@ class Change:
         own = (self.after.exposure - self.before.exposure) * rate
         own += (baselines[1] - baselines[0]) * (self.before.exposure + self.after.exposure) / 2
         return pd.Series([*steps, own], [*names, self.offset_name], dtype=float)
+
+    def carried_along(self) -> set[str]:
+        """Name the parts that hardly changed themselves, and whose step comes from the others'."""
+        model, sides = self.question.model, (self.before, self.after)
+        if model.loss.link.is_additive or model.is_multiclass:
+            return set()
+        middle, link = np.array(sum(one.predicted for one in sides) / 2), model.loss.link
+        with np.errstate(all="ignore"):
+            own = link.inverse(link.apply(middle) + self.after.scores - self.before.scores) - middle
+        steps = self.steps().to_numpy()[: len(own)]
+        is_carried = own * np.sign(steps) < _OWN_SHARE * np.abs(steps)
+        return {part.title for part, is_so in zip(self.parts, is_carried, strict=True) if is_so}
 
     def titled_steps(self) -> pd.Series:
         """Give the steps under their display names, the largest first."""

@@ -8,7 +8,15 @@ import pandas as pd
 from ebm_engine.arrays import Floats
 from ebm_engine.explain.lines import contribution_lines
 from ebm_engine.model import BY_TERM, OUTCOME, Model, Part, class_outcome, outcome_name, shown_value
-from ebm_engine.scoring import Outputs, ReasonStyle, feature_text, is_group, weighed
+from ebm_engine.scoring import (
+    NO_REASON,
+    Outputs,
+    ReasonStyle,
+    feature_text,
+    is_group,
+    partners,
+    weighed,
+)
 
 
 @dataclass(frozen=True)
@@ -147,9 +155,15 @@ def _values_in(outputs: Outputs, part: Part) -> dict[str, str]:
     }
 
 
-def _value_text(outputs: Outputs, part: Part) -> str:
+def _value_text(outputs: Outputs, part: Part, style: ReasonStyle | None) -> str:
     """Leave out a group's values, which are too many for a label."""
-    return "" if is_group(outputs.model, part) else ", ".join(_values_in(outputs, part).values())
+    if is_group(outputs.model, part):
+        return ""
+    said = ", ".join(_values_in(outputs, part).values())
+    if (other := int(partners(outputs, part, np.array([0]), style)[0])) != NO_REASON:
+        [(title, value)] = _values_in(outputs, replace(part, features=(other,))).items()
+        said += f" with {title} = {value}"
+    return said
 
 
 def _rows_alike(outputs: Outputs, part: Part) -> int | None:
@@ -177,7 +191,7 @@ def account_for_row(
     parts = [found.parts[at] for at in lines.index]
     lines = lines.rename(columns={asked.by: "name"}).assign(
         title=[part.title for part in parts],
-        value=[_value_text(outputs, part) for part in parts],
+        value=[_value_text(outputs, part, style) for part in parts],
         rows=pd.array([_rows_alike(outputs, part) for part in parts], "Int64"),
     )
     return RowAccount(outputs, klass, style, found.parts, float(found.baseline[0]), lines)

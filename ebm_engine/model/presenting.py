@@ -29,7 +29,7 @@ def with_unit(number: str, unit: str) -> str:
         return number
     if unicodedata.category(unit[-1]) == "Sc" and len(unit) <= 3:
         digits = number.lstrip(f"+-{_MINUS}")
-        return f"{number.removesuffix(digits)}{unit}{digits}"
+        return f"{number.removesuffix(digits)}{unit}{_separated(digits)}"
     return f"{number}{'' if unit[0] in '%‰°' else ' '}{unit}"
 
 
@@ -76,9 +76,13 @@ def percent(share: float) -> str:
     return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
-def _amount(value: float, digits: int) -> str:
+def _separated(number: str) -> str:
     """An amount is never a year, so four digits get their separator too."""
-    return re.sub(r"^(-?\d)(\d{3})\b", r"\1,\2", number_text(value, digits))
+    return re.sub(r"^(-?\d)(\d{3})\b", r"\1,\2", number)
+
+
+def _amount(value: float, digits: int) -> str:
+    return _separated(number_text(value, digits))
 
 
 def amount_text(model: Model, expected: float, digits: int = 4) -> str:

@@ -6,9 +6,9 @@ from ebm_engine.scoring.fields import describe_fields, example_row
 from ebm_engine.scoring.new_files import read_for_scoring
 from ebm_engine.scoring.novelty import Novelty, warn_of_novelty
 from ebm_engine.scoring.outputs import Outputs, Predictions, score, score_rows
-from ebm_engine.scoring.reasons import checked_reasons, weighed
+from ebm_engine.scoring.reasons import NO_REASON, checked_reasons, weighed
 from ebm_engine.scoring.records import score_records
-from ebm_engine.scoring.statements import feature_text, is_group
+from ebm_engine.scoring.statements import feature_text, is_group, partners
 from ebm_engine.scoring.styles import (
     DIRECTIONS,
     DOWN,
@@ -22,6 +22,7 @@ from ebm_engine.scoring.values import RecordError, frame_of_records
 __all__ = [
     "DIRECTIONS",
     "DOWN",
+    "NO_REASON",
     "REASON_OPTIONS",
     "UP",
     "Chunk",
@@ -40,6 +41,7 @@ __all__ = [
     "frame_of_records",
     "input_names",
     "is_group",
+    "partners",
     "read_for_scoring",
     "reason_style",
     "score",

@@ -38,7 +38,7 @@ def statements(outputs: Outputs, reasons: Reasons, style: ReasonStyle | None) ->
     order = np.argsort(flat.astype(np.min_scalar_type(len(reasons.parts))), kind="stable")
     blank, *by_part = np.split(order % rows, np.bincount(flat).cumsum()[:-1])
     pieces = [pa.nulls(len(blank), pa.string())] + [
-        _statement(outputs, part, chosen, style is not None)
+        _statement(outputs, part, chosen, style)
         for part, chosen in zip(reasons.parts, by_part, strict=False)
         if len(chosen)
     ]
@@ -48,18 +48,50 @@ def statements(outputs: Outputs, reasons: Reasons, style: ReasonStyle | None) ->
     ]
 
 
-def _statement(outputs: Outputs, part: Part, rows: Ints, for_readers: bool) -> pa.Array:
-    model, sides = outputs.model, []
-    for at in (at for at in part.features if at in outputs.bins):
-        feature, (codes, values) = model.features[at], pd.factorize(outputs.column(at).iloc[rows])
-        name = model.title(feature.name) if for_readers else feature.name
-        texts = _for_readers(model, feature, values) if for_readers else _as_they_are(values)
-        said = compute.binary_join_element_wise(name, pa.array([MISSING_LABEL, *texts]), " = ")
-        sides.append(said.take(codes + 1))
-    joined = compute.binary_join_element_wise(*sides, " & ")
+def partners(outputs: Outputs, part: Part, rows: Ints, style: ReasonStyle | None) -> Ints:
+    """Give the other feature of the pair that a one-sided reason mostly comes from, or NO_REASON.
+
+    Without it, a harmless value such as "not late" would stand alone as a reason for a refusal.
+    """
+    model, none = outputs.model, np.full(len(rows), NO_REASON)
+    pairs = [at for at in part.shares if model.terms[at].is_pair]
+    if style is None or style.toward is None or len(part.features) > 1 or not pairs:
+        return none
+    klass = style.class_on_axis(model) or 0
+    bins = {at: outputs.bins[at][rows] for own in part.shares for at in model.terms[own].features}
+    effects = {
+        at: share * model.terms[at].contributions(bins)[:, klass]
+        for at, share in part.shares.items()
+    }
+    total = np.sum(list(effects.values()), axis=0)
+    pushes = np.array([effects[at] for at in pairs]) * np.sign(total)
+    others = np.array([sum(model.terms[at].features) - part.features[0] for at in pairs])
+    return np.where(pushes.sum(axis=0) > np.abs(total) / 2, others[pushes.argmax(axis=0)], none)
+
+
+def _statement(outputs: Outputs, part: Part, rows: Ints, style: ReasonStyle | None) -> pa.Array:
+    model, used = outputs.model, [at for at in part.features if at in outputs.bins]
+    sides = (_values_said(outputs, at, rows, style is not None) for at in used)
+    said = compute.binary_join_element_wise(*sides, " & ")
     if is_group(model, part):
-        return compute.binary_join_element_wise(part.title, joined, ": ")
-    return joined
+        names = [model.title(model.features[at].name) for at in used]
+        if sorted(part.title.split(" + ")) != sorted(names):  # or it would say them twice
+            said = compute.binary_join_element_wise(part.title, said, ": ")
+    found = partners(outputs, part, rows, style)
+    for other in np.unique(found[found != NO_REASON]).tolist():
+        partner = _values_said(outputs, other, rows, for_readers=True)
+        both = compute.binary_join_element_wise(said, partner, " with ")
+        said = compute.if_else(found == other, both, said)
+    return said
+
+
+def _values_said(outputs: Outputs, position: int, rows: Ints, for_readers: bool) -> pa.Array:
+    model, feature = outputs.model, outputs.model.features[position]
+    codes, values = pd.factorize(outputs.column(position).iloc[rows])
+    name = model.title(feature.name) if for_readers else feature.name
+    texts = _for_readers(model, feature, values) if for_readers else _as_they_are(values)
+    said = compute.binary_join_element_wise(name, pa.array([MISSING_LABEL, *texts]), " = ")
+    return said.take(codes + 1)
 
 
 def _as_they_are(values: pd.Index) -> list[str]:

@@ -52,7 +52,7 @@ def test_all_six_pages(analyst, churn, workspace):
 
     analyst.go_to("features")
     analyst.choose("feature", "slope")
-    analyst.type("#feature-reference-value", "1")
+    analyst.type("#feature-reference-typed", "1")
     analyst.sees("Compared with 1.", "#shape")
     assert "reference=1" in analyst.driver.current_url
     ratios = analyst.plot("shape", "slope")[0]["Missing"]["y"]

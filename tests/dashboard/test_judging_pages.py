@@ -196,6 +196,18 @@ def test_a_scored_file_says_that_the_mean_fell_though_the_score_rose(site, bikes
     assert "'Warmth' has a large drift" in page and "mean score" not in page
 
 
+def test_a_scored_file_is_set_against_the_last_month(site, bikes):
+    model, ebm = bikes
+    address = f"use?run={site.score(model, NOVEMBER)}&before=latest"
+    words, found = site.answer(address, model, "shift-answer")
+    moved = hires(ebm, NOVEMBER) - hires(ebm, TO_OCTOBER[800:])
+    assert "(2012-10) to" in words
+    assert bars(found, "shift")["Predicted change"] == pytest.approx(moved)
+    causes, rest = words.split("It was ")[1].split("). ", 1)
+    assert "Warmth" in causes and "Rush hour" not in causes
+    assert rest.startswith("Rush hour") and "hardly changed" in rest
+
+
 def test_two_files_are_compared_even_without_the_training_rows(site, bikes):
     ebm = bikes[1]
     model = site.stored.models.add_file("bikes.json", site.stored.models.file(bikes[0]))

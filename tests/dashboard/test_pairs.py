@@ -173,7 +173,7 @@ def test_features_that_cancel_can_be_grouped_or_cut_to_one(site, houses):
     def summary():
         return list(strings(visitor.page(f"summary?model={record.id}")))
 
-    assert {"Findings (1)", "Group them", "Keep one"} <= set(summary())
+    assert {"Findings (1)", "Group them", "Keep only the first"} <= set(summary())
     save_groups(workspace, record.id, {"Area": ["income", "latitude"]})
     group_them(workspace, record.id, finding)
     groups = workspace.models.model(record.id).schema.groups

@@ -162,7 +162,7 @@ def test_the_page_names_the_feature_that_offsets_a_shape(houses):
     truth = [1e5, 0.95e5 * (0.93 * 1.2 + 0.07)]
     for name in ("The whole model predicts", "Observed"):
         assert traces(figure)[name]["y"] == pytest.approx(truth, rel=0.01)
-    assert "% lower at 1" in words and "Real rows go the other way" in words
+    assert "% lower at 1" in words and "Some real rows go the other way" in words
     assert "rating changes together with fires and offsets it" in words
 
 

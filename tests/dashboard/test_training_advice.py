@@ -176,8 +176,8 @@ def test_an_edited_pair_outlasts_training_again(tmp_path):
     ]
     assert [line["x0"] for line in loss_figure(curve, "RMSE")["layout"]["shapes"]] == starts
 
-    StoredDraft(workspace, first).add(Edit(SHIFT, ("wave", "slope"), (Span(), Span()), 0.5))
-    edited = models.get(StoredDraft(workspace, first).save("As agreed", has_rows=True))
+    StoredDraft.of(workspace, first).add(Edit(SHIFT, ("wave", "slope"), (Span(), Span()), 0.5))
+    edited = models.get(StoredDraft.of(workspace, first).save("As agreed", has_rows=True))
     assert "wave & slope" in models.model(finished(refit(workspace, edited))).term_names
     for item, is_kept in ((edited, True), (models.get(first), False)):
         again = finished(retrain_with(workspace, item, "No pair can gain", {"max_rounds": 0}))

@@ -149,6 +149,29 @@ def test_values_that_never_occur_together_are_not_advised(credit):
     assert [one.changes for one in found] == [{"internet": "none", "backup": "no internet"}]
 
 
+def test_a_number_is_not_moved_away_from_one_that_it_goes_with():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"months": rng.uniform(1, 72, ROWS), "fee": rng.uniform(20, 100, ROWS)})
+    X["paid"] = X["months"] * rng.uniform(45, 55, ROWS)
+    ebm = Classifier().fit(X, rng.random(ROWS) < expit(1 - X["months"] / 12 + X["fee"] / 100))
+    row, asked = X[:1].assign(months=2.0, paid=100.0, fee=60.0), {"goal": 0.2, "locked": ["paid"]}
+    assert counterfactuals(ebm, row, **asked)[0].changes["months"] > 24
+    assert counterfactuals(ebm, row, **asked, data=X) == []
+
+
+def test_a_reason_that_comes_from_a_pair_names_the_other_feature():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"now": rng.choice([0, 2], ROWS), "before": rng.choice([0, 2], ROWS)})
+    score = 2 * X["now"] - 2 + np.where(X["now"] == X["before"], -1, 1)
+    ebm = Classifier(interactions=[(0, 1)]).fit(X, rng.random(ROWS) < expit(score))
+    row = X[:1].assign(now=2, before=0)
+    scored = score_table(ebm, row, 2, reasons_toward=True).iloc[0]
+    assert (scored["reason_1"], scored["reason_2"]) == ("now = 2", "before = 0 with now = 2")
+    assert "before = 0 with now = 2" in ebm.explain_local(row).describe(
+        scale="outcome", toward=True
+    )
+
+
 def test_a_goal_is_answered_for_its_own_class(credit):
     ebm, X = credit
     found = counterfactuals(ebm, row := declined(X), 0.3)

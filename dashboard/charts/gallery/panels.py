@@ -36,7 +36,8 @@ _ROOM_FOR_MISSING = 0.3  # of the values' width
 ABOUT_GALLERY = (
     "Each shape is one feature's own effect against the reference that it names, with the other "
     "features held fixed. Bands and bars are 95% intervals. Strokes mark the rows' deciles. Thin "
-    f"tails, and all but the {_MOST_LEVELS} largest levels, are left out."
+    f"tails, and all but the {_MOST_LEVELS} largest levels, are left out. A shape that is “partly "
+    "offset” has another feature that moves with it and works against it."
 )
 
 
@@ -201,6 +202,7 @@ def _numbers(scale: EffectScale) -> Panel:
 def _value_ticks(scale: EffectScale, along: ValueAxis) -> Ticks:
     """Take a few of the full chart's ticks, or round numbers where it leaves them to plotly."""
     (start, end), feature = along.window, scale.feature
+    codes = scale.model.schema.caption(feature.name).labels
     if feature.kind == "date" and along.kind == LINEAR:
         places = np.linspace(start, end, 7)[1::2].tolist()
         precision = len("2024-01-31" if end - start > 3 * 86_400_000 else "2024-01-31 12:00")
@@ -208,10 +210,9 @@ def _value_ticks(scale: EffectScale, along: ValueAxis) -> Ticks:
     elif "tickvals" in along.layout:
         given = zip(along.layout["tickvals"], along.layout["ticktext"], strict=True)
         within = [(place, html.unescape(text)) for place, text in given if start <= place <= end]
-        within = within[:: 1 + len(within) // (_MOST_TICKS + 2)]
+        within = within[:: 1 + len(within) // (_MOST_LEVELS + 2 if codes else _MOST_TICKS + 2)]
         places, labels = [place for place, _ in within], [text for _, text in within]
     else:
         places = round_numbers(start, end, _MOST_TICKS + 1)
         labels = [number_text(place) for place in places]
-    codes = scale.model.schema.caption(feature.name).labels
     return Ticks(along.window, places, [shortened(codes.get(t, t), 18) for t in labels])

@@ -64,10 +64,9 @@ def pair_sentence(model: Model, term: Term, klass: int) -> str:
     said = [f"Where {_where(model, term, across.side, most)}, {subject} runs from {low} to {high}."]
     gaps = np.where(solid[top] & solid[bottom], means[top] - means[bottom], np.inf)
     if gaps[least := int(gaps.argmin())] < gaps[most]:
-        said.append(
-            f"Where {_where(model, term, across.side, least)}, that gap is "
-            f"{size_text(model, gaps[least], 2)}{' the other way' * bool(gaps[least] < 0)}."
-        )
+        first, second = (amount_text(model, float(means[at, least]), 3) for at in (bottom, top))
+        where = _where(model, term, across.side, least)
+        said.append(f"Where {where}, the same step goes from {first} to {second}.")
     return " ".join([*said, own])
 
 
@@ -85,8 +84,8 @@ def departure_sentences(model: Model, term: Term, klass: int, found: PairDepartu
         "The pair's own table does not tell the whole story.",
         f"Where {_where(model, term, 1 - side, found.here[1 - side])}, the whole model predicts "
         f"{predicted[0]}{chance} if {here}, and {predicted[1]} if {there} (observed: {observed[0]} "
-        f"and {observed[1]}). This pair and its two features alone would make the first "
-        f"{amount_text(model, found.implied, 3)}.",
+        f"and {observed[1]}). This pair and its two features alone would give "
+        f"{amount_text(model, found.implied, 3)} in place of {predicted[0]}.",
     ]
     if found.alike:
         alike = (_where(model, term, side, position) for position in found.alike)

@@ -19,8 +19,8 @@ _ABOUT = (
     "difference between the rows, and not what caused it."
 )
 _NOT_ADDITIVE = (
-    " Each effect's size depends on the others, so a feature that stayed the same can have a small "
-    "bar too."
+    " Each effect's size depends on the others, so a feature that stayed the same can have a bar "
+    "too."
 )
 
 

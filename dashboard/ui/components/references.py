@@ -16,7 +16,7 @@ from ebm_engine.explain import Reference, bin_name, default_reference, known_bin
 from ebm_engine.model import MISSING, Model, Term
 from ebm_engine.text import natural_order
 
-_MENU, _BOX = "feature-reference", "feature-reference-value"
+_MENU, _BOX = "feature-reference", "feature-reference-typed"
 _MOST_LEVELS = 500
 _FORGET = "() => [null, '']"
 _REMEMBER = """(level, typed) => {
@@ -70,9 +70,13 @@ def chosen(model: Model, term: Term, wanted: list[str | None]) -> tuple[Referenc
     except EBMError:
         value = text  # it may be "missing", or a code's label
     try:
-        return reference_of(model, term, value), ""
+        found = reference_of(model, term, value)
     except EBMError as error:
         return default_reference(model, term), f"{error} The default is used instead."
+    is_number = feature.kind == "continuous" and isinstance(value, float | int)
+    if is_number and (value < feature.lowest[0] or value > feature.highest[-1]):
+        return found, f"No training row reaches {text}, so the nearest, {found.name}, is used."
+    return found, ""
 
 
 def outputs() -> list[Output]:

@@ -52,8 +52,8 @@ def too_good_findings(model: Model, rows: Rows) -> Iterator[Finding]:
         alone = [explained([one]) for one in columns]
         is_formula = model.classes is None and share >= max(_EXACT, max(alone) + _BEYOND_THE_BEST)
         if is_formula or share >= sum(alone) + _BEYOND_THEIR_SUM:
-            if (rest := explained(set(model.used_features) - set(columns))) < share:
-                yield _finding(model, rows, columns, (share, max(alone), rest))
+            if explained(set(model.used_features) - set(columns)) < share:
+                yield _finding(model, rows, columns, share)
             return
 
 
@@ -99,16 +99,12 @@ def _least_loss(model: Model, rows: Rows, design: Floats) -> float:
     return loss
 
 
-def _finding(
-    model: Model, rows: Rows, columns: tuple[int, ...], shares: tuple[float, float, float]
-) -> Finding:
+def _finding(model: Model, rows: Rows, columns: tuple[int, ...], share: float) -> Finding:
     first, *others = names = [model.features[position].name for position in columns]
-    together, alone, rest = ("over 99%" if one > 0.99 else f"{max(one, 0):.0%}" for one in shares)
-    has_rest = len(model.used_features) > len(columns)
     said = (
         f"{all_of(names)} may give {rows.name or 'the target'} away: together they explain "
-        f"{together} of the {what_is_explained(rows)}, against {alone} for the best of them alone"
-        + f" and about {rest} for all the other columns" * has_rest
-        + ". Check that each is known before the outcome is. If so, nothing is wrong."
+        f"{'over 99%' if share > 0.99 else f'{share:.0%}'} of the {what_is_explained(rows)}, which "
+        "none of them does alone. Check that each is known before the outcome is. If so, nothing "
+        "is wrong."
     )
     return Finding(TOO_GOOD, first, None, said, tuple(others))

@@ -116,7 +116,19 @@ def metrics_table(
         said.append(_OTHER_OBJECTIVE)
     is_by_time = any(map(time_column, models))
     advice = None if said else html.P(_ADVICE_BY_TIME if is_by_time else _ADVICE, className="muted")
-    return html.Div([table, *(notice(one, "doubt") for one in said), advice], className="stack")
+    answer = None if said or not gaps else _answer(gaps, models[1].loss.metric.key, names)
+    doubts = (notice(one, "doubt") for one in said)
+    return html.Div([answer, table, *doubts, advice], className="stack")
+
+
+def _answer(gaps: dict[str, float], loss: str, names: list[str]) -> html.P | None:
+    lower, upper = (gaps.get(f"{loss}_{end}", np.nan) for end in ("lower", "upper"))
+    if np.isnan(lower + upper):
+        return None
+    said = "On the test rows, neither model is measurably more accurate."
+    if upper < 0 or lower > 0:
+        said = f"On the test rows, “{names[int(upper < 0)]}” is measurably more accurate."
+    return html.P(said, className="answer")
 
 
 def _cautions(models: list[Model], names: list[str]) -> list[str]:

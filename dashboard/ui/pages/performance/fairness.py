@@ -22,7 +22,7 @@ from dashboard.ui.pages.performance.columns import column_choices
 from dashboard.wording import shortened, weights_remark
 from ebm_engine import Performance
 from ebm_engine.evaluation import group_title, segments
-from ebm_engine.model import BY_FEATURE, amount_text, class_names, outcome_name
+from ebm_engine.model import BY_GROUP, amount_text, class_names, outcome_name
 from ebm_engine.studies import TEST
 
 _RATES = {
@@ -156,12 +156,13 @@ def register(app: Dash, workspace: Workspace) -> None:
     def draw_gap(first: str, second: str, name: str, chosen: int, ids: dict[str, str]) -> Any:
         if first == second:
             return change.refused("A gap needs two different groups.")
-        scored, model = ScoredRows.of(workspace, ids["model"]), workspace.models.model(ids["model"])
+        scored = ScoredRows.of(workspace, ids["model"])
+        model = scored.model
         groups, sides = segments(_test_column(scored, name)), np.tile(scored.having(TEST), (2, 1))
         sides[sides] = np.append(groups.rows(second), groups.rows(first))
         column, question = (
             shortened(model.title(name), 40),
-            question_about(model, BY_FEATURE, chosen),
+            question_about(model, BY_GROUP, chosen),
         )
         return change.shown(
             lambda: change_among(workspace, ids["model"], question, *sides),

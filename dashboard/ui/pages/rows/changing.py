@@ -27,9 +27,9 @@ from ebm_engine.scoring import DOWN, UP, feature_text
 _MOST_ANSWERS = 5
 _LIMITS = ("goal-locked", "goal-up", "goal-down")
 _ABOUT = (
-    "New values are ones that many training rows have, in combinations that occur. A change is "
-    "small if few training rows lie between the old value and the new. This is what the model "
-    "would say, not what would happen."
+    "New values are ones that many training rows have, and that occur with each of this row's "
+    "other values. A change is small if few training rows lie between the old value and the new. "
+    "This is what the model would say, not what would happen."
 )
 
 

@@ -41,11 +41,18 @@ def card(workspace: Workspace, place: Place) -> html.Section:
     return html.Section(parts, className="card")
 
 
+def _from_findings(workspace: Workspace, model_id: str) -> dict[str, list[str]]:
+    own = workspace.models.model(model_id).schema.groups
+    shown = workspace.models.as_explained(model_id).schema.groups
+    return {name: list(members) for name, members in shown.items() if name not in own}
+
+
 def _listed(workspace: Workspace, model_id: str) -> Any:
     model, is_locked = workspace.models.model(model_id), bool(workspace.models.get(model_id).shared)
     sources: Any = (
         (model.schema.groups, "Yours", "Ungroup"),
-        (suggested_groups(workspace, model_id), "Suggested", "Group them"),
+        (_from_findings(workspace, model_id), "In use, from a finding", "Make it yours"),
+        (suggested_groups(workspace, model_id), "Suggested, not in use", "Group them"),
     )
     lines = [
         [
@@ -59,7 +66,7 @@ def _listed(workspace: Workspace, model_id: str) -> Any:
     ]
     if not lines:
         return html.P("There is no group yet, and none to suggest.", className="muted")
-    return small_table("groups", ["Group", "Features", "Whose", "Action"], lines)
+    return small_table("groups", ["Group", "Features", "State", "Action"], lines)
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -103,8 +110,10 @@ def register(app: Dash, workspace: Workspace) -> None:
                 name = names[listed.index(ctx.triggered_id)]
                 if ctx.triggered_id["group"] == "Yours":
                     groups.pop(name, None)
-                elif found := suggested_groups(workspace, ids["model"]).get(name):
-                    groups[name] = found
+                else:
+                    offered = suggested_groups(workspace, ids["model"])
+                    offered |= _from_findings(workspace, ids["model"])
+                    groups |= {name: offered[name]} if name in offered else {}
             save_groups(workspace, ids["model"], groups)
         except EBMError as error:
             return no_update, notice(str(error)), no_update, no_update

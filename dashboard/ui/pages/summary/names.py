@@ -21,7 +21,7 @@ from ebm_engine.text import level_name, natural_order
 
 _ABOUT = (
     "Every chart, sentence and report then uses them, and so do later models of this data set. "
-    "Files and exports keep the columns' own names and codes. Click a cell and type."
+    "Files and exports keep their own headings and codes. Click a cell and type."
 )
 _MOST_NUMBER_CODES = 50
 _EDITING = {"singleClickEdit": True, "stopEditingWhenCellsLoseFocus": True}

@@ -6,7 +6,7 @@ from dash import Dash, Input, State, html
 
 from dashboard.charts.change import totals_sentence
 from dashboard.charts.differences import gap_figure
-from dashboard.services.changes import has_weights, question_about, side_of
+from dashboard.services.changes import LATEST, has_weights, last_month, question_about, side_of
 from dashboard.services.place import Place
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.services.shown import has_rows
@@ -20,7 +20,6 @@ from dashboard.wording import time_text
 from ebm_engine.evaluation import Change, Question, training_side
 from ebm_engine.studies import TEST, TRAINING
 
-_OWN_ROWS = {TRAINING: "The training rows", TEST: "The test rows"}
 _MOST_FILES = 30
 _WITHOUT_ROWS = (
     "The training rows are not here, so the chart is on the scale of the model's scores, whose "
@@ -28,15 +27,23 @@ _WITHOUT_ROWS = (
 )
 
 
+def _own_rows(workspace: Workspace, model_id: str) -> dict[str, str]:
+    """Name the sets of the model's own rows."""
+    own = {TRAINING: "the training rows"}
+    if has_rows(workspace, model_id):
+        scored = ScoredRows.of(workspace, model_id)
+        own |= {TEST: "the test rows"} if scored.having(TEST).any() else {}
+        own |= {LATEST: month[0]} if (month := last_month(scored)) else {}
+    return own
+
+
 def _starts(workspace: Workspace, run: ScoreRun) -> dict[str, str]:
     """List what the file can be compared with."""
-    has_test = (
-        has_rows(workspace, run.model) and ScoredRows.of(workspace, run.model).having(TEST).any()
-    )
+    own = _own_rows(workspace, run.model)
     others = [
         one for one in workspace.runs.of_kind(ScoreRun) if one.model == run.model and one != run
     ]
-    return {role: name for role, name in _OWN_ROWS.items() if role == TRAINING or has_test} | {
+    return {role: name[0].upper() + name[1:] for role, name in own.items()} | {
         one.id: f"{one.file_name}, scored {time_text(one.created)}"
         for one in others[:_MOST_FILES]
         if isinstance(workspace.runs.status(one.id).result, ScoreResult)
@@ -86,13 +93,10 @@ def register(app: Dash, workspace: Workspace) -> None:
         State("context", "data"),
     )
     def draw(start: str, by: str, klass: int, run_id: str, ids: dict[str, str]) -> Any:
-        model_id, is_own = ids["model"], start in _OWN_ROWS
+        model_id, own = ids["model"], _own_rows(workspace, ids["model"])
         question = question_about(workspace.models.as_explained(model_id), by, klass)
-        name = (
-            _OWN_ROWS[start].lower() if is_own else workspace.runs.get_as(start, ScoreRun).file_name
-        )
-        names = name, "this file"
-        if is_own and not has_rows(workspace, model_id):
+        names = own.get(start) or workspace.runs.get_as(start, ScoreRun).file_name, "this file"
+        if start in own and not has_rows(workspace, model_id):
             if (before := training_side(question)) is None:
                 return _by_scores(workspace, run_id, model_id, question)
             after = side_of(question, workspace, model_id, run_id, True)
