@@ -44,14 +44,14 @@
   const lineCount = (markup) => markup.split("<br>").length;
 
   // Drop text from the middle of the longest name until all fits on so many lines. Numbers stay whole.
-  function shortened(markup, font, room, lines) {
+  function shortened(markup, font, room, lines, shortest = SHORTEST_NAME) {
     const parts = markup.split(/( &amp; | = | → |: |, (?=[-\d])|(?<=\d), |<[^>]*>)/).map(pieces);
     const names = parts.filter((part, at) => at % 2 === 0 && !NUMBERS.test(part.join("")));
     const most = Math.max(lines, lineCount(markup));
     for (;;) {
       const text = parts.flat().join("");
       const name = names.reduce((longest, part) => (part.length > longest.length ? part : longest), []);
-      if (name.length <= SHORTEST_NAME) return most > 1 ? wrapped(text, font, room) : text;
+      if (name.length <= shortest) return most > 1 ? wrapped(text, font, room) : text;
       if (lineCount(wrapped(text, font, room)) <= most) return wrapped(text, font, room);
       const [mark, middle] = [name.indexOf("…"), Math.floor(name.length * 0.6)];
       if (mark < 0) name[middle] = "…";
@@ -93,10 +93,10 @@
     return Object.fromEntries(changes);
   }
 
-  // On a narrow chart a finding keeps its sign, and leaves its name's room to the bars.
+  // On a narrow chart a finding keeps only its sign, and points are named by the axis alone.
   async function fitWarnings(plot, layout, whole) {
     for (const [at, texts] of whole.texts.entries()) {
-      const fitted = texts?.map((text) => (plot._fullLayout.width < NARROW ? text.replace(/⚠.+/, "⚠") : text));
+      const fitted = texts?.map((text) => (plot._fullLayout.width < NARROW ? text.replace(/⚠.+/, "⚠").replace(/(?<=\d) points/, "") : text));
       if (fitted && `${fitted}` !== `${plot.data[at].text}`) await update(plot, layout, { text: [fitted] }, {}, [at]);
     }
   }
@@ -112,6 +112,8 @@
         changes[`${name}.title.text`] = wrapped(whole[name].title.text, title.font, way === "x" && !full.xaxis2 ? centred : Math.max(length, 60));
       }
     }
+    const beside = whole.coloraxis?.colorbar?.title?.text;
+    if (beside && full.coloraxis) changes["coloraxis.colorbar.title.text"] = shortened(beside, full.coloraxis.colorbar.title.font, full._size.h, 1);
     return changes;
   }
 
@@ -120,7 +122,7 @@
     const full = plot._fullLayout;
     const named = (whole.annotations ?? []).flatMap(({ text, xref = "" }, at) => {
       const axis = xref.endsWith(" domain") && full[xref.replace(/^x(\d*) domain/, "xaxis$1")];
-      return axis ? [[`annotations[${at}].text`, shortened(text, full.annotations[at].font, axis._length, 1)]] : [];
+      return axis ? [[`annotations[${at}].text`, shortened(text, full.annotations[at].font, axis._length, 1, SHORTEST_NAME / 2)]] : [];
     });
     return Object.fromEntries(named);
   }
@@ -198,7 +200,7 @@
   }
 
   function asItCame({ layout, data }) {
-    const texts = data.map(({ mode, text }) => (mode === "text" && Array.isArray(text) ? text : null));
+    const texts = data.map(({ mode, type, text }) => ((mode === "text" || type === "bar") && Array.isArray(text) ? text : null));
     return structuredClone({ ...layout, meta: null, texts });
   }
 

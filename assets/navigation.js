@@ -22,6 +22,10 @@
 
   workbench.follow = (order) => (order ? workbench.navigate(order.url, order) : draw());
 
+  // A function for each parameter. Inline ones would each add a hash to a header that proxies limit.
+  const remembering = (asStep) => new Proxy({}, { get: (_, name) => (value) => void workbench.remember(name, value, asStep) });
+  Object.assign((window.dash_clientside ??= {}), { remember: remembering(false), rememberAsStep: remembering(true) });
+
   workbench.remember = (name, value, asStep) => {
     const url = new URL(location);
     if (value == null || url.searchParams.get(name) === String(value)) return;

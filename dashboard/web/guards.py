@@ -97,7 +97,7 @@ def _is_cross_site(host: str) -> bool:
 
 def guard_answers(server: Flask, script_hashes: Iterable[str]) -> None:
     headers = {
-        "Content-Security-Policy": _POLICY.format(hashes=" ".join(script_hashes)),
+        "Content-Security-Policy": _POLICY.format(hashes=" ".join(dict.fromkeys(script_hashes))),
         "X-Content-Type-Options": "nosniff",
         "Referrer-Policy": "same-origin",
     }

@@ -1,6 +1,7 @@
 """What `explain_global` returns."""
 
 import warnings
+from datetime import date, time, timedelta
 from typing import Any
 
 import pandas as pd
@@ -50,7 +51,7 @@ class GlobalExplanation:
         key: str | int | None = None,
         *,
         class_label: Label | None = None,
-        reference: Any = None,
+        reference: Label | date | time | timedelta | None = None,
         whole_model: bool = False,
         by: str = "term",
         scale: str = "score",
@@ -121,7 +122,7 @@ class GlobalExplanation:
         key: str | int | None = None,
         *,
         class_label: Label | None = None,
-        reference: Any = None,
+        reference: Label | date | time | timedelta | None = None,
         whole_model: bool = False,
         cut_tails: bool | None = None,
         by: str = "term",

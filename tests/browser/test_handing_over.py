@@ -110,7 +110,8 @@ def test_an_imported_model_is_explored_and_edited_from_two_tabs(analyst, saved, 
     analyst.drop(path)
     analyst.sees("has no test metrics")
     bars = analyst.plot("importance", "What drives amount")[0]
-    assert sorted(bars["Feature"]["x"] + bars["Pair"]["x"]) == sorted(model.term_importances())
+    sizes = model.contributions(X, "feature").drop(columns="baseline").abs().mean()
+    assert sorted(bars["Feature"]["x"]) == pytest.approx(sorted(sizes))
     for page, words in {
         "data": "Drop a file",
         "train": "data",

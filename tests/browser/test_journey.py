@@ -42,6 +42,9 @@ def test_all_six_pages(analyst, churn, workspace):
     assert len(test) == 300
     auc = roc_auc_score(test["bought"], churn.predict_proba(test)[:, 1])
     analyst.sees(f"{auc:.3f}No model: 0.500", ".metric-auc")
+    analyst.click("#summary-options summary")
+    analyst.switch("summary-by", "By term")
+    analyst.sees("wave & slope", "#importance")
     bars, _ = analyst.plot("importance", "What drives bought = yes")
     drawn = {
         name: size
@@ -153,8 +156,8 @@ def test_every_chart_has_a_class_selector(analyst, saved, newest_model):
     analyst.go_to("summary")
     analyst.choose("summary-class", "low")
     bars = analyst.plot("importance", "grade = low")[0]["Feature"]
-    importances = model.explain_global().to_frame(class_label="low").query("kind == 'feature'")
-    assert bars["x"] == importances["importance"].tolist()
+    importances = model.explain_global().to_frame(class_label="low", by="feature", scale="outcome")
+    assert bars["x"] == pytest.approx((100 * importances["importance"]).tolist())
 
     for page, picker, chart, term in (
         ("features", "feature", "shape", "wave"),
@@ -205,6 +208,8 @@ def test_users_text_shows_as_typed(analyst, saved):
     analyst.click("#column-grid .ag-cell", "색깔")
     shows("#distribution", "색깔", "<i>r</i>", "100%{y}")
     analyst.go_to("summary")
+    analyst.click("#summary-options summary")
+    analyst.switch("summary-by", "By term")
     shows("#importance", *names.values(), "<b>x</b> & a.b", "<s>구매 = <u>y</u>")
     analyst.go_to("features")
     analyst.choose("feature", "색깔")

@@ -47,8 +47,8 @@ def test_the_report_of_a_refit_holds_every_chart_and_no_rows(analyst, saved, new
     analyst.sees("without its edits")
 
     driver.get(path.as_uri())
-    titles = "figure[id] .gtitle"
-    eventually(lambda: sorted(analyst.texts(titles)) == sorted(model.term_names_), 60)
+    titles = "section[id^=term] .gtitle"
+    eventually(lambda: set(analyst.texts(titles)) == set(model.term_names_), 60)
     assert driver.execute_script("return performance.getEntriesByType('resource')") == []
     for words in (NOTE, PURPOSE, "색깔 is <i>r</i>", "trained without the test rows", "600 rows"):
         analyst.sees(words, "body > :is(p, table)")
@@ -61,8 +61,9 @@ def test_the_report_of_a_refit_holds_every_chart_and_no_rows(analyst, saved, new
     analyst.sees("<s>등급 = other", "figure[aria-label=step]", 60)
     traces = driver.execute_script("return arguments[0].data", analyst.find("[aria-label=step]"))
     curve = next(trace for trace in traces if trace["name"] == "Effect")
-    scores = model.explain_global().to_frame("step", class_label="other")["score"]
-    assert len(set(curve["y"])) > 3 and np.isin(curve["y"], scores).all()
+    shape = model.explain_global().visualize("step", class_label="other", reference="auto")
+    assert len(set(curve["y"])) > 3
+    np.testing.assert_allclose(curve["y"], next(shape.select_traces({"name": "Effect"})).y)
 
     page = path.read_text("utf-8")
     packed = gzip.decompress(base64.b64decode(re.search(r'atob\("([^"]{999,})"', page)[1]))

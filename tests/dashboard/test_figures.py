@@ -60,7 +60,7 @@ def test_importance_says_what_it_leaves_out(ebm):
     assert len(found) == sum("wave" in name for name in ebm.term_names_)
 
 
-def test_a_features_bar_is_the_size_of_its_summed_contribution(ebm):
+def test_a_features_bar_is_the_size_of_its_summed_contribution(ebm, X):
     bars = traces(importance_figure(ebm._model, by="feature"))["Feature"]
     sizes = ebm.contributions(X, "feature").drop(columns="baseline").abs().mean()
     assert sorted(bars["x"]) == pytest.approx(sorted(sizes))

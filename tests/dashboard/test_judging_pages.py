@@ -9,13 +9,16 @@ import pytest
 from stocked import run_here
 from visitor import Visitor, components, strings
 
+from dashboard.charts.change import change_sentences
 from dashboard.cli import main
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.services.selection import selected_rows
 from dashboard.settings import ServerSettings
 from dashboard.ui.app import create_app
-from ebm_engine import check_data, load_model
+from ebm_engine import ExplainableBoostingRegressor, check_data, load_model
+from ebm_engine.evaluation import Change, Question, ledger_of
 from ebm_engine.model import Recipe, with_captions
+from ebm_engine.scoring import score
 
 POISSON = {"objective": "poisson_deviance", "interactions": 0, "outer_bags": 2}
 WORDING = {"rides": "Hires", "temp": "Warmth", "busy": "Rush hour"}, {"rides": "rides"}
@@ -203,9 +206,20 @@ def test_a_scored_file_is_set_against_the_last_month(site, bikes):
     moved = hires(ebm, NOVEMBER) - hires(ebm, TO_OCTOBER[800:])
     assert "(2012-10) to" in words
     assert bars(found, "shift")["Predicted change"] == pytest.approx(moved)
-    causes, rest = words.split("It was ")[1].split("). ", 1)
-    assert "Warmth" in causes and "Rush hour" not in causes
-    assert rest.startswith("Rush hour") and "hardly changed" in rest
+
+
+def test_a_feature_that_stayed_the_same_is_not_named_as_a_cause():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"temp": rng.uniform(0, 1, 4000), "busy": np.arange(4000) % 2})
+    rides = rng.poisson(5 * np.exp(X["temp"] + 3 * X["busy"]))
+    model = ExplainableBoostingRegressor(**POISSON).fit(X, rides)._model
+    question = Question(model, "feature")
+    ledger, is_warm = ledger_of(question, score(model, X), None, None), X["temp"].to_numpy() > 0.5
+    change = Change(question, ledger.side(~is_warm), ledger.side(is_warm))
+    assert change.steps()["busy"] > change.steps()["temp"] / 4
+    causes, rest = change_sentences(change, ["cool", "warm"])[1].split("). ")
+    assert causes.startswith("It was raised most by temp") and "busy" not in causes
+    assert rest.startswith("busy (+") and "hardly changed" in rest
 
 
 def test_two_files_are_compared_even_without_the_training_rows(site, bikes):
@@ -274,7 +288,7 @@ def test_the_command_judges_a_file(ebm, motor):
     sums = test.groupby("broker").sum()[["claims", "expected"]]
     np.testing.assert_allclose(pd.read_csv("out.csv")[["actual", "expected"]], sums)
     assert "nearer to this" in ebm("judge motor policies.csv --against-column price --rebase")
-    assert "For rival" in ebm("judge motor policies.csv --against rival")
+    assert "and rival by" in ebm("judge motor policies.csv --against rival")
     assert "peak" in ebm("judge bikes new.csv --by busy day")
 
 

@@ -52,7 +52,7 @@ def test_the_web_process_gives_no_warning_that_quotes_a_row(tmp_path):
         assert client.post(f"/api/models/{model}/score", json={"rows": [strange]}).json["rows"]
         assert client.post("/_upload", data=CSV, headers={"X-File-Name": "a.csv"}).json["url"]
         scored = ScoredRows.of(workspace, model)
-        scored.account(0, None, strange)
+        scored.account(0, None, None, strange)
         scored.counterfactuals(0, None, dict.fromkeys(["wave", "colour"]), 3)
         scored.performance().metrics()
         for kind in FORMATS:

@@ -63,6 +63,7 @@ def test_pages_allow_only_their_own_scripts(client_for):
     scripts = next(part for part in policy.split("; ") if part.startswith("script-src")).split()[1:]
     assert all(source == "'self'" or source.startswith("'sha256-") for source in scripts)
     assert "frame-ancestors 'none'" in policy
+    assert len(policy) < 2000  # nginx refuses headers of over 4 kB in all
 
 
 def test_only_its_owner_can_read_the_workspace(client_for, tmp_path):

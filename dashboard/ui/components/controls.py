@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dash import Dash, Input, dcc, html
+from dash import ClientsideFunction, Dash, Input, dcc, html
 
 from dashboard.services.place import Place
 from ebm_engine.model import Model, class_titles
@@ -88,7 +88,7 @@ def tabs(place: Place, views: Mapping[str, str]) -> tuple[str, html.Nav]:
 
 def keep_in_url(app: Dash, parameter: str, control: str, *, as_step: bool = True) -> None:
     """Write a control's value into the URL. `as_step` lets Back undo the change."""
-    call = f"window.workbench.remember({parameter!r}, value, {str(as_step).lower()})"
+    namespace = "rememberAsStep" if as_step else "remember"
     app.clientside_callback(
-        f"(value) => {{ {call}; }}", Input(control, "value"), prevent_initial_call=True
+        ClientsideFunction(namespace, parameter), Input(control, "value"), prevent_initial_call=True
     )
