@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from selenium import webdriver
+from selenium.common import WebDriverException
+from selenium.webdriver.support.wait import WebDriverWait
 
 from benchmarks.processes import serving
 from benchmarks.report import markdown_table, publish
@@ -46,9 +48,13 @@ class _Timer:
 
 
 def _time_a_table(timer: _Timer, file: Path, target: str) -> None:
+    timer.act(None, "#to-data")
+    timer.driver.find_element("id", "to-data").click()
     timer.act(None, "#drop-zone")
     timer.driver.find_element("id", "file-picker").send_keys(str(file.resolve()))
-    timer.act(None, "#data-name")
+    WebDriverWait(timer.driver, 60, ignored_exceptions=[WebDriverException]).until(
+        lambda driver: driver.find_element("id", "data-name").text == file.name
+    )
     timer.act("#to-train", "#train")
     timer.act("#train-target", ".dash-dropdown-content")
     options = timer.driver.find_elements("css selector", ".dash-dropdown-content input[value]")
@@ -60,7 +66,10 @@ def _time_a_table(timer: _Timer, file: Path, target: str) -> None:
         timer.seconds[f"{file.stem}: Train to Summary"].append(took)
         timer.act("#to-train", "#loss .xtick")
     for page, picker, chart in (("features", "feature", "shape"), ("pairs", "pair", "heatmap")):
-        timer.act(f"#to-{page}", f"#{chart} g.xtick")
+        timer.act(f"#to-{page}", "#page h1")
+        if timer.driver.find_elements("css selector", "#page .empty"):
+            continue  # a model may have no pairs
+        timer.act(None, f"#{chart} g.xtick")
         for _ in range(_REPEATS):
             timer.time(f"{file.stem}: another {picker}", f"#{picker}-next", f"#{chart} .gtitle")
 
@@ -93,14 +102,15 @@ def _browser() -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
-    parser.add_argument("target")
+    parser.add_argument("tables", nargs="+", metavar="FILE TARGET")
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
     given = parser.parse_args()
     warm_up()
     with TemporaryDirectory() as folder, _browser() as driver, serving(Path(folder)) as server:
         driver.get(server[0])
-        _time_a_table(timer := _Timer(driver), given.file, given.target)
+        timer = _Timer(driver)
+        for file, target in zip(given.tables[::2], given.tables[1::2], strict=True):
+            _time_a_table(timer, Path(file), target)
         _time_a_million_rows(timer)
     lines = [
         [name, f"{median(all_):.2f}", f"{max(all_):.2f}"] for name, all_ in timer.seconds.items()

@@ -12,6 +12,7 @@ from dashboard.charts.marks import pointer
 from dashboard.charts.theme import (
     FADED,
     QUIET,
+    ROOMY_MARGIN,
     SOFT,
     Figure,
     axis,
@@ -98,6 +99,8 @@ def levels_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
         means = whole_model.mean_traces(scale, shown, places, "x", xaxis="x3")
         traces += [*means, *whole_model.off_scale_means(means, span, "x")]
         layout["xaxis3"] = whole_model.mean_axis(scale, span, domain=[0.56, 0.83])
+    longest = max(len(str(value)) for value in shown["value"]) if is_labelled else 0
+    layout["margin"] = ROOMY_MARGIN | {"l": int(np.clip(24 + 8 * longest, 80, 170))}
     subtitle = f"{scale.against}Each level {direction_key(moved_thing(scale.model, scale.klass))}"
     if len(shown) < len(table):
         share = shown["rows"].sum() / table["rows"].sum()

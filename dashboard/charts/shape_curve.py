@@ -109,9 +109,11 @@ def _hover_targets(
     texts = scale.hover_texts(values)
     return {
         "type": "scatter",
-        "mode": "markers",
+        # Hundreds of markers are slow to draw, and only selecting needs them.
+        **(
+            {"mode": "markers", "marker": {"opacity": 0}} if scale.view.before else {"mode": "none"}
+        ),
         "name": "Bins",
-        "marker": {"opacity": 0},
         "showlegend": False,
         "x": places.tolist(),
         "y": scores[bins].tolist(),

@@ -14,8 +14,8 @@ from dashboard.charts.shape_curve import Trace
 from dashboard.charts.theme import (
     LEGEND,
     LOWERS,
-    MARGIN,
     RAISES,
+    ROOMY_MARGIN,
     Figure,
     axis,
     figure,
@@ -81,8 +81,8 @@ def _curve_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
             ticktext=[label],
             fixedrange=True,
         )
-    if sum(trace.get("showlegend", True) for trace in traces) > _KEYS_IN_A_LINE:
-        layout["margin"] = MARGIN | {"t": MARGIN["t"] + 20}
+    has_long_key = sum(trace.get("showlegend", True) for trace in traces) > _KEYS_IN_A_LINE
+    layout["margin"] = ROOMY_MARGIN | {"t": ROOMY_MARGIN["t"] + 20 * has_long_key}
     csv = scale.drawn_table(table)
     if view.whole_model:
         means = whole_model.range_means(scale, along)

@@ -18,6 +18,8 @@ SOFT, INK, GRID = "rgba(138,147,163,0.45)", "#313846", "#e9ebf0"
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Noto Sans', 'Noto Sans CJK KR', sans-serif"
 FADED = 0.35
 MARGIN = {"l": 60, "r": 24, "t": 84, "b": 50}
+# For charts that a menu redraws. Plotly draws twice if labels push a margin out.
+ROOMY_MARGIN = MARGIN | {"l": 80, "b": 66}
 SERIES = (LINE, OBSERVED, "#c2408f", "#a08a00", QUIET)
 LEGEND = {
     "orientation": "h",

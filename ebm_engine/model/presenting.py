@@ -78,7 +78,9 @@ def percent(share: float) -> str:
 
 def _separated(number: str) -> str:
     """An amount is never a year, so four digits get their separator too."""
-    return re.sub(r"^(-?\d)(\d{3})\b", r"\1,\2", number)
+    whole = number.partition(".")[0].removeprefix("-")
+    is_four = len(whole) == len("1000") and whole.isdigit()
+    return number.replace(whole, f"{whole[0]},{whole[1:]}", 1) if is_four else number
 
 
 def _amount(value: float, digits: int) -> str:

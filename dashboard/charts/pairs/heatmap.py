@@ -19,6 +19,7 @@ from dashboard.charts.pairs.sides import (
 )
 from dashboard.charts.theme import (
     QUIET,
+    ROOMY_MARGIN,
     Figure,
     direction_key,
     figure,
@@ -127,6 +128,7 @@ def heatmap_figure(
         yaxis=up.axis(),
         showlegend=len(traces) > 1,
         hoverdistance=3,
+        margin=ROOMY_MARGIN | {"r": 108},
         annotations=_row_pointer(term, across, up, row) if row else [],
         **editing,
     )

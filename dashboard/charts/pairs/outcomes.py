@@ -14,7 +14,7 @@ from dashboard.charts.pairs.panels import (
     panel_name,
 )
 from dashboard.charts.pairs.sides import GAP, Side, as_drawn, cell_name, pair_title, sides_of
-from dashboard.charts.theme import FADED, MARGIN, Figure, axis, figure, rows_text
+from dashboard.charts.theme import FADED, ROOMY_MARGIN, Figure, axis, figure, rows_text
 from ebm_engine.arrays import Flags, Floats
 from ebm_engine.explain import merged_pair, pair_table, solid_cells
 from ebm_engine.model import THIN_ROWS, Model, Term
@@ -74,7 +74,7 @@ def outcomes_figure(model: Model, term: Term, klass: int = 0, swap: bool = False
         + f". Faded cells have under {THIN_ROWS} rows" * bool(thin.any()),
         coloraxis=outcome_colours(model, outcome_title(model, klass), ends, average),
         annotations=list(map(panel_name, PANELS.values(), ("", "2"))),
-        margin=MARGIN | {"t": MARGIN["t"] + 8},
+        margin=ROOMY_MARGIN | {"t": ROOMY_MARGIN["t"] + 8, "r": 108},
         **_panels(across, up),
     )
 

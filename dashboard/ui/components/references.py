@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, dcc, html
+from dash import Dash, Input, Output, State, dcc, html
 
 from dashboard.services.place import Place
 from dashboard.ui.components.controls import field, menu, options
@@ -18,7 +18,10 @@ from ebm_engine.text import natural_order
 
 _MENU, _BOX = "feature-reference", "feature-reference-typed"
 _MOST_LEVELS = 500
-_FORGET = "() => [null, '']"
+_FORGET = """(_, level, typed) => {
+    const same = window.dash_clientside.no_update;
+    return [level ? null : same, typed ? "" : same];
+}"""
 _REMEMBER = """(level, typed) => {
     const [url, value] = [new URL(location), level || typed?.trim()];
     if (value) url.searchParams.set("reference", value);
@@ -98,5 +101,8 @@ def suited(model: Model, term: Term, wanted: list[str | None], is_shown: bool) -
 def register(app: Dash) -> None:
     """Another feature starts from its own default."""
     values = Output(_MENU, "value"), Output(_BOX, "value")
-    app.clientside_callback(_FORGET, *values, Input("feature", "value"), prevent_initial_call=True)
+    now = State(_MENU, "value"), State(_BOX, "value")
+    app.clientside_callback(
+        _FORGET, *values, Input("feature", "value"), *now, prevent_initial_call=True
+    )
     app.clientside_callback(_REMEMBER, *inputs(), prevent_initial_call=True)
