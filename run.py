@@ -60,6 +60,7 @@ def install(stamp_name: str, requirements: str, *more: str) -> None:
     print(f"Installing {requirements} into {VENV}. The first time takes a few minutes.", flush=True)
     # Without a wheel, pip would try for a long time to build these, and fail obscurely.
     flags = ["--quiet", "--disable-pip-version-check", "--only-binary=llvmlite,numba,pyarrow"]
+    flags.append("--no-compile")  # Python compiles the few modules that are used, when they are
     if not succeeds(PYTHON, "-m", "pip", "install", *flags, "-r", requirements, *more):
         sys.exit(
             "The install failed. It needs the network, and one of the platforms that README.md "
@@ -102,7 +103,9 @@ def test(flags: list[str]) -> NoReturn:
     install_axe()
     os.chdir(ROOT)
     os.environ["PYTHONUTF8"] = "1"  # the tests of other locales set their own
-    hand_over("-m", "pytest", "--numprocesses", "2", "--dist", "loadfile", *flags)
+    # In the files' own order the slow browser tests come first, so no process idles at the end.
+    sharing = "--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder"
+    hand_over("-m", "pytest", *sharing, *flags)
 
 
 def lint() -> None:

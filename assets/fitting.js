@@ -190,6 +190,7 @@
     await resize(plot, layout, whole, 0, whole.margin.t);
     await apply(plot, layout, { ...byWidth(plot, whole), ...fixed });
     await apply(plot, layout, { ...labelsBelow(plot, whole), ...axisTitles(plot, whole), ...panelNames(plot, whole) });
+    await apply(plot, layout, axisTitles(plot, whole)); // a wrapped title on the left moves the one below
     await fitWarnings(plot, layout, whole);
     for (let pass = 0, extra = 0; pass < 2; pass++) {
       const [overrun, lacking] = [headingOverrun(plot), heightLacking(plot, whole)].map((over) => Math.max(over, 0));
