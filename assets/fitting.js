@@ -94,7 +94,7 @@
   }
 
   // On a narrow chart a finding keeps only its sign, and points are named by the axis alone.
-  async function fitWarnings(plot, layout, whole) {
+  async function fitFigures(plot, layout, whole) {
     for (const [at, texts] of whole.texts.entries()) {
       const fitted = texts?.map((text) => (plot._fullLayout.width < NARROW ? text.replace(/⚠.+/, "⚠").replace(/(?<=\d) points/, "") : text));
       if (fitted && `${fitted}` !== `${plot.data[at].text}`) await update(plot, layout, { text: [fitted] }, {}, [at]);
@@ -191,7 +191,7 @@
     await apply(plot, layout, { ...byWidth(plot, whole), ...fixed });
     await apply(plot, layout, { ...labelsBelow(plot, whole), ...axisTitles(plot, whole), ...panelNames(plot, whole) });
     await apply(plot, layout, axisTitles(plot, whole)); // a wrapped title on the left moves the one below
-    await fitWarnings(plot, layout, whole);
+    await fitFigures(plot, layout, whole);
     for (let pass = 0, extra = 0; pass < 2; pass++) {
       const [overrun, lacking] = [headingOverrun(plot), heightLacking(plot, whole)].map((over) => Math.max(over, 0));
       const top = plot.data.length ? plot._fullLayout._size.t + overrun : whole.margin.t;

@@ -32,6 +32,7 @@ from dashboard.charts.theme import (
     hover,
     label_axis,
     plain,
+    tint,
 )
 from dashboard.wording import shortened, signed
 from ebm_engine.evaluation import group_title
@@ -222,11 +223,11 @@ def by_two_columns_figure(
         "textfont": {"color": INK, "size": 11},
         "customdata": opens.tolist(),
         "colorscale": [  # see-through, so that the page's ink reads on them in light and dark
-            [0, "rgba(43, 127, 208, 0.65)"],
-            [0.499, "rgba(43, 127, 208, 0.25)"],
+            [0, tint(LOWERS, 0.65)],
+            [0.499, tint(LOWERS, 0.25)],
             [0.5, "rgba(128, 134, 150, 0.12)"],
-            [0.501, "rgba(217, 95, 14, 0.25)"],
-            [1, "rgba(217, 95, 14, 0.65)"],
+            [0.501, tint(RAISES, 0.25)],
+            [1, tint(RAISES, 0.65)],
         ],
         "zmin": -reach,
         "zmax": reach,

@@ -6,6 +6,7 @@ Figures are light; the app's style sheet restyles them in dark mode, so saved im
 from typing import Any
 
 import pandas as pd
+from plotly.colors import hex_to_rgb
 
 from dashboard.wording import shortened
 from ebm_engine.data import csv_text
@@ -109,6 +110,10 @@ def zero_line(direction: str, at: float = 0.0, span: str = "paper", on: str = ""
 def direction_key(thing: str) -> str:
     raises = f'<span style="color:{RAISES}">■ raises</span>'
     return f'{raises} or <span style="color:{LOWERS}">■ lowers</span> {plain(thing, 60)}'
+
+
+def tint(colour: str, strength: float) -> str:
+    return "rgba({},{},{},{})".format(*hex_to_rgb(colour), strength)
 
 
 def figure(

@@ -82,8 +82,12 @@ def last_month(scored: ScoredRows) -> tuple[str, Flags] | None:
     if name is None or not is_date(scored.data[name]):
         return None
     months = periods(scored.data[name], "month")
-    last = len(months.labels) - 1 - (months.labels[-1] == MISSING_LABEL)
+    last = _last_period(months)
     return (months.labels[last], months.codes == last) if last > 0 else None
+
+
+def _last_period(groups: Segments) -> int:
+    return len(groups.labels) - 1 - (groups.labels[-1] == MISSING_LABEL)
 
 
 def _rows(workspace: Workspace, model_id: str, source: str) -> ScoredRows:
@@ -129,7 +133,7 @@ class Division:
         if len(labels) < 2:
             return OTHERS, 0
         if self.is_time:
-            last = len(labels) - 1 - (labels[-1] == MISSING_LABEL)
+            last = _last_period(self.groups)
             return (last - 1 if last else OTHERS), last
         first, second = sorted(np.argsort(-np.bincount(self.groups.codes), kind="stable")[:2])
         return int(first), int(second)

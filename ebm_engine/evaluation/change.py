@@ -172,7 +172,7 @@ def training_side(question: Question) -> Side | None:
         sum(share * model.terms[at].mean[0] for at, share in part.shares.items())
         for part in parts_of(model, question.by)
     ]
-    return Side(np.append(sums, effects * 2))
+    return Side(np.concatenate([sums, effects, effects]))  # its scores are its outcome's units
 
 
 @dataclass(frozen=True)

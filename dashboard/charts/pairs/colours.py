@@ -2,17 +2,11 @@
 
 from typing import Any
 
-from plotly.colors import hex_to_rgb
-
-from dashboard.charts.theme import LOWERS, RAISES, plain
+from dashboard.charts.theme import LOWERS, RAISES, plain, tint
 from dashboard.charts.ticks import round_numbers
 from ebm_engine.model import Model, amount_text, change_text
 
 _MOST_TICKS = 6
-
-
-def _tint(colour: str, strength: float) -> str:
-    return "rgba({},{},{},{})".format(*hex_to_rgb(colour), strength)
 
 
 def diverging(middle: float = 0.5, faintest: float = 0.04) -> list[list[Any]]:
@@ -23,10 +17,10 @@ def diverging(middle: float = 0.5, faintest: float = 0.04) -> list[list[Any]]:
     middle = min(max(middle, 0.01), 0.99)
     return [
         [0, LOWERS],
-        [0.6 * middle, _tint(LOWERS, 0.58)],
-        [middle - 0.0001, _tint(LOWERS, faintest)],
-        [middle + 0.0001, _tint(RAISES, faintest)],
-        [middle + 0.4 * (1 - middle), _tint(RAISES, 0.58)],
+        [0.6 * middle, tint(LOWERS, 0.58)],
+        [middle - 0.0001, tint(LOWERS, faintest)],
+        [middle + 0.0001, tint(RAISES, faintest)],
+        [middle + 0.4 * (1 - middle), tint(RAISES, 0.58)],
         [1, RAISES],
     ]
 
