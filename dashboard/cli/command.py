@@ -5,15 +5,43 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from dashboard.cli import change, export, inspect, judge, label, predict, serve, train, worker
+from dashboard.cli import (
+    band,
+    change,
+    export,
+    inspect,
+    judge,
+    label,
+    predict,
+    retrain,
+    serve,
+    train,
+    validate,
+    worker,
+)
 from dashboard.cli.output import Parser, complain, print_in_any_encoding
 from ebm_engine import DataWarning, EBMError
+
+_COMMANDS = (
+    serve,
+    worker,
+    inspect,
+    train,
+    band,
+    retrain,
+    label,
+    predict,
+    judge,
+    change,
+    validate,
+    export,
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser(prog="ebm", description="Train, read and use Explainable Boosting Machines.")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (serve, worker, inspect, train, label, predict, judge, change, export):
+    for module in (serve, worker, *_MAKING, *_USING):
         name = module.__name__.rpartition(".")[2]
         summary = (module.__doc__ or "").partition(": ")[2]
         command = commands.add_parser(name, help=summary, description=summary)

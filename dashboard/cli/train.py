@@ -87,6 +87,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     model.add_argument("--class-weight", choices=["balanced"])
     model.add_argument("--monotone", nargs=2, metavar=("COL", "up|down"), **each)
+    model.add_argument(
+        "--smooth", nargs=2, metavar=("COL", "AMOUNT"), help="from 0 to 1; 0.5 suits most", **each
+    )
     model.add_argument("--pair", nargs=2, metavar="COL", help="fit only the pairs given", **each)
     model.add_argument(
         "--exclude", nargs="+", metavar="COL", help="a main effect, or a pair", **each

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from msgspec import Struct, field
 
+from dashboard.storage.reshaping import Reshaping
 from dashboard.storage.results import Unread
 from ebm_engine.model import ReadOptions, Recipe
 from ebm_engine.scoring import ReasonStyle
@@ -70,7 +71,8 @@ class ModelRecord(Record, frozen=True, kw_only=True):
 
     `run` is the run that trained it, which an edited model lacks. `change` says how it differs from
     the model `before` it. `refit_of` is the model that was refitted on all rows to make it. `costs`
-    are those of a false positive and of a miss, as they stood when the cut-off was saved.
+    are those of a false positive and of a miss, as they stood when the cut-off was saved. `answers`
+    has the user's answer to each finding, under the name that `dismissed` would give it.
     """
 
     data: str | None
@@ -83,6 +85,7 @@ class ModelRecord(Record, frozen=True, kw_only=True):
     change: str | None = None
     refit_of: str | None = field(default=None, name="refit")
     dismissed: list[str] = []
+    answers: dict[str, str] = {}
     costs: tuple[float, float] | None = None
     shared: Share | None = None
     shared_with: list[str] = []
@@ -127,6 +130,7 @@ class TrainRun(Run, frozen=True, kw_only=True, tag=RunKind.TRAIN.value):
     read_with: ReadOptions | None = None
     cutoff: float = 0.5
     purpose: str = ""
+    reshaping: Reshaping | None = None
 
 
 class StudyRun(Run, frozen=True, kw_only=True):

@@ -1,6 +1,6 @@
 """The classifier."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -12,7 +12,8 @@ from sklearn.metrics import accuracy_score
 
 from ebm_engine.arrays import Flags, Floats, InitScore, Labels, TableLike
 from ebm_engine.data import class_labels, find_classes, one_per_row, target_values
-from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM, ByColumn, FeatureType, Terms
+from ebm_engine.estimators.base import BaseEBM
+from ebm_engine.estimators.parameters import SHARED_PARAMETERS, Bands, ByColumn, FeatureType, Terms
 from ebm_engine.model import checked_cutoff
 from ebm_engine.training import TrainingSettings, ignored_classes
 
@@ -74,6 +75,10 @@ class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[m
         objective: str = "log_loss",
         class_weight: str | dict[Any, float] | None = None,
         outliers: str = TrainingSettings.outliers,
+        formulas: Mapping[str, str] | None = None,
+        smoothness: ByColumn[float | None] | None = None,
+        bands: ByColumn[Bands] | None = None,
+        special: ByColumn[Sequence[float] | None] | None = None,
     ) -> None:
         self._store(locals())
 

@@ -1,6 +1,6 @@
 """The regressor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,8 @@ from sklearn.metrics import r2_score
 
 from ebm_engine.arrays import Flags, Floats, InitScore, Labels, TableLike
 from ebm_engine.data import finite_numbers
-from ebm_engine.estimators.base import SHARED_PARAMETERS, BaseEBM, ByColumn, FeatureType, Terms
+from ebm_engine.estimators.base import BaseEBM
+from ebm_engine.estimators.parameters import SHARED_PARAMETERS, Bands, ByColumn, FeatureType, Terms
 from ebm_engine.training import TrainingSettings
 
 
@@ -68,6 +69,10 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
         | None = TrainingSettings.random_state,
         objective: str = "rmse",
         outliers: str = TrainingSettings.outliers,
+        formulas: Mapping[str, str] | None = None,
+        smoothness: ByColumn[float | None] | None = None,
+        bands: ByColumn[Bands] | None = None,
+        special: ByColumn[Sequence[float] | None] | None = None,
     ) -> None:
         self._store(locals())
 

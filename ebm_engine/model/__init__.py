@@ -15,6 +15,7 @@ from ebm_engine.model.attribution import (
     parts_of,
     scores_by_part,
 )
+from ebm_engine.model.bands import band_axis, band_labels, special_bins
 from ebm_engine.model.captions import captioned_columns, known_codes, with_captions, worded_like
 from ebm_engine.model.columns import (
     as_array,
@@ -33,6 +34,7 @@ from ebm_engine.model.edits import (
     INTERPOLATE,
     MONOTONIZE,
     ONLY_MISSING,
+    REBASE,
     REMOVE,
     SET,
     SHIFT,
@@ -98,6 +100,7 @@ from ebm_engine.model.losses.tweedie import TweedieDeviance
 from ebm_engine.model.migration import inferred_schema
 from ebm_engine.model.model import Model, checked_cutoff
 from ebm_engine.model.observing import with_cell_means, with_influences, without_measurements
+from ebm_engine.model.point_scale import PointScale
 from ebm_engine.model.presenting import (
     amount_text,
     axis_title,
@@ -111,6 +114,7 @@ from ebm_engine.model.presenting import (
     with_unit,
     without_captions,
 )
+from ebm_engine.model.provenance import Provenance, installed_versions, table_hash
 from ebm_engine.model.read_options import (
     COLUMN_TYPES,
     DATE_PARTS,
@@ -165,6 +169,7 @@ __all__ = [
     "ONLY_MISSING",
     "OUTCOME",
     "OUTLIER",
+    "REBASE",
     "REDUNDANT",
     "REGRESSION",
     "REMOVE",
@@ -204,6 +209,8 @@ __all__ = [
     "Model",
     "Notation",
     "Part",
+    "PointScale",
+    "Provenance",
     "ReadOptions",
     "Recipe",
     "Revision",
@@ -227,6 +234,8 @@ __all__ = [
     "as_seconds",
     "axis_labels",
     "axis_title",
+    "band_axis",
+    "band_labels",
     "bins_by_position",
     "bins_of_numbers",
     "break_down",
@@ -247,6 +256,7 @@ __all__ = [
     "group_name",
     "infer_kind",
     "inferred_schema",
+    "installed_versions",
     "is_for_classes",
     "known_codes",
     "label_position",
@@ -263,7 +273,9 @@ __all__ = [
     "shown_labels",
     "shown_value",
     "size_text",
+    "special_bins",
     "stored_recipe",
+    "table_hash",
     "table_schema",
     "target_title",
     "temporal_kind",

@@ -52,7 +52,7 @@ def with_captions(
 
 
 def worded_like(model: Model, other: Model) -> Model:
-    """Take over another model's captions and groups, as far as their columns are still there."""
+    """Take over another model's captions, groups and points, as far as they still apply."""
     columns, features = captioned_columns(model), {one.name for one in model.features}
     groups = {
         name: kept
@@ -62,7 +62,8 @@ def worded_like(model: Model, other: Model) -> Model:
         and (name not in features or name in kept)
     }
     captions = {name: one for name, one in other.schema.captions.items() if name in columns}
-    return replace(model, schema=replace(model.schema, captions=captions, groups=groups))
+    schema = replace(model.schema, captions=captions, groups=groups)
+    return replace(model, schema=schema, point_scale=other.point_scale if model.is_binary else None)
 
 
 def _entries(given: Any, what: str) -> Mapping[Any, Any]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 MONOTONIZE, INTERPOLATE, SMOOTH, FLATTEN = "monotonize", "interpolate", "smooth", "flatten"
-SHIFT, SET, REMOVE = "shift", "set", "remove"
+SHIFT, SET, REMOVE, REBASE = "shift", "set", "remove", "rebase"
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ class Edit:
 
     It names values and not bins, so it can be made again on a model with other bins. There is a
     span for each of the term's features. `amount` is the shift, the new score, or the direction as
-    1 or -1. `klass` is a position on the class axis, or None for all.
+    1 or -1. `klass` is a position on the class axis, or None for all. REBASE names no feature, and
+    shifts the intercept.
     """
 
     action: str

@@ -30,6 +30,9 @@ class Feature:
     `cuts[k - 2] <= value < cuts[k - 1]`, so a value on a cut goes up.
     `lowest` and `highest` give each value bin's extremes in training.
     Categories: bin k holds `levels[k - 1]`.
+
+    `bands` gives each bin's band, if the bins were fitted in bands. Each of the `special` codes has
+    a bin of its own, and their bands come last.
     """
 
     name: str
@@ -38,10 +41,13 @@ class Feature:
     lowest: Floats = field(default_factory=_no_numbers)
     highest: Floats = field(default_factory=_no_numbers)
     levels: tuple[str, ...] = ()
+    bands: Ints | None = None
+    special: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
-        for array in (self.cuts, self.lowest, self.highest):
-            array.flags.writeable = False
+        for array in (self.cuts, self.lowest, self.highest, self.bands):
+            if array is not None:
+                array.flags.writeable = False
 
     @property
     def has_levels(self) -> bool:

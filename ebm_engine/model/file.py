@@ -23,6 +23,8 @@ from ebm_engine.model.influences import Influence
 from ebm_engine.model.losses.registry import find_loss
 from ebm_engine.model.migration import inferred_schema
 from ebm_engine.model.model import Model
+from ebm_engine.model.point_scale import PointScale
+from ebm_engine.model.provenance import Provenance
 from ebm_engine.model.read_options import FIRST_COLUMN_TYPES, Style, TrainingFile
 from ebm_engine.model.recipe import Recipe
 from ebm_engine.model.schema import Schema
@@ -55,6 +57,9 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
         **_findings_entries(model.findings),
         "influences": to_builtins(model.influences),
         "purpose": model.purpose,
+        "kept_terms": model.kept_terms,
+        "point_scale": to_builtins(model.point_scale),
+        "provenance": to_builtins(model.provenance),
         "edit_history": [asdict(revision) for revision in model.revisions],
         "features": [_feature_entry(feature) for feature in model.features],
         "terms": [_term_entry(term) for term in model.terms],
@@ -95,10 +100,13 @@ def _metrics_entry(metrics: HoldoutMetrics) -> dict[str, Any]:
 
 
 def _feature_entry(feature: Feature) -> dict[str, Any]:
+    entry: dict[str, Any] = {"name": feature.name, "kind": feature.kind}
+    if feature.bands is not None:
+        entry |= {"bands": feature.bands.tolist(), "special": feature.special}
     if feature.has_levels:
-        return {"name": feature.name, "kind": feature.kind, "levels": feature.levels}
+        return entry | {"levels": feature.levels}
     arrays = {name: getattr(feature, name).tolist() for name in ("cuts", "lowest", "highest")}
-    return {"name": feature.name, "kind": feature.kind, **arrays}
+    return entry | arrays
 
 
 def _term_entry(term: Term) -> dict[str, Any]:
@@ -206,7 +214,7 @@ def _model(document: dict[str, Any]) -> Model:
     _require(document["link"] == loss.link.name, f"its link does not belong to {objective}")
     cutoff = float(document["cutoff"])
     _require(math.isfinite(cutoff) and 0 <= cutoff <= 1, "its cutoff is not between 0 and 1")
-    features = tuple(_feature(entry) for entry in document["features"])
+    features = tuple(_with_bands(_feature(entry), entry) for entry in document["features"])
     recipe, file = stored_recipe(document["recipe"])
     if "schema" in document:
         schema = replace(convert(document["schema"], Schema), training_file=file)
@@ -229,6 +237,9 @@ def _model(document: dict[str, Any]) -> Model:
         convert(document["edit_history"], tuple[Revision, ...]),
         str(document["purpose"]),
         _influences(document.get("influences", ()), width),
+        convert(document.get("kept_terms", ()), tuple[tuple[str, ...], ...]),
+        convert(document.get("point_scale"), PointScale | None),
+        convert(document.get("provenance"), Provenance | None),
     )
 
 
@@ -287,6 +298,16 @@ def _feature(entry: dict[str, Any]) -> Feature:
     _require((cuts[1:] > cuts[:-1]).all(), f"the cuts of {name!r} are out of order")
     ends = (_array(entry[end], f"{end} of {name!r}", (size + 1,)) for end in ("lowest", "highest"))
     return Feature(name, kind, cuts, *ends)
+
+
+def _with_bands(feature: Feature, entry: dict[str, Any]) -> Feature:
+    if "bands" not in entry:
+        return feature
+    what = f"the bands of {feature.name!r}"
+    bands = _array(entry["bands"], what, (feature.n_bins,), np.int64)
+    is_whole = bands[0] == 0 and set(bands[1:].tolist()) == set(range(1, bands.max() + 1))
+    _require(bands.max() < feature.n_bins and is_whole, f"{what} are not numbered in turn")
+    return replace(feature, bands=bands, special=convert(entry["special"], tuple[float, ...]))
 
 
 def _term(entry: dict[str, Any], features: tuple[Feature, ...], width: int) -> Term:

@@ -16,6 +16,8 @@ from ebm_engine.model.findings import Finding
 from ebm_engine.model.holdout import HoldoutMetrics
 from ebm_engine.model.influences import Influence
 from ebm_engine.model.losses.loss import Loss
+from ebm_engine.model.point_scale import PointScale
+from ebm_engine.model.provenance import Provenance
 from ebm_engine.model.recipe import Recipe
 from ebm_engine.model.schema import Column, DerivedColumn, Schema, part_name
 from ebm_engine.model.terms import Bins, Term
@@ -29,6 +31,7 @@ class Model:
 
     `classes` is None for regression. With two classes the score is the log-odds of the second.
     `settings` are the estimator's parameters, and the `recipe` is kept for training it again.
+    `kept_terms` names the features of each term that was taken from an earlier model, unchanged.
     """
 
     features: tuple[Feature, ...]
@@ -45,6 +48,9 @@ class Model:
     revisions: tuple[Revision, ...] = ()
     purpose: str = ""
     influences: tuple[Influence, ...] = ()
+    kept_terms: tuple[tuple[str, ...], ...] = ()
+    point_scale: PointScale | None = None
+    provenance: Provenance | None = None
 
     @property
     def target_name(self) -> str | None:
@@ -129,6 +135,9 @@ class Model:
         table = np.array([term.class_importances() for term in self.terms])
         table = table.reshape(len(self.terms), len(self.intercept))
         return np.asarray(table.mean(axis=1) if klass is None else table[:, klass])
+
+    def feature_names(self, term: Term) -> tuple[str, ...]:
+        return tuple(self.features[position].name for position in term.features)
 
     def main_term(self, feature: int) -> Term | None:
         return next((term for term in self.terms if term.features == (feature,)), None)

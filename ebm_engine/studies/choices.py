@@ -19,7 +19,7 @@ from ebm_engine.model import (
     is_for_classes,
 )
 from ebm_engine.studies.experiment import run_experiment
-from ebm_engine.text import listing
+from ebm_engine.text import as_number, listing
 from ebm_engine.training import Observer, TrainingSettings
 
 _DIRECTIONS = {"up": 1, "increasing": 1, "1": 1, "down": -1, "decreasing": -1, "-1": -1}
@@ -46,6 +46,7 @@ class Choices:
     group: str | None = None
     time: str | None = None
     monotone: Sequence[Sequence[str]] = ()
+    smooth: Sequence[Sequence[str]] = ()
     pair: Sequence[Sequence[str]] = ()
     exclude: Sequence[Sequence[str]] = ()
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -138,4 +139,10 @@ class Choices:
                 )
             constraints = parameters.setdefault("monotone_constraints", {})
             constraints[find_column(name, recipe.features)] = _DIRECTIONS[direction]
+        if self.smooth and "smoothness" in parameters:
+            raise self._not_both("smooth", "smoothness")
+        for name, amount in self.smooth:
+            number = as_number(amount)
+            smoothness = parameters.setdefault("smoothness", {})
+            smoothness[find_column(name, recipe.features)] = amount if number is None else number
         return TrainingSettings(**parameters)

@@ -16,9 +16,12 @@ from ebm_engine.model import (
     Fifths,
     HoldoutMetrics,
     Model,
+    Provenance,
     Recipe,
     TrainingFile,
     checked_cutoff,
+    installed_versions,
+    table_hash,
     with_suggested_groups,
     worded_like,
 )
@@ -113,6 +116,7 @@ def run_experiment(
         cutoff=cutoff,
         recipe=recipe,
         test_metrics=HoldoutMetrics(left_out=left_out),
+        provenance=Provenance(installed_versions(), table_hash(frame)),
     )
     return measured(Experiment(model, every, _roles(usable, test), fit.bags()))
 
@@ -151,6 +155,7 @@ def refit_on_all_rows(
         cutoff=model.cutoff,
         purpose=model.purpose,
         test_metrics=replace(model.test_metrics, before_refit=True),
+        provenance=Provenance(installed_versions(), table_hash(frame)),
     )
     bags = fit.bags().changed(lambda bag: revised(bag, model.revisions))
     return measured(Experiment(refitted, every, _roles(usable, np.zeros_like(usable)), bags))

@@ -21,12 +21,19 @@ from ebm_engine.training.progress import (
     Progress,
     Shapes,
 )
-from ebm_engine.training.settings import MULTIPLE, OUTLIER_CHOICES, SCHEDULES, TrainingSettings
+from ebm_engine.training.settings import (
+    BY_FEATURE,
+    MULTIPLE,
+    OUTLIER_CHOICES,
+    SCHEDULES,
+    TrainingSettings,
+)
 from ebm_engine.training.training import LEAST_EVIDENCE, learned_nothing, loss_for, train
 from ebm_engine.training.workers import ROWS_WORTH_THREADS
 
 __all__ = [
     "BINNING",
+    "BY_FEATURE",
     "COMPILING",
     "FINISHING",
     "LEAST_EVIDENCE",

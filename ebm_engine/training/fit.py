@@ -1,6 +1,7 @@
 """The recipe: bin, draw bags, boost main effects, try pairs, keep the useful ones, finish."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats
 from ebm_engine.data import Rows
-from ebm_engine.model import Feature, Loss, Model
+from ebm_engine.model import Feature, Loss, Model, Provenance, installed_versions
 from ebm_engine.training import progress
 from ebm_engine.training.bag_models import BagModels
 from ebm_engine.training.bags import draw_bags
@@ -105,6 +106,7 @@ def fit_model(
         )
     schema, parameters = rows.schema.with_features(features), settings.parameters(loss.classifies)
     model = Model(features, terms, intercept, loss, schema, rows.classes, settings=parameters)
+    model = replace(model, provenance=Provenance(installed_versions()))
     out_of_bag = units.scores(residuals.scores, original)
     return Fit(model, by_bag, bags.left_out(), out_of_bag, evidence, reporter.stopped)
 

@@ -17,6 +17,8 @@ from ebm_engine.training.cuts import METHODS
 SCHEDULES, OUTLIER_CHOICES = ("fast", "cyclic"), ("auto", "keep")
 MAX_INTERACTION_BINS = 255  # a pair's cell must fit 16 bits
 MAX_BAGS = 1024
+# The parameters that have an entry for each feature.
+BY_FEATURE = ("feature_types", "monotone_constraints", "smoothness", "bands", "special")
 MULTIPLE = re.compile(r"(\d+(?:\.\d+)?)x")
 
 _WHOLE_NUMBER_RANGES = {
@@ -60,10 +62,14 @@ class TrainingSettings:
     objective: str | None = None
     class_weight: Any = None
     outliers: str = "auto"
+    formulas: Any = None
+    smoothness: Any = None
+    bands: Any = None
+    special: Any = None
     kept_pairs: Sequence[Sequence[str]] = ()
 
     def __post_init__(self) -> None:
-        for name in ("feature_types", "monotone_constraints", "class_weight"):
+        for name in (*BY_FEATURE, "class_weight"):
             if isinstance(given := getattr(self, name), pd.Series):  # by label, as a dict is
                 object.__setattr__(
                     self, name, given.astype(object).where(given.notna(), None).to_dict()

@@ -7,17 +7,21 @@ from dash import Dash
 from dashboard.services.place import Place
 from dashboard.storage import Workspace
 from dashboard.ui.components.controls import tabs
-from dashboard.ui.pages.use import handing_over, http, importing, scoring
+from dashboard.ui.pages.use import handing_over, http, importing, retraining, scoring, validation
 
 _VIEWS = {
     "score": "Score a file",
     "export": "Hand over",
+    "validate": "Validation",
+    "retrain": "Retrain",
     "http": "Score over HTTP",
     "import": "Import a model",
 }
 _PARTS: dict[str, Any] = {
     "score": scoring,
     "export": handing_over,
+    "validate": validation,
+    "retrain": retraining,
     "http": http,
     "import": importing,
 }
@@ -29,5 +33,5 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    for part in (scoring, handing_over):
+    for part in (scoring, handing_over, validation, retraining):
         part.register(app, workspace)

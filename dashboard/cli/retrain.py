@@ -1,0 +1,11 @@
+"""ebm retrain: not yet available."""
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(given: argparse.Namespace) -> None:
+    raise NotImplementedError
