@@ -22,20 +22,8 @@ from dashboard.cli import (
 from dashboard.cli.output import Parser, complain, print_in_any_encoding
 from ebm_engine import DataWarning, EBMError
 
-_COMMANDS = (
-    serve,
-    worker,
-    inspect,
-    train,
-    band,
-    retrain,
-    label,
-    predict,
-    judge,
-    change,
-    validate,
-    export,
-)
+_MAKING = (inspect, train, band, retrain, label)
+_USING = (predict, judge, change, validate, export)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
