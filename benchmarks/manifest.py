@@ -35,6 +35,16 @@ def load(folder: Path, entry: dict[str, Any]) -> Rows:
     )
 
 
+def load_as_recorded(folder: Path, entry: dict[str, Any]) -> Rows:
+    """Read a table as it was for the recorded losses, with its dates and its codes as such."""
+    table = pd.read_csv(folder / entry["file"], na_values=[" "], parse_dates=entry.get("dates"))
+    table = table.drop(columns=entry.get("drop", []))
+    y, classifying = table.pop(entry["target"]), entry["task"] != "regression"
+    for name in entry.get("nominal", []):
+        table[name] = table[name].astype(str).astype("category")
+    return Rows(table, y, classifying)
+
+
 def split(rows: Rows, seed: int) -> tuple[Rows, Rows]:
     strata = rows.y if rows.classifying else None
     training, test = train_test_split(

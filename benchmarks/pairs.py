@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.stats import gmean
 
 from benchmarks import learners, manifest
-from benchmarks.learners import LIGHTGBM, OURS, Rows
+from benchmarks.learners import LIGHTGBM, OURS
 from benchmarks.report import markdown_table, publish
 from ebm_engine import DataWarning
 
@@ -33,22 +32,12 @@ class Result:
         return [self.loss / self.recorded[rival] for rival in _RIVALS]
 
 
-def _load(folder: Path, entry: dict[str, Any]) -> Rows:
-    """Read a table as it was for the recorded losses, with its dates and its codes as such."""
-    table = pd.read_csv(folder / entry["file"], na_values=[" "], parse_dates=entry.get("dates"))
-    table = table.drop(columns=entry.get("drop", []))
-    y, classifying = table.pop(entry["target"]), entry["task"] != "regression"
-    for name in entry.get("nominal", []):
-        table[name] = table[name].astype(str).astype("category")
-    return Rows(table, y, classifying)
-
-
 def count_pairs(model: Any) -> int:
     return sum(len(term) == 2 for term in model.term_features_)
 
 
 def measure(folder: Path, entry: dict[str, Any]) -> Result:
-    rows, pairs, losses = _load(folder, entry), [], []
+    rows, pairs, losses = manifest.load_as_recorded(folder, entry), [], []
     for seed in _SEEDS:
         training, test = manifest.split(rows, seed)
         model, _ = learners.fit(OURS, training)

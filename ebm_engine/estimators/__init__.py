@@ -14,11 +14,13 @@ from ebm_engine.estimators.questions import (
     tune,
 )
 from ebm_engine.estimators.regressor import ExplainableBoostingRegressor
+from ebm_engine.estimators.reshaping import band, moved_shapes, retrain
 from ebm_engine.estimators.tables import score_table, train_table
 
 __all__ = [
     "ExplainableBoostingClassifier",
     "ExplainableBoostingRegressor",
+    "band",
     "check_data",
     "compare",
     "counterfactuals",
@@ -26,6 +28,8 @@ __all__ = [
     "evaluate",
     "explain_change",
     "load_model",
+    "moved_shapes",
+    "retrain",
     "score_table",
     "simplify",
     "suggest_cutoff",

@@ -1,5 +1,7 @@
 """Bands: the groups of a feature's bins that share one score, and their exact names."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ebm_engine.arrays import Ints
@@ -50,8 +52,9 @@ def band_labels(model: Model, feature: Feature, axis: Ints) -> list[str]:
         return [f"({MISSING_LABEL})" if MISSING_LABEL in names else MISSING_LABEL, *names]
     codes = dict(zip(special_bins(feature).tolist(), feature.special, strict=True))
     plain = [at for at in range(1, feature.n_bins) if at not in codes]
-    # Where a band ends at a code's own bin, the code is the edge that readers know.
-    edges = feature.cuts[[at - 1 for at in plain[:-1]]]
+    # A code's bin between two bands has an edge on each side, and readers know the shorter.
+    sides = (feature.cuts[[high - 2, low - 1]].tolist() for low, high in pairwise(plain))
+    edges = np.array([min(both, key=lambda edge: len(repr(edge)) // 8) for both in sides])
     texts = value_texts(feature, edges, _edge_text)
     above, below = dict(zip(plain[1:], texts, strict=True)), dict(zip(plain, texts, strict=False))
 

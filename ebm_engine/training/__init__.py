@@ -1,14 +1,17 @@
 """Training, which makes a model of rows and settings."""
 
 from ebm_engine.training.bag_models import BagModels
+from ebm_engine.training.banded import MOST_BANDS
+from ebm_engine.training.binning import fit_feature
 from ebm_engine.training.checks import check_training
 from ebm_engine.training.class_weights import ignored_classes, training_weights
 from ebm_engine.training.compiling import warm_up
 from ebm_engine.training.cuts import METHODS, quantile_starts, roundest
 from ebm_engine.training.extremes import MOST_EXTREMES, extreme_targets, heaviest_rows
 from ebm_engine.training.fit import Fit
+from ebm_engine.training.main_terms import declared_type
 from ebm_engine.training.pairing import pairs_searched
-from ebm_engine.training.plan import DeclaredTypes, plan_terms
+from ebm_engine.training.plan import DeclaredTypes, Plan, plan_terms
 from ebm_engine.training.progress import (
     BINNING,
     COMPILING,
@@ -39,6 +42,7 @@ __all__ = [
     "LEAST_EVIDENCE",
     "MAINS",
     "METHODS",
+    "MOST_BANDS",
     "MOST_EXTREMES",
     "MULTIPLE",
     "OUTLIER_CHOICES",
@@ -51,11 +55,14 @@ __all__ = [
     "DeclaredTypes",
     "Fit",
     "Observer",
+    "Plan",
     "Progress",
     "Shapes",
     "TrainingSettings",
     "check_training",
+    "declared_type",
     "extreme_targets",
+    "fit_feature",
     "heaviest_rows",
     "ignored_classes",
     "learned_nothing",

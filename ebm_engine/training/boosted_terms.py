@@ -19,6 +19,12 @@ class Axis:
     codes: Codes
     size: int
     direction: int = 0  # of a monotone constraint
+    apart: int = 0  # the last positions, such as special codes, which have no place in the order
+
+    @property
+    def in_order(self) -> Ints:
+        """List the positions along which a monotone constraint lets the scores only rise."""
+        return np.arange(1, self.size - self.apart)[:: self.direction]
 
 
 def make_axis(feature: int, positions: Ints, bins: Ints, direction: int = 0) -> Axis:
@@ -33,11 +39,14 @@ def make_axis(feature: int, positions: Ints, bins: Ints, direction: int = 0) -> 
 class BoostedTerm:
     """A BoostedTerm is a term in training. `scores` has shape (classes, blocks, cells, 16).
 
-    `trees` counts those grown for each class in the stages that have ended.
+    `trees` counts those grown for each class in the stages that have ended. A term that
+    `is_banded`, or that has the `basis` of a smooth curve, is stepped without trees.
     """
 
     axes: tuple[Axis, ...]
     unordered: bool = False
+    is_banded: bool = False
+    basis: Floats | None = None
     scores: Floats32 = field(init=False)
     trees: list[int] = field(init=False)
 
@@ -51,6 +60,11 @@ class BoostedTerm:
     @property
     def features(self) -> tuple[int, ...]:
         return tuple(axis.feature for axis in self.axes)
+
+    @property
+    def has_free_shape(self) -> bool:
+        """Say whether any effect can be moved into this term without bending what was asked."""
+        return not (self.is_pair or self.axes[0].direction) and self.basis is None
 
     @property
     def row_cells(self) -> Codes:
@@ -75,7 +89,7 @@ class BoostedTerm:
         cells = np.arange(self.cells, dtype=np.int64).reshape(self.shape)
         return [
             np.array(
-                np.moveaxis(cells, side, -1).reshape(-1, axis.size)[:, 1:][:, :: axis.direction],
+                np.moveaxis(cells, side, -1).reshape(-1, axis.size)[:, axis.in_order],
                 order="C",
             )
             for side, axis in enumerate(self.axes)

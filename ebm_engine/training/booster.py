@@ -18,6 +18,7 @@ from ebm_engine.kernels import (
     lane_array,
 )
 from ebm_engine.training.boosted_terms import BoostedTerm
+from ebm_engine.training.direct_steps import best_scores, step_towards
 from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.state import RowState
 
@@ -69,6 +70,10 @@ class Booster:
         grown: tuple[int, float] = 1, np.inf
         if term.is_pair:
             grown = boost_pair(*sums, self._allowed[term], term.width, *limits, self._blend, *out)
+        elif term.is_banded or term.basis is not None:
+            gradient, hessian = (one[: term.cells] for one in sums)
+            best = best_scores(gradient, hessian, scores, term.basis, self.noise)
+            grown = step_towards(best, scores, hessian, limits, self._update)
         elif not self._blend:
             order = _cell_order(term, *sums)
             grow_tree(*sums, term.counts, order, rows, limits[1], leaves, *out)

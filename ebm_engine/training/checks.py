@@ -22,13 +22,13 @@ def check_training(rows: Rows, settings: TrainingSettings, loss: Loss) -> None:
     validation_share(settings.validation_size, len(rows))
     if rows.groups is not None:
         group_codes(pd.Series(rows.groups))
-    for (name, cells), declared, direction in zip(
-        rows.features.items(), plan.types, plan.directions, strict=True
+    for (name, cells), declared, direction, smoothness in zip(
+        rows.features.items(), plan.types, plan.directions, plan.smoothness, strict=True
     ):
         column = rows.schema.column_by_name.get(str(name))
         if declared is None and column and column.kind == ColumnKind.CATEGORY:
-            if direction and not column.order:
-                raise not_ordered(column.name)
+            if (direction or smoothness) and not column.order:
+                raise not_ordered(column.name, bool(direction))
             if len(cells) >= MAX_BINS:
                 check_level_count(column.name, cells.nunique())
 
@@ -49,7 +49,8 @@ def check_monotone_target(rows: Rows, plan: Plan) -> None:
         )
 
 
-def not_ordered(name: str) -> ParameterError:
+def not_ordered(name: str, is_monotone: bool) -> ParameterError:
+    asked = "monotone" if is_monotone else "smooth"
     return ParameterError(
-        f"{name!r} cannot be monotone, as its levels have no order. Give it one first."
+        f"{name!r} cannot be {asked}, as its levels have no order. Give it one first."
     )

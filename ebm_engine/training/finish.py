@@ -71,7 +71,7 @@ def _thin_data_error(term: BoostedTerm, information: Floats) -> Floats:
     leans on its neighbours, and rests on the rows between it and the nearer end of the range.
     """
     support = information.copy()
-    if not term.unordered:
+    if not (term.unordered or term.is_banded):
         present = information[1:]
         support[1:] = np.minimum(present.cumsum(axis=0), present[::-1].cumsum(axis=0)[::-1])
     variance = 1 / (support + 1) - 1 / (information.sum(axis=0) + 1)
@@ -100,8 +100,8 @@ def _settle_edges(term: BoostedTerm, scores: Floats, errors: Floats) -> None:
     counts = term.counts.reshape(term.shape)
     for side, axis in enumerate(term.axes):
         if axis.direction:  # exactly, where boosting kept it only to float32's rounding
-            present = scores.swapaxes(0, side)[1:][:: axis.direction]
-            np.maximum.accumulate(present, axis=0, out=present)
+            along = scores.swapaxes(0, side)
+            along[axis.in_order] = np.maximum.accumulate(along[axis.in_order], axis=0)
     for side in range(counts.ndim):  # a missing value that training never saw says nothing
         if not counts.swapaxes(0, side)[0].any():
             scores.swapaxes(0, side)[0] = errors.swapaxes(0, side)[0] = 0
@@ -124,8 +124,7 @@ def finish_terms(
         ).reshape(term.shape)
         for term in terms
     }
-    # Purifying into a monotone shape could bend it.
-    mains = {d.features[0]: tables[d] for d in terms if not d.is_pair and not d.axes[0].direction}
+    mains = {d.features[0]: tables[d] for d in terms if d.has_free_shape}
     for term in terms:
         if term.is_pair:
             _purify(term, tables[term], weights_by_term[term], mains)
@@ -154,7 +153,8 @@ def finish_terms(
         if not term.is_pair:
             thin = _thin_data_error(term, _sum_by_cell(term, fit.curvature))
             # A level's two errors measure the same thing. A curve's add: bags share its smoothing.
-            errors = (np.maximum if term.unordered else np.hypot)(errors, np.sqrt(fit.noise) * thin)
+            combine = np.maximum if term.unordered or term.is_banded else np.hypot
+            errors = combine(errors, np.sqrt(fit.noise) * thin)
             differences = rounded(jackknife * table, _DIGITS_OF_A_BAG)
             differences[0] *= term.counts[0] > 0  # as `_settle_edges` does for the score
         _settle_edges(term, scores, errors)

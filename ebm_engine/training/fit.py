@@ -1,11 +1,8 @@
 """The recipe: bin, draw bags, boost main effects, try pairs, keep the useful ones, finish."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
-
-import numpy as np
-import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats
 from ebm_engine.data import Rows
@@ -13,17 +10,18 @@ from ebm_engine.model import Feature, Loss, Model, Provenance, installed_version
 from ebm_engine.training import progress
 from ebm_engine.training.bag_models import BagModels
 from ebm_engine.training.bags import draw_bags
-from ebm_engine.training.binning import fit_feature
-from ebm_engine.training.boosted_terms import BoostedTerm, allocate_scores, make_axis
-from ebm_engine.training.checks import check_monotone_target, not_ordered
+from ebm_engine.training.banded import spread_over_bins
+from ebm_engine.training.boosted_terms import BoostedTerm, allocate_scores
+from ebm_engine.training.checks import check_monotone_target
 from ebm_engine.training.evaluation import Evaluator
 from ebm_engine.training.finish import finish_terms
+from ebm_engine.training.main_terms import bin_columns
 from ebm_engine.training.outcome import Outcome, standardise
 from ebm_engine.training.pairing import choose_pairs
-from ebm_engine.training.plan import IGNORED, Plan, plan_terms
+from ebm_engine.training.plan import Plan, plan_terms
 from ebm_engine.training.pruning import drop_weak_pairs
 from ebm_engine.training.settings import MAX_INTERACTION_BINS, TrainingSettings
-from ebm_engine.training.stage import boost_stage
+from ebm_engine.training.stage import boost_stage, settle_bands
 from ebm_engine.training.state import RowState
 from ebm_engine.training.workers import Workers
 
@@ -51,7 +49,9 @@ def fit_model(
     loss: Loss,
     settings: TrainingSettings,
     observer: progress.Observer | None,
+    given: Mapping[str, Feature],
 ) -> Fit:
+    """Fit the terms that are not kept. The `given` features keep their bins."""
     original = Outcome(loss, rows.target, rows.weights, rows.offset, rows.groups)
     plan = plan_terms(list(rows.features.columns), settings, loss.classifies)
     check_monotone_target(rows, plan)
@@ -60,7 +60,7 @@ def fit_model(
     rng = settings.generator()
     with Workers(settings.n_jobs) as workers:
         reporter.enter(progress.BINNING)
-        features, every_main = _bin_columns(rows, plan, settings, workers)
+        features, every_main = bin_columns(rows, plan, settings, given, workers)
         bags = draw_bags(outcome, settings.outer_bags, settings.validation_size, rng)
         state = RowState(outcome, bags, workers)
         evaluator = Evaluator(state)
@@ -85,9 +85,15 @@ def fit_model(
         allocate_scores(every_main, outcome.classes, len(bags.in_bag))
         reporter.mains = mains = [every_main[position] for position in plan.mains]
         boost(progress.MAINS, mains)
+        if not reporter.stopped:
+            settle_bands(state, evaluator, mains, settings)
 
         pairs: list[BoostedTerm] = []
         if (plan.listed_pairs or plan.pair_count) and not reporter.stopped:
+            # Stand-ins take up what a kept shape leaves, or its pairs would undo an edit to it.
+            if stand_ins := [every_main[position] for position in plan.kept_mains]:
+                boost(progress.MAINS, stand_ins)
+                mains = mains + stand_ins
             reporter.enter(progress.RANKING)
             most_bins = min(settings.max_interaction_bins, MAX_INTERACTION_BINS)
             pairs = choose_pairs(every_main, plan, state, evaluator.residuals(), most_bins, rng)
@@ -101,12 +107,16 @@ def fit_model(
         reporter.enter(progress.FINISHING)
         residuals = evaluator.residuals()
         evidence = evaluator.evidence(evaluator.evaluate().loss, residuals.noise)
-        terms, intercept, by_bag = finish_terms(
+        finished, intercept, by_bag = finish_terms(
             mains + pairs, state, residuals, original, units, settings.min_samples_leaf
         )
+    for at, term in enumerate(terms := list(finished)):
+        terms[at], by_bag[at + 1] = spread_over_bins(
+            term, by_bag[at + 1], features, rows.features, outcome.weights
+        )
     schema, parameters = rows.schema.with_features(features), settings.parameters(loss.classifies)
-    model = Model(features, terms, intercept, loss, schema, rows.classes, settings=parameters)
-    model = replace(model, provenance=Provenance(installed_versions()))
+    model = Model(features, tuple(terms), intercept, loss, schema, rows.classes)
+    model = replace(model, settings=parameters, provenance=Provenance(installed_versions()))
     out_of_bag = units.scores(residuals.scores, original)
     return Fit(model, by_bag, bags.left_out(), out_of_bag, evidence, reporter.stopped)
 
@@ -114,27 +124,3 @@ def fit_model(
 def _grown(pairs: Sequence[BoostedTerm], plan: Plan) -> list[BoostedTerm]:
     """Leave out the pairs that boosting left at zero, unless the plan keeps them."""
     return [pair for pair in pairs if pair.scores.any() or pair.features in plan.kept_pairs]
-
-
-def _bin_columns(
-    rows: Rows, plan: Plan, settings: TrainingSettings, workers: Workers
-) -> tuple[tuple[Feature, ...], list[BoostedTerm]]:
-    columns = [column for _, column in rows.features.items()]
-
-    def bin_column(position: int) -> tuple[Feature, BoostedTerm]:
-        column, direction = columns[position], plan.directions[position]
-        name, declared = str(column.name), plan.types[position]
-        if declared is IGNORED:
-            column, declared, direction = pd.Series(np.nan, column.index), "continuous", 0
-        known = rows.schema.column_by_name.get(name)
-        if declared is None and known and not getattr(column.dtype, "ordered", False):
-            declared = known.feature_type
-        feature, bins = fit_feature(name, column, declared, settings.max_bins, settings.binning)
-        unordered = feature.kind == "nominal"
-        if unordered and direction:
-            raise not_ordered(feature.name)
-        axis = make_axis(position, np.arange(feature.n_bins), bins, direction)
-        return feature, BoostedTerm((axis,), unordered)
-
-    features, terms = zip(*workers.map(bin_column, range(len(columns))), strict=True)
-    return features, list(terms)

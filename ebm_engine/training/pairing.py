@@ -91,7 +91,8 @@ def pairs_searched(model: Model) -> int | None:
     """Count the pairs from which `interactions="auto"` chose, or None if it was not asked to."""
     names = [feature.name for feature in model.features]
     chosen: dict[str, Any] = {
-        name: model.settings.get(name) for name in ("interactions", "exclude")
+        name: model.settings.get(name)
+        for name in ("interactions", "exclude", "smoothness", "bands", "special")
     }
     if not (plan := plan_terms(names, TrainingSettings(**chosen), classifying=False)).at_most:
         return None

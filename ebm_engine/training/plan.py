@@ -9,6 +9,7 @@ from typing import Any
 from ebm_engine.errors import ParameterError
 from ebm_engine.model import FEATURE_KINDS
 from ebm_engine.text import near_match
+from ebm_engine.training.banded import Banding, checked_banding
 from ebm_engine.training.cuts import METHODS
 from ebm_engine.training.settings import MULTIPLE, TrainingSettings
 
@@ -38,6 +39,7 @@ class Plan:
 
     `listed_pairs` are fitted as given; otherwise FAST chooses `pair_count` of them, of which
     `kept_pairs` come first. With `at_most`, that is a ceiling, and others must earn their place.
+    `kept_mains` are not among `mains`, as they come from an earlier model.
     """
 
     types: list[Any]
@@ -48,6 +50,9 @@ class Plan:
     kept_pairs: list[Pair]
     excluded_pairs: frozenset[Pair]
     at_most: bool
+    smoothness: list[float]
+    bandings: list[Banding | None]
+    kept_mains: list[int]
 
 
 def plan_terms(names: Sequence[str], settings: TrainingSettings, classifying: bool) -> Plan:
@@ -56,18 +61,44 @@ def plan_terms(names: Sequence[str], settings: TrainingSettings, classifying: bo
     excluded = _excluded_terms(names, settings.exclude)
     for ignored in (at for at, kind in enumerate(types) if kind is IGNORED):
         excluded |= {tuple(sorted({ignored, other})) for other in range(len(names))}
-    excluded_pairs = frozenset((term[0], term[1]) for term in excluded if len(term) == 2)
+    kept_terms = settings.kept_from.kept_terms if settings.kept_from else ()
+    excluded |= (given := {_term(names, term, "keep") for term in kept_terms})
     mains = [position for position in range(len(names)) if (position,) not in excluded]
+    smoothness, bandings = _forms(names, settings)
+    with_codes = [at for at, banding in enumerate(bandings) if banding and banding.special]
     choice, listed, count = settings.interactions, [], 0
     if choice is None or isinstance(choice, str | Real):
         count = _pair_count(choice, len(names), classifying)
+        # A pair would put steps into a smooth feature's effect.
+        for alone in (*with_codes, *(at for at, amount in enumerate(smoothness) if amount)):
+            excluded |= {(min(alone, at), max(alone, at)) for at in range(len(names))}
     else:
         pairs = dict.fromkeys(_pair(names, entry) for entry in choice)
-        listed = [pair for pair in pairs if pair not in excluded_pairs]
+        listed = [pair for pair in pairs if pair not in excluded]
+        if coded := [names[at] for pair in listed for at in pair if at in with_codes]:
+            raise ParameterError(f"{coded[0]!r} has special codes, so it cannot be in a pair.")
+    excluded_pairs = frozenset((t[0], t[1]) for t in excluded if len(t) == 2 and t[0] != t[1])
     at_most = isinstance(choice, str) and choice == "auto"
     wanted = (_pair(names, pair) for pair in settings.kept_pairs if set(pair) <= set(names))
     kept = [pair for pair in wanted if pair not in excluded_pairs][:count]
-    return Plan(types, directions, mains, listed, count, kept, excluded_pairs, at_most)
+    forms = smoothness, bandings, sorted(term[0] for term in given if len(term) == 1)
+    return Plan(types, directions, mains, listed, count, kept, excluded_pairs, at_most, *forms)
+
+
+def _forms(
+    names: Sequence[str], settings: TrainingSettings
+) -> tuple[list[float], list[Banding | None]]:
+    """Give each feature's smoothness and bands. Bands take the place of a smooth curve."""
+    amounts, parts, codes = (
+        _per_feature(names, getattr(settings, parameter), parameter)
+        for parameter in ("smoothness", "bands", "special")
+    )
+    for name, amount in zip(names, amounts, strict=True):
+        if amount is not None and not (isinstance(amount, Real) and 0 <= float(amount) <= 1):
+            raise ParameterError(f"smoothness for {name!r} must be from 0 to 1, not {amount!r}.")
+    bandings = list(map(checked_banding, names, parts, codes))
+    both = zip(amounts, bandings, strict=True)
+    return [0.0 if banding else float(amount or 0) for amount, banding in both], bandings
 
 
 def _per_feature(names: Sequence[str], given: Any, parameter: str) -> list[Any]:

@@ -90,5 +90,6 @@ class Reporter:
             shape = main.bag_scores(self._bags).mean(axis=-1) * self._units.stretch
             if shape.shape[1] > 1:
                 shape -= shape.mean(axis=1, keepdims=True)
-            shapes[main.features[0]] = shape - np.average(shape, axis=0, weights=main.counts)
+            shape -= np.average(shape, axis=0, weights=main.counts)
+            shapes[main.features[0]] = shape[main.axes[0].positions]
         return shapes

@@ -82,9 +82,9 @@ def _move_marginal_effects(pairs: Sequence[BoostedTerm], mains: Sequence[Boosted
     """Move what each feature of a pair does alone into its main effect. No row's score changes.
 
     A pair is then judged by its interaction alone, and nothing else is lost with it. The move could
-    bend a monotone shape, so a pair with one stays whole.
+    bend a monotone or smooth shape, so a pair with one stays whole.
     """
-    free = {main.features[0]: main for main in mains if not main.axes[0].direction}
+    free = {main.features[0]: main for main in mains if main.has_free_shape}
     for pair in pairs:
         if free.keys() >= set(pair.features):
             classes, blocks, _, lanes = pair.scores.shape

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.errors import ParameterError
-from ebm_engine.model import MAX_BINS, USUAL_OBJECTIVE, LogLoss
+from ebm_engine.model import MAX_BINS, USUAL_OBJECTIVE, LogLoss, Model
 from ebm_engine.training.cuts import METHODS
 
 SCHEDULES, OUTLIER_CHOICES = ("fast", "cyclic"), ("auto", "keep")
@@ -36,8 +36,9 @@ _WHOLE_NUMBER_RANGES = {
 class TrainingSettings:
     """TrainingSettings hold the estimators' parameters, which their docstring explains.
 
-    `kept_pairs` is no parameter. It names pairs that a model is given whatever they gain, as far as
-    its features, `exclude`, and a count or a list in `interactions` allow.
+    The last two are no parameters. `kept_pairs` names pairs that a model is given whatever they
+    gain, as far as its features, `exclude`, and a count or a list in `interactions` allow.
+    `kept_from` is a model whose `kept_terms` are taken as they are.
     """
 
     feature_names: Any = None
@@ -67,6 +68,7 @@ class TrainingSettings:
     bands: Any = None
     special: Any = None
     kept_pairs: Sequence[Sequence[str]] = ()
+    kept_from: Model | None = None
 
     def __post_init__(self) -> None:
         for name in (*BY_FEATURE, "class_weight"):
@@ -137,7 +139,7 @@ class TrainingSettings:
 
     def parameters(self, classifying: bool) -> dict[str, Any]:
         """Copy the settings as the task's estimator takes them."""
-        others = {"kept_pairs"} if classifying else {"kept_pairs", "class_weight"}
+        others = {"kept_pairs", "kept_from", *["class_weight"] * (not classifying)}
         names = sorted({one.name for one in fields(self)} - others)
         return {name: deepcopy(getattr(self, name)) for name in names}
 

@@ -22,6 +22,7 @@ _TIE_IN_ROWS, _WIDEST_TIE = 3, 5e-4
 # gives bolder scores, so more is asked.
 _GAIN_BY_LUCK, _MORE_FOR_ONE_ROW = 2.5, 40
 _STEEPNESS, _FULL_TRUST = 3, 0.99
+_MOST_SETTLING_SWEEPS, _SETTLED = 60, 1e-3
 
 # Takes the trees grown per term since the last call, the losses, and whether they are the best
 # yet. Returns True to stop.
@@ -97,6 +98,27 @@ def boost_stage(
         slot.term.trees[slot.klass] = slot.trees
     if stops_early and not stopped:
         _shrink_by_evidence(state, slots, evaluator.evidence(best.loss, noise_at(best.loss)))
+
+
+def settle_bands(
+    state: RowState, evaluator: Evaluator, terms: Sequence[BoostedTerm], settings: TrainingSettings
+) -> None:
+    """Fit the banded terms to the end, so that each band predicts what its rows showed."""
+    if not (banded := [term for term in terms if term.is_banded]):
+        return
+    booster = Booster(state, banded, settings)
+    booster.noise = evaluator.residuals().noise
+    rate = 1.0 if state.outcome.classes == 1 else 0.5  # the other classes answer every step
+    for _ in range(min(_MOST_SETTLING_SWEEPS, settings.max_rounds)):
+        moves = []
+        for term in banded:
+            before = term.scores.copy()
+            for klass in range(state.outcome.classes):
+                booster.visit(term, klass, 0.0, rate, 1)
+            moves.append(np.abs(term.scores - before).max())
+        state.settle()
+        if max(moves) < _SETTLED:
+            break
 
 
 def _shrink_by_evidence(state: RowState, slots: Sequence[Slot], evidence: float) -> None:

@@ -1,5 +1,6 @@
 """`train`, the one way from rows to a model, for estimators, the command, jobs and studies."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +9,13 @@ import pandas as pd
 from ebm_engine.arrays import Labels
 from ebm_engine.data import Rows, group_codes
 from ebm_engine.errors import warn
-from ebm_engine.model import Loss, find_loss
+from ebm_engine.model import Feature, Loss, find_loss
 from ebm_engine.text import listing
 from ebm_engine.training.checks import check_classes_present
 from ebm_engine.training.class_weights import training_weights
 from ebm_engine.training.compiling import compile_for, is_compiled
 from ebm_engine.training.fit import Fit, fit_model
+from ebm_engine.training.keeping import fit_around
 from ebm_engine.training.outliers import fit_despite_outliers, with_limited_weights
 from ebm_engine.training.progress import COMPILING, Observer, Progress
 from ebm_engine.training.settings import TrainingSettings
@@ -43,14 +45,20 @@ def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = No
             observer(Progress(COMPILING, 0), dict)
         compile_for(loss)
 
+    earlier = settings.kept_from if settings.kept_from and settings.kept_from.kept_terms else None
+
+    def fit_rest(some: Rows, given: Mapping[str, Feature]) -> Fit:
+        return fit_model(some, loss, settings, observer, given)
+
     def fit_to(some: Rows) -> Fit:
         groups = None if some.groups is None else group_codes(pd.Series(some.groups))
-        fit = fit_model(replace(some, groups=groups), loss, settings, observer)
+        coded = replace(some, groups=groups)
+        fit = fit_around(earlier, coded, fit_rest) if earlier else fit_rest(coded, {})
         # Class weights steer training, and are no part of what was observed.
         return fit._replace(model=(some if classes is None else unbalanced).observed_by(fit.model))
 
     fit = fit_despite_outliers(rows, fit_to) if limits_outliers else fit_to(rows)
-    was_judged = fit.left_out.any() and settings.max_rounds and not fit.stopped
+    was_judged = fit.left_out.any() and settings.max_rounds and not (fit.stopped or earlier)
     if was_judged and fit.evidence < LEAST_EVIDENCE:
         warn(learned_nothing(rows) if settings.early_stopping_rounds else _OVERFITTED)
     return fit

@@ -1,0 +1,1 @@
+"""Choosing bands from the rows."""
