@@ -75,6 +75,72 @@ def pneumonia(rows: int = 5_000, seed: int = 0) -> pd.DataFrame:
     )
 
 
+def _days(rng: np.random.Generator, rows: int, first: str, days: int) -> NDArray[np.datetime64]:
+    return np.datetime64(first, "us") + np.sort(rng.integers(0, days, rows)).astype("m8[D]")
+
+
+def credit(rows: int = 8_000, seed: int = 0) -> pd.DataFrame:
+    """Simulated loans. Risk follows the used share of the card limit, which is no column."""
+    rng = np.random.default_rng(seed)
+    age = (21 + rng.gamma(3.0, 6.5, rows)).clip(max=80).astype(int)
+    income = (rng.lognormal(10.3, 0.45, rows) * (0.6 + age / 100)).round(-2)
+    limit = (income * rng.lognormal(-2.2, 0.7, rows)).round(-2) * (rng.random(rows) > 0.05)
+    used = rng.beta(1.1, 1.7, rows)
+    years_in_job = (rng.random(rows) ** 2 * (age - 19)).astype(int)
+    months = np.where(rng.random(rows) < 0.3, rng.integers(1, 61, rows), -1)
+    homes = {"Owns": -0.45, "Mortgage": -0.35, "Rents": 0.25, "With family": 0.3}
+    home = rng.choice(list(homes), rows, p=[0.15, 0.35, 0.38, 0.12])
+    purposes = {"Car": -0.2, "Home repairs": -0.2, "Holiday": 0.3, "Debts": 0.35, "Study": -0.1}
+    purpose = rng.choice(list(purposes), rows, p=[0.3, 0.2, 0.12, 0.3, 0.08])
+    risk = -3.3 + np.where(limit > 0, 3.2 * used**2, 0.9) - 0.7 * (np.log(income) - 10.3)
+    risk += np.where(months < 0, -0.3, 1.7 * np.exp(-months / 25)) + 0.9 * np.exp(-years_in_job / 3)
+    risk += pd.Series(home).map(homes) + pd.Series(purpose).map(purposes) - 0.012 * (age - 40)
+    return pd.DataFrame(
+        {
+            "loan_id": [f"L{number:05d}" for number in range(1, rows + 1)],
+            "applied": _days(rng, rows, "2023-01-01", 730),
+            "age": age,
+            "sex": rng.choice(["Female", "Male"], rows),
+            "income": np.where(rng.random(rows) < 0.04, np.nan, income),
+            "years_in_job": years_in_job,
+            "home": home,
+            "purpose": purpose,
+            "card_balance": (limit * used).round(),
+            "card_limit": limit,
+            "months_since_late": months,
+            "defaulted": np.where(rng.random(rows) < expit(risk), "Yes", "No"),
+        }
+    )
+
+
+def motor(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
+    """Simulated policies, whose claims are Poisson. Young drivers of strong cars claim most."""
+    rng = np.random.default_rng(seed)
+    age = (18 + rng.gamma(2.4, 11.5, rows)).clip(max=90).astype(int)
+    power = (5 * rng.lognormal(2.85, 0.35, rows).round()).clip(40, 300)
+    car_age = rng.gamma(2.0, 3.5, rows).clip(max=30).astype(int)
+    claim_free = np.minimum(rng.geometric(0.13, rows) - 1, np.minimum(age - 18, 15))
+    regions = {"Capital": 0.4, "Port": 0.35, "Valley": 0, "Lakes": 0, "Plains": -0.05}
+    regions |= {"Coast": 0.05, "Hills": -0.35, "Islands": -0.4}
+    region = rng.choice(list(regions), rows, p=[0.2, 0.1, 0.15, 0.1, 0.15, 0.12, 0.12, 0.06])
+    years = np.where(rng.random(rows) < 0.6, 1, rng.uniform(0.05, 1, rows).round(2))
+    rate = -1.7 + 1.1 * np.exp((18 - age) / 7) + 0.025 * (age - 68).clip(0) - 0.06 * claim_free
+    rate += 0.5 * np.log(power / 85) - 0.025 * car_age + 0.6 * ((age < 28) & (power > 100))
+    return pd.DataFrame(
+        {
+            "policy_id": [f"M{number:05d}" for number in range(1, rows + 1)],
+            "driver_age": age,
+            "claim_free_years": claim_free,
+            "power_kw": power,
+            "car_age": car_age,
+            "fuel": rng.choice(["Petrol", "Diesel", "Electric"], rows, p=[0.55, 0.35, 0.1]),
+            "region": region,
+            "years_insured": years,
+            "claims": rng.poisson(years * np.exp(rate + pd.Series(region).map(regions))),
+        }
+    )
+
+
 def large_table(rows: int = 1_000_000, features: int = 20, seed: int = 0) -> pd.DataFrame:
     """Simulated: twelve informative features, some nonlinear, one pair, and the rest noise."""
     rng = np.random.default_rng(seed)
@@ -107,6 +173,8 @@ def diabetes() -> pd.DataFrame:
 FILES = {
     "kart_licenses_simulated.csv": kart_licenses,
     "pneumonia_simulated.csv": pneumonia,
+    "credit_simulated.csv": credit,
+    "motor_simulated.csv": motor,
     "breast_cancer.csv": breast_cancer,
     "diabetes.csv": diabetes,
 }

@@ -37,6 +37,18 @@ SAMPLES = {
         "pneumonia_simulated.csv",
         {"target": "died"},
     ),
+    "credit": Sample(
+        "Loan defaults",
+        "Simulated, 8,000 loans. Make a ratio, band it, and hand over a scorecard.",
+        "credit_simulated.csv",
+        {"target": "defaulted", "time": "applied"},
+    ),
+    "motor": Sample(
+        "Motor claims",
+        "Simulated, 20,000 policies with their years insured. Hand over a rating table.",
+        "motor_simulated.csv",
+        {"target": "claims", "task": "regression", "exposure": "years_insured"},
+    ),
     "breast-cancer": Sample(
         "Breast cancer",
         "Real, 569 biopsies from Wisconsin (Wolberg, Street and Mangasarian).",

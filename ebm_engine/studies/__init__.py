@@ -1,7 +1,13 @@
 """Work that trains and then measures: experiments, comparing, tuning and simplifying."""
 
 from ebm_engine.studies.banding.candidates import edge_value
-from ebm_engine.studies.banding.request import EITHER_WAY, BandRequest, banded_names
+from ebm_engine.studies.banding.preview import band_preview
+from ebm_engine.studies.banding.request import (
+    EITHER_WAY,
+    BandRequest,
+    banded_names,
+    banded_settings,
+)
 from ebm_engine.studies.choices import TASK_CHOICES, Choices
 from ebm_engine.studies.comparing import Comparison, compare_learners
 from ebm_engine.studies.experiment import (
@@ -18,7 +24,7 @@ from ebm_engine.studies.experiment import (
 )
 from ebm_engine.studies.folding import USUAL_FOLDS
 from ebm_engine.studies.matching import matching_score
-from ebm_engine.studies.moves import shape_moves
+from ebm_engine.studies.moves import move_sentence, shape_moves
 from ebm_engine.studies.retraining import (
     Reshaping,
     TermNames,
@@ -43,7 +49,9 @@ __all__ = [
     "Reshaping",
     "TermNames",
     "Tuning",
+    "band_preview",
     "banded_names",
+    "banded_settings",
     "check_experiment",
     "check_request",
     "compare_learners",
@@ -52,6 +60,7 @@ __all__ = [
     "has_chosen_terms",
     "matching_score",
     "measured",
+    "move_sentence",
     "named_terms",
     "refit_on_all_rows",
     "run_experiment",

@@ -9,8 +9,9 @@ import pandas as pd
 from ebm_engine.arrays import Floats
 from ebm_engine.errors import ParameterError
 from ebm_engine.model import Model, class_names
+from ebm_engine.text import all_of
 
-_MOST_ROWS = 30_000
+_MOST_ROWS, _MOST_NAMED = 30_000, 4
 _MEAN_SIZE_OF_AN_ERROR = np.sqrt(2 / np.pi)
 # A shape of two values has one error, which is this many times its mean size once in twenty.
 _CLEARLY = 2.5
@@ -35,6 +36,15 @@ def shape_moves(models: Sequence[Model], frames: Sequence[pd.DataFrame]) -> pd.D
         lines.append([name, *sizes, chance, sizes[-1] > _CLEARLY * chance + 1e-9 * sizes[0]])
     table = pd.DataFrame(lines, columns=["term", "before", "after", "move", "chance", "has_moved"])
     return table.sort_values("move", ascending=False, kind="stable", ignore_index=True)
+
+
+def move_sentence(model: Model, moves: pd.DataFrame) -> str:
+    titles = dict(zip(model.term_names, model.term_titles, strict=True))
+    moved = [titles.get(name, name) for name in moves["term"][moves["has_moved"]]]
+    if not moved:
+        return "No shape moved clearly more than chance would."
+    rest = [f"{len(moved) - _MOST_NAMED} more"] * (len(moved) > _MOST_NAMED)
+    return f"{all_of(moved[:_MOST_NAMED] + rest)} moved clearly more than chance would."
 
 
 def _by_term(model: Model, frame: pd.DataFrame) -> dict[str, tuple[Floats, Floats]]:

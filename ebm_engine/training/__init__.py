@@ -1,7 +1,7 @@
 """Training, which makes a model of rows and settings."""
 
 from ebm_engine.training.bag_models import BagModels
-from ebm_engine.training.banded import MOST_BANDS
+from ebm_engine.training.banded import MOST_BANDS, checked_banding, in_bands
 from ebm_engine.training.binning import fit_feature
 from ebm_engine.training.checks import check_training
 from ebm_engine.training.class_weights import ignored_classes, training_weights
@@ -60,11 +60,13 @@ __all__ = [
     "Shapes",
     "TrainingSettings",
     "check_training",
+    "checked_banding",
     "declared_type",
     "extreme_targets",
     "fit_feature",
     "heaviest_rows",
     "ignored_classes",
+    "in_bands",
     "learned_nothing",
     "loss_for",
     "pairs_searched",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtri
+from scipy.special import chdtrc
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.model import Feature, bins_of_numbers
@@ -17,7 +17,7 @@ from ebm_engine.text import as_number, date_text, level_name
 from ebm_engine.training import quantile_starts
 
 # In units of chance: what an edge must gain, and what the choice of its place gains by luck.
-_PRICE_OF_AN_EDGE, _LUCK_OF_AN_EDGE = 5.0, 5.0
+_PRICE_OF_AN_EDGE, _LUCK_OF_AN_EDGE = 8.0, 5.0
 _SHARE_PAID_FOR_A_DIGIT = 0.004  # of what the feature gains
 _FEW_ROWS, _MOST_CELLS = 30, 64
 
@@ -31,12 +31,12 @@ class Limits(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    """A Proposal gives each cell a band. It `is_real` if chance would hardly gain as much."""
+    """A Proposal gives each cell a band. Noise has this `chance` of gaining as much."""
 
     band_of_cell: Ints
     direction: int
     gain: float
-    is_real: bool
+    chance: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class Candidate:
 
     def propose(self, sums: Sums, noise: float, limits: Limits) -> Proposal:
         plain = sums.take(1 + np.arange(len(self.plain)))
-        is_sorted = self.feature.kind == "nominal"
+        classes, is_sorted = sums.totals.shape[1], self.feature.kind == "nominal"
         units, order = (
             _sorted_levels(plain, noise) if is_sorted else (np.arange(len(self.plain)),) * 2
         )
@@ -71,7 +71,7 @@ class Candidate:
         if len(self.plain) > 1:
             row = plain.joined(order)
             digit = max(noise, _SHARE_PAID_FOR_A_DIGIT * row.gain)
-            prices = np.full(len(row.rows) - 1, _PRICE_OF_AN_EDGE * noise)
+            prices = np.full(len(row.rows) - 1, (_PRICE_OF_AN_EDGE + 2 * (classes - 1)) * noise)
             prices += 0 if self.feature.has_levels else digit * self.roughness
             found = {
                 way: best_bands(row, prices, limits.most_bands, limits.least_rows, way)
@@ -82,11 +82,11 @@ class Candidate:
         banded = sums.joined(band_of_cell := self._with_the_rest(bands))
         # Levels are sorted by these very rows, so only all their differences are a fair test.
         tested = sums.joined(self._with_the_rest(units)) if is_sorted else banded
-        freedom = (np.count_nonzero(tested.rows) - 1) * sums.totals.shape[1]
-        luck = chdtri(max(freedom, 1), limits.false_alarms)
-        luck += 0 if is_sorted else _LUCK_OF_AN_EDGE * bands.max(initial=0)
-        is_real = np.count_nonzero(banded.rows) > 1 and tested.chi_squared(noise) > luck
-        return Proposal(band_of_cell, direction, banded.gain, bool(is_real))
+        freedom = (np.count_nonzero(tested.rows) - 1) * classes
+        luck = 0 if is_sorted else _LUCK_OF_AN_EDGE * bands.max(initial=0)
+        chance = chdtrc(freedom, max(tested.chi_squared(noise) - luck, 0))
+        is_split = np.count_nonzero(banded.rows) > 1
+        return Proposal(band_of_cell, direction, banded.gain, float(chance) if is_split else 1.0)
 
     def _with_the_rest(self, plain: Ints) -> Ints:
         codes = 2 + plain.max(initial=0) + np.arange(len(self.codes))

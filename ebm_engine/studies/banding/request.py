@@ -66,8 +66,6 @@ class BandRequest:
                 raise ParameterError("Only a regression or two classes can have monotone bands.")
             if way and name and known[name].kind == "nominal":
                 raise ParameterError(f"{name!r} cannot be monotone, as its levels have no order.")
-            if way == EITHER_WAY and name in self.given:
-                raise ParameterError(f"The bands of {name!r} are given, so give its direction too.")
 
 
 def banded_names(model: Model, request: BandRequest) -> list[str]:
@@ -130,7 +128,10 @@ def banded_settings(
 
 
 def _directions(model: Model, plan: Plan, position: int, request: BandRequest) -> tuple[int, ...]:
-    """List the directions that are allowed. A constraint or a monotone edit holds until changed."""
+    """List the directions that are allowed. The likelier comes first.
+
+    A constraint or a monotone edit holds until it is changed.
+    """
     name, own = model.features[position].name, plan.directions[position]
     for edit in (edit for revision in model.revisions for edit in revision.edits):
         if edit.action == MONOTONIZE and edit.features == (name,) and edit.spans == (Span(),):
@@ -139,8 +140,16 @@ def _directions(model: Model, plan: Plan, position: int, request: BandRequest) -
     if model.features[position].kind == "nominal":
         return (0,)
     if wanted == EITHER_WAY:
-        return (0,) if name in request.given else (1, -1)
+        return (1, -1) if _trend(model, position) >= 0 else (-1, 1)
     return (int(wanted),)
+
+
+def _trend(model: Model, position: int) -> float:
+    main = model.main_term(position)
+    if main is None:
+        return 0.0
+    sizes = main.cell_weights[1:]
+    return float((sizes * (sizes.cumsum() - sizes / 2 - sizes.sum() / 2)) @ main.scores[1:, 0])
 
 
 def _candidate(

@@ -11,6 +11,7 @@ from ebm_engine.studies.banding.candidates import Candidate, Limits, Proposal
 from ebm_engine.studies.banding.partition import TINY, Sums
 
 _REVISIONS, _FIRST_STEPS = 2, 2
+_CHANCE_ONCE_PROVEN = 0.2
 _LARGEST_STEP = 2.0  # on a log scale, beyond which Newton's step overshoots
 
 
@@ -22,6 +23,7 @@ class _Search:
         self._weights = None if rows.weights is None else rows.weights / rows.weights.mean()
         self._scores = scores.copy()
         self._effects: dict[Candidate, Floats] = {}
+        self._proven: set[Candidate] = set()
         self.chosen: dict[Candidate, Proposal] = {}
         self._refresh()
 
@@ -41,8 +43,15 @@ class _Search:
         )
         return Sums(one.rows, totals + sizes * self._effects.get(one, 0), sizes, squares)
 
-    def propose(self, one: Candidate) -> Proposal:
-        return one.propose(self._sums(one), self._noise, self._limits)
+    def propose(self, one: Candidate) -> Proposal | None:
+        """Give the candidate's best bands, unless chance explains them.
+
+        Less is asked of one that has once been shown to be no noise, as others may share its work.
+        """
+        proposal = one.propose(self._sums(one), self._noise, self._limits)
+        if proposal.chance < self._limits.false_alarms:
+            self._proven.add(one)
+        return proposal if one in self._proven and proposal.chance < _CHANCE_ONCE_PROVEN else None
 
     def take(self, one: Candidate, proposal: Proposal | None) -> None:
         """Step the candidate's effect towards the best for these bands, or take it out."""
@@ -66,10 +75,10 @@ class _Search:
 
         `waiting` has their last gains. A gain seldom rises, so most need no second look.
         """
-        fresh: dict[Candidate, Proposal] = {}
+        fresh: dict[Candidate, Proposal | None] = {}
         while (best := max(waiting, key=waiting.__getitem__)) not in fresh:
             fresh[best] = proposal = self.propose(best)
-            waiting[best] = proposal.gain * proposal.is_real
+            waiting[best] = proposal.gain if proposal else 0.0
         if not waiting.pop(best):
             return False
         for _ in range(_FIRST_STEPS):
@@ -95,6 +104,5 @@ def search_bands(
         for one, proposal in list(search.chosen.items()):
             search.take(one, proposal)
         for one in list(search.chosen):
-            proposal = search.propose(one)
-            search.take(one, proposal if proposal.is_real else None)
+            search.take(one, search.propose(one))
     return search.chosen
