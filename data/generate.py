@@ -76,7 +76,8 @@ def pneumonia(rows: int = 5_000, seed: int = 0) -> pd.DataFrame:
 
 
 def _days(rng: np.random.Generator, rows: int, first: str, days: int) -> NDArray[np.datetime64]:
-    return np.datetime64(first, "us") + np.sort(rng.integers(0, days, rows)).astype("m8[D]")
+    passed = np.sort(rng.integers(0, days, rows)).astype("m8[D]")
+    return np.asarray(np.datetime64(first, "us") + passed)
 
 
 def credit(rows: int = 8_000, seed: int = 0) -> pd.DataFrame:

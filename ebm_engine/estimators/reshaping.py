@@ -159,7 +159,7 @@ def retrain(
 def _again(ebm: Fitted, reshaping: Reshaping, X: Any, y: Any, *arrays: Any) -> Fitted:
     rows, settings, _ = _refitting(ebm, X, y, *arrays)
     model, _ = train_again(fitted_model(ebm), rows, settings, reshaping, observer_for(ebm.callback))
-    new = copy(ebm).set_params(**clone(ebm).get_params())
+    new: Fitted = copy(ebm).set_params(**clone(ebm).get_params())
     new._model = model if model.influences else rows.observed_by(model)
     return new
 

@@ -120,8 +120,8 @@ def _without_edits_of(
 
 
 def _only(revision: Revision, chosen: list[bool]) -> list[Revision]:
-    edits, changes = (tuple(compress(part, chosen)) for part in (revision.edits, revision.changes))
-    return [replace(revision, edits=edits, changes=changes)] * bool(edits)
+    edits, changes = compress(revision.edits, chosen), compress(revision.changes, chosen)
+    return [replace(revision, edits=tuple(edits), changes=tuple(changes))] * any(chosen)
 
 
 def _possible_edits(model: Model, revisions: Iterable[Revision]) -> list[Revision]:

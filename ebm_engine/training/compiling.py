@@ -41,7 +41,7 @@ def compile_for(loss: Loss) -> None:
             monotone_constraints={"a": int(not loss.row_pass.softmax)},
             n_jobs=1,
         )
-        fit_model(rows, loss, settings, None)
+        fit_model(rows, loss, settings, None, {})
     find_bins(numbers, numbers)
     _warm.add(loss.row_pass.name)
     if marker := _marker(loss):

@@ -67,7 +67,8 @@ class Candidate:
         units, order = (
             _sorted_levels(plain, noise) if is_sorted else (np.arange(len(self.plain)),) * 2
         )
-        bands, direction = np.zeros(len(self.plain), np.int64), self.directions[0]
+        bands: Ints = np.zeros(len(self.plain), np.int64)
+        direction = self.directions[0]
         if len(self.plain) > 1:
             row = plain.joined(order)
             digit = max(noise, _SHARE_PAID_FOR_A_DIGIT * row.gain)
@@ -98,10 +99,11 @@ class Candidate:
             return []
         bands = proposal.band_of_cell[1 : 1 + len(self.plain)]
         if self.feature.has_levels:
-            groups = (np.flatnonzero(bands == band) for band in np.unique(bands))
+            groups = (np.flatnonzero(bands == band).tolist() for band in np.unique(bands))
             return [[self.plain[cell] for cell in group] for group in groups]
         return [
-            edge_value(self.feature, self.plain[at + 1]) for at in np.flatnonzero(np.diff(bands))
+            edge_value(self.feature, self.plain[at + 1])
+            for at in np.flatnonzero(np.diff(bands)).tolist()
         ]
 
 

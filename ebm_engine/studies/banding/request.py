@@ -169,7 +169,8 @@ def _other_scores(model: Model, rows: Rows, request: BandRequest, searched: list
         term
         for term in model.terms
         if term.is_pair or model.feature_names(term)[0] not in searched
-        if request.features is not None or model.feature_names(term) in zip(request.given)
+        if request.features is not None
+        or (not term.is_pair and model.feature_names(term)[0] in request.given)
     )
     rest = replace(model, terms=terms)
     scores = rest.sum_terms(rest.bins(rows.features), len(rows))
