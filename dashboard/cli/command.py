@@ -13,7 +13,9 @@ from dashboard.cli import (
     judge,
     label,
     predict,
+    rating,
     retrain,
+    scorecard,
     serve,
     train,
     validate,
@@ -23,7 +25,7 @@ from dashboard.cli.output import Parser, complain, print_in_any_encoding
 from ebm_engine import DataWarning, EBMError
 
 _MAKING = (inspect, train, band, retrain, label)
-_USING = (predict, judge, change, validate, export)
+_USING = (predict, judge, change, validate, scorecard, rating, export)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

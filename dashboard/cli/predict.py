@@ -1,15 +1,18 @@
 """ebm predict: score a file with a saved model."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
 from dashboard.cli.output import complain, print_table, printable
 from dashboard.cli.reading import add_reading_flags, check_destination, reading_options
+from dashboard.cli.table_flags import add_scale_flags, given_scale_flags, scaled
 from dashboard.wording import metric_text
 from ebm_engine import ParameterError
 from ebm_engine.evaluation import METRIC_NAMES, ScoredFile, score_file
+from ebm_engine.export import USUAL_REASONS, points_card
 from ebm_engine.model import DIVISIONS, SCALES, Model, read_model
 from ebm_engine.scoring import reason_style
 from ebm_engine.text import count
@@ -37,6 +40,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=SCALES,
         help="effects on the score (the default), or on the predicted amount or probability",
     )
+    card = parser.add_argument_group("a scorecard (by default on the model's own scale)")
+    card.add_argument("--points", action="store_true", help="add each row's total points")
+    card.add_argument(
+        "--adverse-reasons",
+        type=int,
+        metavar="N",
+        help=f"and where it lost the most (default: {USUAL_REASONS})",
+    )
+    add_scale_flags(card)
 
 
 def run(given: argparse.Namespace) -> None:
@@ -46,16 +58,30 @@ def run(given: argparse.Namespace) -> None:
     for name, value in asked.items():
         if value is not None and not given.reasons:
             raise ParameterError(f"--reasons-{name} needs --reasons N, such as --reasons 3.")
+    for_points = given_scale_flags(given) + ["--adverse-reasons"] * (
+        given.adverse_reasons is not None
+    )
+    if for_points and not given.points:
+        raise ParameterError(f"{for_points[0]} needs --points.")
     check_destination(given.out, given.file, given.model)
     model, options = read_model(given.model), reading_options(given)
     style = reason_style(model, **asked, prefix="--reasons-")
+    points = None
+    if given.points:
+        card = points_card(scaled(model, given))
+        most = USUAL_REASONS if given.adverse_reasons is None else given.adverse_reasons
+        points = partial(card.added_columns, reasons=most)
+        for doubt in card.doubts:
+            complain("warning", doubt)
     with tqdm(desc="Scoring", unit=" rows", unit_scale=True, leave=False, disable=None) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        scored = score_file(model, given.file, options, given.out, given.reasons, show, style)
+        scored = score_file(
+            model, given.file, options, given.out, given.reasons, show, style, points
+        )
     for note in scored.notes:
         complain("note", note)
     for warning in scored.warnings + scored.check.sentences():

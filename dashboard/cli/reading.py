@@ -13,8 +13,9 @@ from ebm_engine.data import FILE_KINDS, options_from_flags, writing_csv
 from ebm_engine.model import COLUMN_TYPES, DATE_PARTS, ReadOptions
 
 
-def add_reading_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help=FILE_KINDS)
+def add_reading_flags(parser: argparse.ArgumentParser, optional: str | None = None) -> None:
+    """`optional` says what the file is for, if it can be left out."""
+    parser.add_argument("file", type=Path, nargs=optional and "?", help=optional or FILE_KINDS)
     flags = parser.add_argument_group("reading the file (worked out unless given)")
     flags.add_argument("--encoding", help="such as utf-8, utf-16, cp1252, cp949 or cp932")
     flags.add_argument("--separator", help="one character, 'tab' or 'space'")

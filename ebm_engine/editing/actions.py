@@ -15,6 +15,7 @@ from ebm_engine.model import (
     INTERPOLATE,
     MISSING,
     MONOTONIZE,
+    REBASE,
     REMOVE,
     SET,
     SHIFT,
@@ -28,6 +29,7 @@ from ebm_engine.model import (
 from ebm_engine.text import count, listing, number_text
 
 _Promise = tuple[int, Ints, int]  # a feature's position, some of its bins, and a direction
+NO_LONGER_MONOTONE = " The prediction is no longer monotone in "
 _MOST_LOG_AMOUNT = 100  # far beyond certainty, and short of overflowing a prediction
 
 
@@ -36,14 +38,21 @@ def carry_out(model: Model, edit: Edit, earlier: Sequence[Edit]) -> tuple[Model,
 
     Making one feature monotone keeps others so. Any other edit says if it has not.
     """
-    promises = [one for one in _promises(model, earlier) if is_monotone(model, *one)]
+    promises = kept_promises(model, earlier)
     if edit.action == MONOTONIZE:
         edited, said = _monotonized(model, edit, promises)
     else:
-        edited, said = (_removed if edit.action == REMOVE else _rescored)(model, edit)
-    broken = {model.features[one[0]].name for one in promises if not is_monotone(edited, *one)}
-    warning = f" The prediction is no longer monotone in {listing(sorted(broken))}."
-    return edited, said + warning * bool(broken)
+        edited, said = {REMOVE: _removed, REBASE: rebased}.get(edit.action, _rescored)(model, edit)
+    return edited, said + monotone_warning(edited, promises)
+
+
+def kept_promises(model: Model, earlier: Sequence[Edit]) -> list[_Promise]:
+    return [one for one in _promises(model, earlier) if is_monotone(model, *one)]
+
+
+def monotone_warning(edited: Model, promises: Sequence[_Promise]) -> str:
+    broken = {edited.features[one[0]].name for one in promises if not is_monotone(edited, *one)}
+    return f"{NO_LONGER_MONOTONE}{listing(sorted(broken))}." * bool(broken)
 
 
 def _position(model: Model, name: str) -> int:
@@ -75,7 +84,7 @@ def term_index(model: Model, edit: Edit) -> int:
     raise ParameterError(f"The model has no term {' & '.join(edit.features)!r}.")
 
 
-def _with_scores(term: Term, scores: Floats, touched: Flags) -> Term:
+def with_scores(term: Term, scores: Floats, touched: Flags) -> Term:
     if not touched.any():
         return term
     edited = touched if term.edited is None else term.edited | touched
@@ -92,7 +101,7 @@ def _with_tables(model: Model, tables: Mapping[int, Floats]) -> Model:
     for index, scores in tables.items():
         term = terms[index]
         moved = np.abs(scores - term.scores) > 1e-8 * np.abs(term.scores).max()
-        terms[index] = replace(_with_scores(term, scores, moved), scores=scores)
+        terms[index] = replace(with_scores(term, scores, moved), scores=scores)
     return replace(model, terms=tuple(terms))
 
 
@@ -104,6 +113,25 @@ def _removed(model: Model, edit: Edit) -> tuple[Model, str]:
     said = f"Removed {model.term_names[index]}."
     said += f" It still acts in {count(staying, 'pair')}." * bool(staying)
     return replace(model, terms=terms, intercept=model.intercept + term.mean), said
+
+
+def rebased(model: Model, edit: Edit) -> tuple[Model, str]:
+    """Shift the intercept or, if the edit names a term, make its span that term's base level.
+
+    A base level has the effect zero, so that a score which is set afterwards is relative to it.
+    """
+    if not edit.features:
+        way = "Raised" if edit.amount > 0 else "Lowered"
+        said = f"{way} the baseline by {number_text(abs(edit.amount))}."
+        return replace(model, intercept=model.intercept + edit.amount), said
+    term = model.terms[index := term_index(model, edit)]
+    features = [model.features[position] for position in term.features]
+    chosen = list(map(chosen_bins, features, edit.spans))
+    base = term.scores[tuple(axis[bins][0] for axis, bins in zip(term.axes, chosen, strict=True))]
+    terms = list(model.terms)
+    terms[index] = replace(term, scores=term.scores - base)
+    said = f"Put the base level where {' and '.join(map(bins_text, features, chosen))}."
+    return replace(model, terms=tuple(terms), intercept=model.intercept + base), said
 
 
 def _ordered_bins(feature: Feature, span: Span, action: str, least: int) -> Ints:
@@ -177,7 +205,7 @@ def _rescored(model: Model, edit: Edit) -> tuple[Model, str]:
     touched = np.zeros(scores.shape, bool)
     touched[cells] = True
     terms = list(model.terms)
-    terms[index] = _with_scores(term, scores, touched)
+    terms[index] = with_scores(term, scores, touched)
     where = " and ".join(
         bins_text(feature, np.isin(axis, side))
         for feature, axis, side in zip(features, term.axes, sides, strict=True)

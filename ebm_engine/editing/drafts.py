@@ -1,6 +1,6 @@
 """Editing a model. A draft has edits but is not centred, so its untouched scores stay in place."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -9,7 +9,17 @@ import numpy as np
 
 from ebm_engine.arrays import Floats
 from ebm_engine.editing.actions import carry_out, term_index
-from ebm_engine.model import MONOTONIZE, REMOVE, SET, Edit, Model, Revision, without_measurements
+from ebm_engine.editing.rerating import carry_out_together, is_rerating
+from ebm_engine.model import (
+    MONOTONIZE,
+    REBASE,
+    REMOVE,
+    SET,
+    Edit,
+    Model,
+    Revision,
+    without_measurements,
+)
 from ebm_engine.text import number_text
 
 
@@ -32,6 +42,8 @@ class Draft:
         Making a feature monotone that already is so counts once, as later edits are held to it.
         """
         edited = self.with_edit(edit).model
+        if edit.action == REBASE:
+            return bool(edit.features or edit.amount)
         if edit.action == REMOVE or (edit.action == MONOTONIZE and self.edits[-1:] != (edit,)):
             return True
         pairs = zip(self.model.terms, edited.terms, strict=True)
@@ -44,18 +56,20 @@ class Draft:
         """
         model, when = self.model, when or datetime.now(UTC).isoformat(timespec="seconds")
         metrics = model.test_metrics and replace(model.test_metrics, before_edits=True)
-        final = centred(model)
+        final = centred(model, {edit.features for edit in self.edits if edit.action == REBASE})
         revision = Revision(when, note, self.edits, self._changes_with_centring(final))
         return replace(final, revisions=(*model.revisions, revision), test_metrics=metrics)
 
     def _changes_with_centring(self, final: Model) -> tuple[str, ...]:
         """Tell how far centring moved each term, after the last edit of that term and class."""
+        if is_rerating(self.edits):  # centring moves no relativity
+            return self.changes
         changes = list(self.changes)
         removed = {edit.features for edit in self.edits if edit.action == REMOVE}
         last_edits = {
             (edit.features, edit.klass): at
             for at, edit in enumerate(self.edits)
-            if edit.action != MONOTONIZE and edit.features not in removed
+            if edit.action not in (MONOTONIZE, REBASE) and edit.features not in removed
         }
         for at in last_edits.values():
             index = term_index(final, edit := self.edits[at])
@@ -81,7 +95,11 @@ def _centring_text(edit: Edit, by_class: Floats) -> str:
     return said
 
 
-def drafted(model: Model, edits: Sequence[Edit]) -> Draft:
+def drafted(model: Model, edits: Sequence[Edit], changes: Sequence[str] = ()) -> Draft:
+    """Make the edits in turn. A rating table's are made together, given its own `changes`."""
+    if changes and is_rerating(edits):
+        edited, said = carry_out_together(model, edits, changes)
+        return Draft(without_measurements(edited), tuple(edits), said)
     draft = Draft(model)
     for edit in edits:
         draft = draft.with_edit(edit)
@@ -91,7 +109,8 @@ def drafted(model: Model, edits: Sequence[Edit]) -> Draft:
 def revised(model: Model, revisions: Sequence[Revision]) -> Model:
     """Return the model with another model's edits made again on it."""
     for revision in revisions:
-        model = drafted(model, revision.edits).saved(revision.note, revision.when)
+        draft = drafted(model, revision.edits, revision.changes)
+        model = draft.saved(revision.note, revision.when)
     return model
 
 
@@ -103,12 +122,12 @@ def same_pairs(model: Model) -> dict[str, Any]:
     return {"interactions": [names for names in terms if len(names) == 2] or 0}
 
 
-def centred(model: Model) -> Model:
-    """Move each edited term's mean into the intercept."""
+def centred(model: Model, rebased: Collection[tuple[str, ...]] = ()) -> Model:
+    """Move the mean of each term that was edited or `rebased` into the intercept."""
     intercept: Floats = model.intercept.copy()
     terms = list(model.terms)
     for position, term in enumerate(terms):
-        if term.edited is not None:
+        if term.edited is not None or model.feature_names(term) in rebased:
             mean = term.mean * (np.abs(term.mean) > 1e-9 * np.abs(term.scores).max())
             intercept += mean
             terms[position] = replace(term, scores=term.scores - mean)

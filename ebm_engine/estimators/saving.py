@@ -1,18 +1,29 @@
 """The methods that write a fitted estimator to a file."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 
-from ebm_engine.arrays import Label
+from numpy.typing import ArrayLike
+
+from ebm_engine.arrays import Label, TableLike
 from ebm_engine.errors import ParameterError, warn
-from ebm_engine.estimators.presenting import Presentable
+from ebm_engine.estimators.rating import WithRatingTable
 from ebm_engine.explain import plug_in
-from ebm_engine.export import FORMATS, PICTURES, export_model
+from ebm_engine.export import (
+    FORMATS,
+    PICTURES,
+    RATING,
+    SCORECARD,
+    SCORECARD_SQL,
+    TABLE_FORMATS,
+    export_model,
+)
 from ebm_engine.model import WITHOUT_INIT_SCORE, class_position, write_model
 from ebm_engine.text import listing
 
 
-class Savable(Presentable):
+class Savable(WithRatingTable):
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as versioned JSON, for `load_model`. Its bins can reveal single rows.
 
@@ -34,13 +45,18 @@ class Savable(Presentable):
         name: str | None = None,
         shapes: int | None = None,
         class_label: Label | None = None,
+        X: TableLike | None = None,
+        y: ArrayLike | None = None,
+        cutoffs: Iterable[int] | None = None,
+        base_levels: Mapping[str, Label] | None = None,
     ) -> None:
         """Write the model in a form that predicts without this package, or that people read.
 
         Parameters
         ----------
-        format : {"python", "sql", "excel", "onnx", "html", "svg", "pdf"}
-            The kind of file. "html" is the report, and the last two are the gallery of shapes.
+        format : str
+            "python", "sql", "excel" or "onnx"; "html" for the report; "svg" or "pdf" for the
+            gallery of shapes; "scorecard" or "rating" for a workbook; or "scorecard-sql".
         path : str or path-like
             The file to write.
         table : str, default="data"
@@ -55,17 +71,39 @@ class Savable(Presentable):
             How many of the most important shapes the gallery has: six by default, and at most 30.
         class_label : label, optional
             The gallery's class, of three or more; the first by default.
+        X, y, cutoffs : optional
+            Rows for the "scorecard" workbook's score ranges, as in `score_ranges`.
+        base_levels : dict, optional
+            The "rating" workbook's, as in `rating_table`.
         """
         model = self._fitted
-        if format not in (formats := [*FORMATS, "html", *PICTURES]):
-            raise ParameterError(f"format must be one of {listing(formats)}, not {format!r}.")
+        if format not in (formats := [*FORMATS, "html", *PICTURES, *TABLE_FORMATS]):
+            known = listing(formats, len(formats))
+            raise ParameterError(f"format must be one of {known}, not {format!r}.")
+        has_rows = any(one is not None for one in (X, y, cutoffs))
+        if has_rows and (format != SCORECARD or X is None or y is None):
+            raise ParameterError("Score ranges need the format 'scorecard', and both X and y.")
+        if base_levels is not None and format != RATING:
+            raise ParameterError("base_levels needs the format 'rating'.")
         if format in PICTURES:
             plug_in("gallery")(model, path, format, class_position(model, class_label) or 0, shapes)
             return
-        if model.schema.needs_init_score:
+        if format in (SCORECARD, SCORECARD_SQL):
+            self._card()  # for its warnings
+        elif model.schema.needs_init_score and format != RATING:
             warn(WITHOUT_INIT_SCORE)
         if format == "html":
             described = model if purpose is None else replace(model, purpose=purpose)
             plug_in("report")(described, path, name)
         else:
-            export_model(model, format, path, table=table, dialect=dialect)
+            rows = self._known_rows(X, y) if has_rows else None
+            export_model(
+                model,
+                format,
+                path,
+                table=table,
+                dialect=dialect,
+                rows=rows,
+                cutoffs=cutoffs,
+                base_levels=base_levels,
+            )

@@ -86,6 +86,10 @@ class JudgedFile:
         return sides
 
     def experience(self, klass: int) -> tuple[Experience, Flags]:
+        rows, usable = self.known_rows()
+        return experience_of(rows, score_rows(self._model, rows), klass), usable
+
+    def known_rows(self) -> tuple[Rows, Flags]:
         """Give the rows that can be measured, and mark them."""
         model, frame, left_out = self._model, self.frame, LeftOut()
         if model.target_name not in frame:
@@ -99,5 +103,4 @@ class JudgedFile:
             raise DataError(" ".join(["No row can be used.", *left_out.sentences(model)]))
         for sentence in left_out.sentences(model):
             warn(sentence)
-        rows = rows.take(usable)
-        return experience_of(rows, score_rows(model, rows), klass), usable
+        return rows.take(usable), usable

@@ -14,7 +14,7 @@ from ebm_engine.data import writing_csv
 from ebm_engine.evaluation.drift.check import DataCheck
 from ebm_engine.evaluation.drift.tally import Tally
 from ebm_engine.evaluation.measuring import Measuring
-from ebm_engine.model import WITHOUT_INIT_SCORE, Metrics, Model, ReadOptions
+from ebm_engine.model import WITHOUT_INIT_SCORE, Bins, Metrics, Model, ReadOptions
 from ebm_engine.scoring import (
     Chunk,
     Chunks,
@@ -27,6 +27,8 @@ from ebm_engine.scoring import (
     score,
 )
 from ebm_engine.text import count
+
+MoreColumns = Callable[[Bins], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -81,18 +83,20 @@ def score_chunks(
     tell: Tell = _quietly,
     offset: Floats | None = None,
     style: ReasonStyle | None = None,
+    more: MoreColumns | None = None,
 ) -> ScoredFile:
     """Hand each scored chunk to `take`, while checking and measuring the rows.
 
     `tell(done_rows, total_rows)` is called between chunks, and may raise to cancel. An `offset`
-    has a line for each row of the source.
+    has a line for each row of the source. `more` gives further columns, such as a scorecard's.
     """
     reasons = checked_reasons(model, reasons, style)
     chunks.file.refuse_absent()
     tally, measuring, unscored = Tally(model), Measuring(model), 0
     for chunk in chunks.read(2 + len(model.intercept) + 4 * reasons, tell):
         outputs = score(model, chunk.frame, None if offset is None else offset[chunk.rows])
-        take(ScoredChunk(chunk, outputs, added_columns(outputs, reasons, style)))
+        added = added_columns(outputs, reasons, style)
+        take(ScoredChunk(chunk, outputs, added.join(more(outputs.bins)) if more else added))
         tally.add(chunk.frame, outputs.bins)
         measuring.add(outputs)
         unscored += int(np.isnan(outputs.scores[:, 0]).sum())
@@ -115,12 +119,19 @@ def score_file(
     reasons: int = 0,
     tell: Tell = _quietly,
     style: ReasonStyle | None = None,
+    more: MoreColumns | None = None,
 ) -> ScoredFile:
     """Write the file's own cells, and then the scores, to `out`: all of it or nothing."""
     chunks = Chunks(model, path, options, target=True)
     with writing_csv(out) as write:
         return score_chunks(
-            model, chunks, reasons, lambda one: write(one.as_written()), tell, style=style
+            model,
+            chunks,
+            reasons,
+            lambda one: write(one.as_written()),
+            tell,
+            style=style,
+            more=more,
         )
 
 

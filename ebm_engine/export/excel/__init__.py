@@ -7,11 +7,10 @@ from xlsxwriter import Workbook
 from ebm_engine.export.description import describe
 from ebm_engine.export.example import worked_row
 from ebm_engine.export.excel.calculators import TYPES, write_calculator, write_many_rows
-from ebm_engine.export.excel.cells import Book, Sheet
+from ebm_engine.export.excel.cells import Book
 from ebm_engine.export.excel.tables import write_bins, write_term
 from ebm_engine.export.scorecard import Scorecard
 
-_LINE_LETTERS, _LINE_HEIGHT = 120, 15
 _USAGE = [
     "Calculator scores one row, and shows what each term adds.",
     "On Many rows, paste values under the headings of the inputs, and then fill the formulas of "
@@ -30,17 +29,6 @@ def excel_workbook(card: Scorecard) -> bytes:
     terms = [write_term(book, card, n, lookup) for n, lookup in enumerate(card.lookups, 1)]
     constants = write_calculator(calculator, card, example, write_bins(book, card), terms)
     write_many_rows(many_rows, card, example, constants)
-    _write_about(about, card)
+    about.put_sections(describe(card, TYPES, _USAGE))
     workbook.close()
     return content.getvalue()
-
-
-def _write_about(sheet: Sheet, card: Scorecard) -> None:
-    sheet.page.set_column(0, 0, _LINE_LETTERS)
-    row = 0
-    for heading, paragraphs in describe(card, TYPES, _USAGE).items():
-        sheet.put(row, 0, heading, "heading")
-        for offset, paragraph in enumerate(paragraphs, 1):
-            sheet.put(row + offset, 0, paragraph, "paragraph")
-            sheet.page.set_row(row + offset, _LINE_HEIGHT * (1 + len(paragraph) // _LINE_LETTERS))
-        row += len(paragraphs) + 2

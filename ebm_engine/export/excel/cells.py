@@ -1,7 +1,8 @@
 """Writing cells so that text stays text and numbers keep every bit."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -12,6 +13,8 @@ from ebm_engine.export.scorecard import check_limit
 _MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384
 _LONGEST_TEXT, _LONGEST_FORMULA, _LONGEST_SHEET_NAME = 32_767, 8_192, 31
 _LIKE_AN_ESCAPE = "_(?=x[0-9A-Fa-f]{4}_)"  # the file format writes a tab as _x0009_
+_LINE_LETTERS, _LINE_HEIGHT = 120, 15
+_RELATIVITY = {"num_format": "0.00##"}
 _ENTRY = {"bg_color": "#FFF8DC", "border": 1, "border_color": "#C8C8C8", "align": "left"}
 _STYLES: dict[str, dict[str, Any]] = {
     "plain": {"align": "left"},
@@ -26,6 +29,18 @@ _STYLES: dict[str, dict[str, Any]] = {
     "time": {**_ENTRY, "num_format": "hh:mm:ss"},
     "duration": {**_ENTRY, "num_format": "[h]:mm:ss"},
     "category": {**_ENTRY, "num_format": "@"},  # or typing 007 would give 7
+    "figure heading": {"bold": True, "bg_color": "#E4EAF2", "align": "right", "text_wrap": True},
+    "label": {"align": "left", "valign": "top", "text_wrap": True},
+    "line": {"font_color": "#666666", "align": "center"},
+    "whole": {"num_format": "#,##0"},
+    "amount": {"num_format": "#,##0.0"},
+    "percent": {"num_format": "0.0%"},
+    "ratio": {"num_format": "#,##0.0000"},
+    "points": {**_ENTRY, "align": "right", "bold": True, "num_format": "0"},
+    "rate": {**_ENTRY, "align": "right", "bold": True},
+    "relativity": {**_ENTRY, **_RELATIVITY, "align": "right"},
+    "base relativity": {**_ENTRY, **_RELATIVITY, "align": "right", "bold": True},
+    "fixed relativity": {**_RELATIVITY, "font_color": "#666666", "italic": True},
 }
 
 
@@ -60,6 +75,39 @@ class Sheet:
     def put_row(self, row: int, column: int, values: Iterable[Any], style: str = "plain") -> None:
         for offset, value in enumerate(values):
             self.put(row, column + offset, value, style)
+
+    def put_figures(self, row: int, values: Iterable[Any], styles: Iterable[str]) -> None:
+        """Write a table's line from the first column, with NaN as an empty cell."""
+        for column, (value, style) in enumerate(zip(values, styles, strict=True)):
+            is_undefined = isinstance(value, float) and math.isnan(value)
+            self.put(row, column, None if is_undefined else value, style)
+
+    def put_sections(self, sections: Mapping[str, Sequence[str]]) -> None:
+        """Fill the sheet with paragraphs under their headings."""
+        self.page.set_column(0, 0, _LINE_LETTERS)
+        row = 0
+        for heading, paragraphs in sections.items():
+            self.put(row, 0, heading, "heading")
+            for offset, paragraph in enumerate(paragraphs, 1):
+                self.put(row + offset, 0, paragraph, "paragraph")
+                self.page.set_row(
+                    row + offset, _LINE_HEIGHT * (1 + len(paragraph) // _LINE_LETTERS)
+                )
+            row += len(paragraphs) + 2
+
+    def start_table(self, row: int, columns: Mapping[str, tuple[int, str]]) -> None:
+        """Write headings that stay in view and on each printed page, by (width, cells' style)."""
+        for column, (heading, (width, style)) in enumerate(columns.items()):
+            is_text = style in ("label", "remark", "line")
+            self.put(row, column, heading, "heading" if is_text else "figure heading")
+            self.page.set_column(column, column, width)
+        self.page.freeze_panes(row + 1, 0)
+        self.page.repeat_rows(row)
+        self.print_one_page_wide()
+
+    def print_one_page_wide(self) -> None:
+        self.page.set_landscape()
+        self.page.fit_to_pages(1, 0)
 
     def formula(self, row: int, column: int, text: str, shown: Any, style: str = "plain") -> None:
         """Write a formula. `shown` is its result, for programs that do not recalculate."""

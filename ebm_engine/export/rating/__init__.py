@@ -1,0 +1,1 @@
+"""A model with a log link as a rating table: a base rate, and relativities that multiply it."""
