@@ -30,6 +30,7 @@
       if (!answer.url) return fail(answer.error);
       say();
       if (answer.run) dash_clientside.set_props("launch", { data: answer.run });
+      scrollTo(0, 0); // a drop zone may be far down a page whose top shows the result
       window.workbench.navigate(answer.url);
     };
     request.open("POST", zone().dataset.route);

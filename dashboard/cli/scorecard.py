@@ -31,7 +31,7 @@ def run(given: argparse.Namespace) -> None:
     for doubt in card.doubts:
         complain("warning", doubt)
     applicants = given.file and Applicants.of(card, known_rows(card.model, given))
-    ranges = applicants and range_lines(applicants.ranges(given.cutoffs))
+    ranges = range_lines(applicants.ranges(given.cutoffs)) if applicants else []
     print(printable(card.scale_sentence), end="\n\n")
     print_table(points_lines(card.table(all_bands=True)))
     if applicants:

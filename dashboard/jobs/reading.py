@@ -1,8 +1,12 @@
 """The jobs that parse a user's file, which could take more memory or time than a server has."""
 
 from dashboard.storage import Workspace
-from dashboard.storage.records import ImportRun, ReadRun
+from dashboard.storage.records import ImportRun, RatingRun, ReadRun
+from dashboard.storage.results import RatingResult
 from dashboard.storage.status import Status
+from ebm_engine import DataError
+from ebm_engine.export import WorkbookError, read_entries
+from ebm_engine.text import count
 
 
 class ReadingTask:
@@ -28,3 +32,21 @@ class ImportTask:
         file = self._workspace.runs.folder(self._run.id) / "input"
         self._model = self._workspace.models.add_file(self._run.subject, file)
         file.unlink()
+
+
+class RatingTask:
+    def __init__(self, workspace: Workspace, run: RatingRun) -> None:
+        self._workspace, self._run = workspace, run
+        self._result: RatingResult | None = None
+
+    def progress(self) -> Status:
+        return Status(stage=f"Reading {self._run.subject}", result=self._result)
+
+    def work(self) -> None:
+        model = self._workspace.models.model(self._run.model)
+        file = self._workspace.runs.folder(self._run.id) / "input"
+        try:
+            self._result = RatingResult(read_entries(model, file, self._run.subject), [])
+        except WorkbookError as error:
+            self._result = RatingResult(None, error.faults)
+            raise DataError(f"The workbook has {count(len(error.faults), 'fault')}.") from None

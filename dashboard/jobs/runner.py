@@ -14,7 +14,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dashboard.jobs.limits import JobLimits
-from dashboard.jobs.reading import ImportTask, ReadingTask
+from dashboard.jobs.reading import ImportTask, RatingTask, ReadingTask
 from dashboard.jobs.scoring import ScoringTask
 from dashboard.jobs.studies import StudyTask
 from dashboard.jobs.task import Task
@@ -23,7 +23,15 @@ from dashboard.storage import Workspace, WorkspaceError
 from dashboard.storage.errors import UnreadableError
 from dashboard.storage.processes import Process, is_alive, process_identity, this_machine
 from dashboard.storage.queue import Queue
-from dashboard.storage.records import ImportRun, ReadRun, RunRecord, ScoreRun, TrainRun, TuneRun
+from dashboard.storage.records import (
+    ImportRun,
+    RatingRun,
+    ReadRun,
+    RunRecord,
+    ScoreRun,
+    TrainRun,
+    TuneRun,
+)
 from dashboard.storage.status import PARENT_STOPPED, RunState, Signal, Status
 from dashboard.wording import explain
 from ebm_engine.files import patiently
@@ -41,6 +49,8 @@ def _task_for(workspace: Workspace, run: RunRecord) -> Task:
         return ReadingTask(workspace, run)
     if isinstance(run, ImportRun):
         return ImportTask(workspace, run)
+    if isinstance(run, RatingRun):
+        return RatingTask(workspace, run)
     return StudyTask(workspace, run)
 
 
@@ -90,7 +100,7 @@ class Job:
             return RunState.DIED, PARENT_STOPPED
         if self._is_interrupted():
             return RunState.DIED, "It was stopped by a signal, as when its server is shut down."
-        needs_data = not isinstance(run, ScoreRun | ImportRun)
+        needs_data = not isinstance(run, ScoreRun | ImportRun | RatingRun)
         if needs_data and not (workspace.datasets.root / str(run.data)).is_dir():
             return RunState.FAILED, "Its data set was deleted."
         if isinstance(run, TuneRun) and seconds > 0.9 * self._limits.seconds:

@@ -1,5 +1,6 @@
 """The job that checks and scores an uploaded file."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +16,7 @@ from dashboard.storage.status import Status
 from ebm_engine import DataError
 from ebm_engine.data import matching_column, writing_csv
 from ebm_engine.evaluation import ScoredChunk, check_chunks, known_targets, score_chunks
+from ebm_engine.export import points_card
 from ebm_engine.scoring import Chunks
 
 
@@ -33,6 +35,7 @@ class ScoringTask:
     def work(self) -> None:
         run, folder = self._run, self._workspace.runs.folder(self._run.id)
         model = self._workspace.models.as_explained(run.model)
+        card = None if run.adverse_reasons is None else points_card(model)
         try:
             chunks = Chunks(model, folder / "input", run.options, target=True)
         except DataError as error:
@@ -50,10 +53,12 @@ class ScoringTask:
                 kept.add(scored)
 
             style = run.style if run.reasons else None
-            file = score_chunks(model, chunks, run.reasons, take, self._tell, style=style)
+            points = partial(card.added_columns, reasons=run.adverse_reasons or 0) if card else None
+            file = score_chunks(model, chunks, run.reasons, take, self._tell, None, style, points)
         self._stage = "Preparing the rows"
         identifier = kept.store(folder)
-        self._result = ScoreResult(file.as_dict(), model.cutoff, form, identifier)
+        scale = card.scale if card else None
+        self._result = ScoreResult(file.as_dict(), model.cutoff, form, identifier, scale)
 
 
 class _KeptRows:

@@ -91,17 +91,28 @@ class StoredDraft:
         """Add the new version, and give its id."""
         if not self.edits:
             raise WorkspaceError("There is no edit to save.")
-        if not (note := note.strip()):
-            raise WorkspaceError("Write a note that says why, for the model's history.")
-        models, model = self.workspace.models, self.draft().saved(note)
-        item, result = models.get(self.model_id), None
-        if has_rows:
-            scored = ScoredRows.of(self.workspace, item.id)
-            rows, roles = scored.every(), scored.predictions["role"]
-            result = measured(Experiment(model, rows, roles.to_numpy(), self.bags()[1]))
-        family = re.sub(r" v\d+( \(\d+\))?$", "", item.name)
-        name, change = f"{family} v{model.version}", f"Edited: {note}"
-        record = structs.replace(item, name=name, run=None, before=item.id, change=change)
-        new = models.add(record, result or model)
+        model = self.draft().saved(checked_note(note))
+        new = add_version(
+            self.workspace, self.model_id, model, self.bags()[1] if has_rows else None
+        )
         self._store((), ())
         return new
+
+
+def checked_note(note: str | None) -> str:
+    if not (note := (note or "").strip()):
+        raise WorkspaceError("Write a note that says why, for the model's history.")
+    return note
+
+
+def add_version(workspace: Workspace, model_id: str, model: Model, bags: BagModels | None) -> str:
+    """Store an edited model after the one that it came from. With its bags, it is measured."""
+    item, result = workspace.models.get(model_id), None
+    if bags:
+        scored = ScoredRows.of(workspace, item.id)
+        rows, roles = scored.every(), scored.predictions["role"]
+        result = measured(Experiment(model, rows, roles.to_numpy(), bags))
+    family = re.sub(r" v\d+( \(\d+\))?$", "", item.name)
+    name, change = f"{family} v{model.version}", f"Edited: {model.revisions[-1].note}"
+    record = structs.replace(item, name=name, run=None, before=item.id, change=change)
+    return workspace.models.add(record, result or model)

@@ -8,6 +8,7 @@ from dashboard.storage.records import (
     DatasetRecord,
     ImportRun,
     ModelRecord,
+    RatingRun,
     ReadRun,
     Record,
     RunRecord,
@@ -85,5 +86,5 @@ def run_address(run: RunRecord) -> str:
         return url("data", data=run.data)
     if isinstance(run, ImportRun):
         return url("use", view="import", run=run.id)
-    page = "use" if isinstance(run, ScoreRun) else "compare"
+    page = "use" if isinstance(run, ScoreRun | RatingRun) else "compare"
     return url(page, model=run.model, view=run.kind, run=run.id)

@@ -29,7 +29,7 @@ class Lane(StrEnum):
 def _lane_of(run_folder: Path) -> Lane:
     with suppress(WorkspaceError):  # its job will say what is wrong
         kind = read_json(run_folder / "item.json").get("kind")
-        if kind in (RunKind.READ, RunKind.IMPORT, RunKind.SCORE):
+        if kind in (RunKind.READ, RunKind.IMPORT, RunKind.SCORE, RunKind.RATING):
             return Lane.FILES
     return Lane.FITS
 

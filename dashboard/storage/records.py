@@ -99,6 +99,7 @@ class RunKind(StrEnum):
     SCORE = "score"
     READ = "read"
     IMPORT = "import"
+    RATING = "rating"
 
 
 class Run(Record, frozen=True, kw_only=True, tag_field="kind"):
@@ -166,7 +167,8 @@ class SimplifyRun(StudyRun, frozen=True, kw_only=True, tag=RunKind.SIMPLIFY.valu
 class ScoreRun(Run, frozen=True, kw_only=True, tag=RunKind.SCORE.value):
     """`data` is the model's data set. The run reads none of its rows, so it has no `reading`.
 
-    With no `style`, the reasons are terms on the score's scale.
+    With no `style`, the reasons are terms on the score's scale. With a number of
+    `adverse_reasons`, even 0, each row also gets its scorecard points.
     """
 
     kind = RunKind.SCORE
@@ -179,6 +181,7 @@ class ScoreRun(Run, frozen=True, kw_only=True, tag=RunKind.SCORE.value):
     options: ReadOptions
     reasons: int
     style: ReasonStyle | None = None
+    adverse_reasons: int | None = None
 
 
 class ReadRun(Run, frozen=True, kw_only=True, tag=RunKind.READ.value):
@@ -202,4 +205,17 @@ class ImportRun(Run, frozen=True, kw_only=True, tag=RunKind.IMPORT.value):
     reading: None
 
 
-RunRecord = TrainRun | CompareRun | TuneRun | SimplifyRun | ScoreRun | ReadRun | ImportRun
+class RatingRun(Run, frozen=True, kw_only=True, tag=RunKind.RATING.value):
+    """The run reads the rates in an uploaded workbook, which `subject` names, for review."""
+
+    kind = RunKind.RATING
+    activity = "Reading"
+
+    model: str = field(name="about")
+    data: str | None
+    reading: None
+
+
+RunRecord = (
+    TrainRun | CompareRun | TuneRun | SimplifyRun | ScoreRun | ReadRun | ImportRun | RatingRun
+)

@@ -8,6 +8,8 @@ from msgspec import Struct, field
 from ebm_engine import DataCheck, DataError
 from ebm_engine.data import Form, RaggedError, UnreadError
 from ebm_engine.evaluation import ScoredFile
+from ebm_engine.export import Entries
+from ebm_engine.model import PointScale
 
 
 class Result:
@@ -56,13 +58,17 @@ class CheckResult(Struct, Result, frozen=True, omit_defaults=True):
         return DataCheck.from_dict(self.check_document)
 
 
-class ScoreResult(Struct, Result, frozen=True):
-    """The file was scored at this `cutoff`. `identifier` is a column that names its rows."""
+class ScoreResult(Struct, Result, frozen=True, omit_defaults=True):
+    """The file was scored at this `cutoff`, and any points are on this `scale`.
+
+    `identifier` is a column that names its rows.
+    """
 
     file_document: dict[str, Any] = field(name="file")
     cutoff: float
     form: Form
     identifier: str | None
+    scale: PointScale | None = None
 
     @property
     def file(self) -> ScoredFile:
@@ -73,7 +79,16 @@ class ScoreResult(Struct, Result, frozen=True):
         return self.file.check
 
 
+class RatingResult(Struct, Result, frozen=True):
+    """A rating workbook has either `entries` or `faults`."""
+
+    entries: Entries | None
+    faults: list[str]
+
+
 def decode_result(_: type, document: Any) -> Result:
+    if "faults" in document:
+        return msgspec.convert(document, RatingResult)
     if "lines" in document:
         return msgspec.convert(document, StudyResult)
     if "file" in document:

@@ -19,6 +19,7 @@ from dashboard.storage.records import (
     DatasetRecord,
     ImportRun,
     ModelRecord,
+    RatingRun,
     ReadRun,
     Run,
     RunKind,
@@ -95,6 +96,7 @@ class Runs(RecordStore[RunRecord]):
         options: ReadOptions | None = None,
         reasons: int = 3,
         style: ReasonStyle | None = None,
+        adverse_reasons: int | None = None,
     ) -> str:
         run = ScoreRun(
             name=f"{ScoreRun.activity} {file_name}",
@@ -106,6 +108,7 @@ class Runs(RecordStore[RunRecord]):
             options=options or ReadOptions(),
             reasons=reasons,
             style=style,
+            adverse_reasons=adverse_reasons,
         )
         return self._add(run, write)
 
@@ -128,6 +131,11 @@ class Runs(RecordStore[RunRecord]):
     def add_import(self, file_name: str, write: _Writer) -> str:
         name = f"{ImportRun.activity} {file_name}"
         return self._add(ImportRun(name=name, subject=file_name, data=None, reading=None), write)
+
+    def add_rating(self, model: ModelRecord, file_name: str, write: _Writer) -> str:
+        name = f"{RatingRun.activity} {file_name}"
+        run = RatingRun(name=name, subject=file_name, model=model.id, data=model.data, reading=None)
+        return self._add(run, write)
 
     def add_again(self, run_id: str) -> str:
         run, file = self.get(run_id), self.folder(run_id) / "input"

@@ -77,6 +77,10 @@ def _add_model(workspace: Workspace, name: str, write: Writer) -> Answer:
     return {"url": url("summary", model=status.model)}
 
 
+def _to_launch(workspace: Workspace, run_id: str) -> Answer:
+    return {"url": run_address(workspace.runs.get(run_id)), "run": run_id}
+
+
 def register(server: Flask, workspace: Workspace) -> None:
     @server.post("/_upload")
     def upload() -> Any:
@@ -95,7 +99,21 @@ def register(server: Flask, workspace: Workspace) -> None:
                 style = reason_style(
                     workspace.models.model(model_id), by, scale, toward, "reasons_"
                 )
-            run = workspace.runs.get(workspace.runs.add_scoring(record, name, write, style=style))
-            return {"url": run_address(run), "run": run.id}
+            adverse = request.args.get("adverse_reasons")
+            if adverse is not None and not (adverse.isdecimal() and len(adverse) < 6):
+                raise WorkspaceError(f"adverse_reasons must be 0 or more, not {adverse!r:.40}.")
+            most = None if adverse is None else int(adverse)
+            added = workspace.runs.add_scoring(
+                record, name, write, style=style, adverse_reasons=most
+            )
+            return _to_launch(workspace, added)
+
+        return _received(keep)
+
+    @server.post("/_upload/rating/<model_id>")
+    def upload_rating(model_id: str) -> Any:
+        def keep(name: str, write: Writer) -> Answer:
+            record = workspace.models.get(model_id)
+            return _to_launch(workspace, workspace.runs.add_rating(record, name, write))
 
         return _received(keep)

@@ -13,7 +13,7 @@ from ebm_engine.export.formats import (
 )
 from ebm_engine.export.points.card import USUAL_REASONS, Characteristic, PointsCard, points_card
 from ebm_engine.export.points.ranges import Applicants
-from ebm_engine.export.points.scale import chosen_scale, with_point_scale
+from ebm_engine.export.points.scale import chosen_scale, has_scorecard, with_point_scale
 from ebm_engine.export.rating.adjusting import Adjustment
 from ebm_engine.export.rating.base_levels import feature_bands
 from ebm_engine.export.rating.change import RateChange
@@ -54,6 +54,7 @@ __all__ = [
     "export_model",
     "feature_bands",
     "has_rating_table",
+    "has_scorecard",
     "move_text",
     "points_card",
     "rating_table",

@@ -9,7 +9,11 @@ from dash import html
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.table import small_table
 from dashboard.wording import moment_text
-from ebm_engine.model import MONOTONIZE, Edit, Model, Term
+from ebm_engine.editing import is_rerating
+from ebm_engine.model import MONOTONIZE, SET, Edit, Model, Revision, Term
+from ebm_engine.text import all_of, count
+
+_MOST_SHOWN, _MOST_FOLDED = 6, 200
 
 
 def edit_text(model: Model, edit: Edit, change: str) -> str:
@@ -39,17 +43,33 @@ def _with_labels(change: str, name: str, labels: Mapping[str, str]) -> str:
     return re.sub(values, lambda run: code.sub(lambda m: labels[m[0]], run[0]), change, count=1)
 
 
+def _rates_summary(model: Model, revision: Revision) -> str:
+    """Sum up a rating table's edits. Any warning is at the end of the last of them."""
+    terms = dict.fromkeys(edit.features for edit in revision.edits if edit.action == SET)
+    names = [" & ".join(map(model.title, features)) for features in terms]
+    listed = all_of(names) if len(names) <= _MOST_SHOWN else count(len(names), "term")
+    said = f"Changed the relativities of {listed}." if names else "Changed the base levels."
+    last = edit_text(model, revision.edits[-1], revision.changes[-1])
+    return f"{said} {last}" if not revision.edits[-1].features or "monotone" in last else said
+
+
+def _what_changed(model: Model, revision: Revision) -> Any:
+    made = list(zip(revision.edits, revision.changes, strict=True))
+    is_folded = is_rerating(revision.edits) and len(made) > _MOST_SHOWN
+    lines = [
+        html.Div(edit_text(model, *both)) for both in made[: _MOST_FOLDED if is_folded else None]
+    ]
+    if not is_folded:
+        return lines
+    if more := len(made) - len(lines):
+        lines.append(html.Div(f"And {more:,} more, which the model file lists.", className="muted"))
+    folded = html.Details([html.Summary(count(len(made), "edit")), html.Div(lines)])
+    return [html.Div(_rates_summary(model, revision)), folded]
+
+
 def history_card(model: Model, *links: Any) -> html.Section:
     lines = [
-        [
-            f"v{version}",
-            moment_text(one.when),
-            [
-                html.Div(edit_text(model, *both))
-                for both in zip(one.edits, one.changes, strict=True)
-            ],
-            one.note,
-        ]
+        [f"v{version}", moment_text(one.when), _what_changed(model, one), one.note]
         for version, one in enumerate(model.revisions, 2)
     ]
     heading = html.Div([html.H2("Edit history"), *links], className="split")
@@ -59,18 +79,30 @@ def history_card(model: Model, *links: Any) -> html.Section:
 
 def edit_notices(model: Model, term: Term) -> list[html.Div]:
     """Describe the saved edits that touched this term."""
-    names = {model.features[position].name for position in term.features}
     return [
         notice(
             [
                 html.Strong(f"Edited {moment_text(one.when)}. "),
-                edit_text(model, edit, change),
+                said,
                 f" Why: {one.note}" * bool(one.note),
             ],
             "plain",
         )
         for one in model.revisions
-        for edit, change in zip(one.edits, one.changes, strict=True)
+        for said in _about_term(model, term, one)
+    ]
+
+
+def _about_term(model: Model, term: Term, revision: Revision) -> list[str]:
+    names = set(model.feature_names(term))
+    own = [
+        (edit, change)
+        for edit, change in zip(revision.edits, revision.changes, strict=True)
         if names == set(edit.features)
         or (edit.action == MONOTONIZE and edit.features[0] in names and term.edited is not None)
     ]
+    if is_rerating(revision.edits):
+        own = [(edit, change) for edit, change in own if edit.action == SET]
+        if len(own) > 1:
+            return [f"The rating table set its relativities, in {count(len(own), 'edit')}."]
+    return [edit_text(model, *both) for both in own]

@@ -57,10 +57,16 @@ class Characteristic:
         """Return the most points that any training row got."""
         return int(self.points[self.rows > 0].max())
 
+    def over_neutral(self) -> Floats:
+        """Return each bin's points, less the neutral points."""
+        return (self.points[self.bands.line_of_bin[:-1]] - self.neutral).astype(np.float64)
+
     def table(self) -> pd.DataFrame:
         sizes = self.good + self.bad
         # Half a row of each class keeps the evidence of a pure band finite.
-        half_row = np.nan_to_num(means(sizes, 2.0 * self.rows)) * (self.good * self.bad == 0)
+        half_row = np.nan_to_num(means(sizes, 2 * self.rows.astype(np.float64))) * (
+            self.good * self.bad == 0
+        )
         good, bad = (means(one + half_row, one.sum()) for one in (self.good, self.bad))
         evidence = np.log(means(good, bad))
         columns = {
@@ -137,7 +143,7 @@ class PointsCard:
         An unseen level adds zero to any model, so the neutral points are in the intercept.
         """
         terms = tuple(
-            replace(term, scores=one.points[one.bands.line_of_bin[:-1], None] - float(one.neutral))
+            replace(term, scores=one.over_neutral()[:, None])
             for term, one in zip(self.model.terms, self.characteristics, strict=True)
         )
         intercept = np.array([sum(one.neutral for one in self.characteristics)], np.float64)

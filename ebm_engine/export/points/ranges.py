@@ -73,8 +73,8 @@ class Applicants:
     def separation(self) -> tuple[float, float]:
         """Return the points' Gini and Kolmogorov-Smirnov figures, or NaN with a single class."""
         _, found = np.unique(self.points, return_inverse=True)
-        bad, good = (np.bincount(found, self.weights * one) for one in (self.is_bad, ~self.is_bad))
-        bad, good = means(bad, bad.sum()), means(good, good.sum())
+        sums = (np.bincount(found, self.weights * one) for one in (self.is_bad, ~self.is_bad))
+        bad, good = (means(one.astype(np.float64), np.asarray(one.sum())) for one in sums)
         gini = good @ (2 * bad.cumsum() - bad) - 1
         return float(gini), float(np.abs(bad.cumsum() - good.cumsum()).max())
 

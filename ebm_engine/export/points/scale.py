@@ -16,6 +16,10 @@ _NUMBERS = {
 }
 
 
+def has_scorecard(model: Model) -> bool:
+    return model.is_binary and bool(model.terms) and not any(one.is_pair for one in model.terms)
+
+
 def check_two_classes(model: Model) -> None:
     if model.classes is None:
         raise EBMError(

@@ -88,7 +88,7 @@ def _write_card(sheet: Sheet, card: PointsCard) -> list[TermTable]:
     sheet.page.set_row(_TOP, 30)
     table = card.table(all_bands=True)
     table.insert(2, "points", table.pop("points"))
-    table["note"] = np.where(table["rows"] > 0, None, "No training rows")
+    table["note"] = table["rows"].map({0: "No training rows"})
     for number, line in enumerate(table.to_numpy(object).tolist(), 1):
         sheet.put_figures(_TOP + number, [number, *line], (one for _, one in _CARD.values()))
     numbers, points = (sheet.reference(_TOP + 1, column, len(table)) for column in (0, 3))

@@ -45,7 +45,7 @@ def base_bins(model: Model, chosen: Any = None) -> BaseBins:
     for name, at in positions.items():
         bands, exposures = feature_bands(model, at)
         own = _bin_of_span(bands.feature, spans[name]) if name in spans else UNSEEN
-        if name in (chosen or {}):
+        if chosen and name in chosen:
             line = _line_of(bands, chosen[name])
             own = own if bands.line_of_bin[own] == line else _fullest_bin(bands, exposures, line)
         if own == UNSEEN:

@@ -39,7 +39,7 @@ class RateChange:
 
     @cached_property
     def effect(self) -> Effect | None:
-        return self.portfolio and Effect.of(self.before, self.after, self.portfolio)
+        return Effect.of(self.before, self.after, self.portfolio) if self.portfolio else None
 
     @property
     def is_empty(self) -> bool:

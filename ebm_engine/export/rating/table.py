@@ -145,7 +145,7 @@ class RatingTable:
 
     def base_label(self, position: int) -> str:
         bands, _ = feature_bands(self.model, position)
-        return bands.labels[bands.line_of_bin[self.bases[position]]]
+        return bands.labels[int(bands.line_of_bin[self.bases[position]])]
 
     @property
     def exposure_name(self) -> str:

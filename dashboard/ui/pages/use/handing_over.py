@@ -21,8 +21,8 @@ from dashboard.ui.components.table import small_table
 from dashboard.ui.components.watcher import watcher
 from dashboard.wording import staleness
 from ebm_engine import EBMError
-from ebm_engine.export import FORMATS, export_model
-from ebm_engine.model import HoldoutMetrics
+from ebm_engine.export import FORMATS, export_model, has_rating_table
+from ebm_engine.model import HoldoutMetrics, Model
 
 _EXPORTS = {
     "html": (
@@ -38,7 +38,7 @@ _EXPORTS = {
     "onnx": ("ONNX", "A standard graph, for onnxruntime and others."),
     "model": ("Model file", "JSON, for ebm predict, load_model or another workspace."),
 }
-_DIALECTS = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgresql": "PostgreSQL"}
+DIALECT_NAMES = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgresql": "PostgreSQL"}
 
 
 def _refitting(workspace: Workspace, place: Place) -> list[Any]:
@@ -68,6 +68,19 @@ def _download(name: str) -> list[Any]:
     return ["Download", html.Span(f" {name}", className="unseen")]
 
 
+def _table_lines(model: Model, place: Place) -> list[list[Any]]:
+    """Point to the scorecard or the rating table, whose choices are on a tab of their own."""
+    if model.is_binary:
+        view, name, about = "scorecard", "Scorecard", "Points for each band, as a workbook or SQL."
+    elif has_rating_table(model):
+        view, name, about = "rating", "Rating table", "A workbook to edit and upload again."
+    else:
+        return []
+    words: list[Any] = ["Open", html.Span(f" {name}", className="unseen")]
+    link = html.A(words, href=place.link("use", view=view), className="button")
+    return [[html.Strong(name), about, link]]
+
+
 def layout(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     purpose = dcc.Textarea(
@@ -85,7 +98,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
             ]
         ),
         "sql": toolbar(
-            field("Database", menu("sql-dialect", _DIALECTS, "sqlite")),
+            field("Database", menu("sql-dialect", DIALECT_NAMES, "sqlite")),
             field("Table", dcc.Input("data", id="sql-table", autoComplete="off")),
         ),
     }
@@ -97,6 +110,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         ]
         for key, (name, about) in _EXPORTS.items()
     ]
+    lines += _table_lines(workspace.models.model(place.model.id), place)
     exports = [
         html.H2(f"Export {place.model.name}"),
         html.P(

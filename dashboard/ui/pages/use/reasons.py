@@ -7,11 +7,21 @@ from dash import State, html
 from dashboard.storage.records import ScoreRun
 from dashboard.ui.components import reasons
 from dashboard.ui.components.controls import field, menu, toolbar
-from ebm_engine.model import BY_TERM, OUTCOME, Model, class_names, class_outcome, outcome_name
+from ebm_engine.export import USUAL_REASONS, has_scorecard
+from ebm_engine.model import (
+    BY_TERM,
+    OUTCOME,
+    Model,
+    PointScale,
+    class_names,
+    class_outcome,
+    outcome_name,
+)
 from ebm_engine.scoring import ReasonStyle, reason_style
-from ebm_engine.text import count
+from ebm_engine.text import count, number_text
 
 _COUNTS = (0, 1, 2, 3, 5, 10)
+_NO_POINTS = -1
 
 
 def _subject(model: Model, style: ReasonStyle) -> str:
@@ -38,6 +48,30 @@ def sentence(model: Model, run: ScoreRun) -> str:
     return said + " An effect of 0.05 is 5 percentage points." * (model.classes is not None)
 
 
+def points_sentence(run: ScoreRun, scale: PointScale) -> str:
+    points, odds, pdo = map(number_text, (scale.base_points, scale.base_odds, scale.pdo))
+    most = run.adverse_reasons or 0
+    return (
+        f"Each row has its scorecard points ({points} at odds of {odds} to 1, and {pdo} to double "
+        "them)" + f", and up to {count(most, 'adverse reason')}" * bool(most) + "."
+    )
+
+
+def usual_adverse_reasons(model: Model, last: ScoreRun | None) -> int | None:
+    """Give points if the last file got them or, to the first, if the user has set a scale."""
+    if last:
+        return last.adverse_reasons
+    return USUAL_REASONS if model.point_scale and has_scorecard(model) else None
+
+
+def _points_field(model: Model, run: ScoreRun) -> html.Div:
+    own = _NO_POINTS if run.adverse_reasons is None else run.adverse_reasons
+    counts = sorted({1, 2, 3, USUAL_REASONS, 5, 10, max(own, 1)})
+    choices = {_NO_POINTS: "No points", 0: "Points only"}
+    choices |= {most: count(most, "adverse reason") for most in counts}
+    return field("Scorecard", menu("score-points", choices, own), hidden=not has_scorecard(model))
+
+
 def choices(model: Model, run: ScoreRun) -> html.Details:
     style = run.style or ReasonStyle()
     sides, scales = reasons.sides(model), reasons.scales(model)
@@ -51,6 +85,7 @@ def choices(model: Model, run: ScoreRun) -> html.Details:
         field("Reasons", menu("score-toward", sides, side)),
         field("By", menu("score-by", divisions, by)),
         field("In", menu("score-scale", scales, style.scale), hidden=model.loss.link.is_additive),
+        _points_field(model, run),
         html.Button("Score with these", id="score-with-reasons", className="primary"),
     )
     hint = html.Span("Such as only those for a refusal", className="muted")
@@ -59,7 +94,12 @@ def choices(model: Model, run: ScoreRun) -> html.Details:
 
 
 def states() -> dict[str, State]:
-    return {name: State(f"score-{name}", "value") for name in ("reasons", "toward", "by", "scale")}
+    names = ("reasons", "toward", "by", "scale", "points")
+    return {name: State(f"score-{name}", "value") for name in names}
+
+
+def chosen_adverse_reasons(chosen: dict[str, Any]) -> int | None:
+    return None if chosen["points"] == _NO_POINTS else chosen["points"]
 
 
 def chosen_style(model: Model, chosen: dict[str, Any]) -> ReasonStyle | None:

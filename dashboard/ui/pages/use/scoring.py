@@ -3,11 +3,10 @@
 import shutil
 from functools import partial
 from typing import Any
-from urllib.parse import urlencode
 
 from dash import Dash, Input, State, dcc, html
 
-from dashboard.services.place import Place, run_address
+from dashboard.services.place import Place, run_address, url
 from dashboard.storage import Workspace
 from dashboard.storage.records import (
     ScoreRun,
@@ -38,7 +37,8 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     model = workspace.models.as_explained(place.model.id)
     run = next((one for one in runs if one.id == place.query.get("run")), next(iter(runs), None))
     style = (run and run.style) or usual_style(model)  # the next file gets reasons like this one's
-    route = f"_upload/score/{place.model.id}?{urlencode(style.as_options())}"
+    adverse = reasons.usual_adverse_reasons(model, run)
+    route = url(f"_upload/score/{place.model.id}", **style.as_options(), adverse_reasons=adverse)
     zone = drop_zone("Drop a file to check and score, or choose one", route)
     if run is None:
         about = (
@@ -104,6 +104,10 @@ def _outcome(model: Model, place: Place, run: ScoreRun, status: Status) -> list[
         None if doubts else notice("The check found nothing unlike the training rows.", "plain"),
         *(new_row_cards(model, scored.metrics, scored.measured_rows) if scored.metrics else ()),
         html.P(reasons.sentence(model, run), id="score-reasons-given", className="muted"),
+        result.scale
+        and html.P(
+            reasons.points_sentence(run, result.scale), id="score-points-given", className="muted"
+        ),
     ]
 
 
@@ -131,12 +135,16 @@ def register(app: Dash, workspace: Workspace) -> None:
     checking.register(app, workspace)
 
     def score_anew(
-        run: ScoreRun, options: ReadOptions, most: int, style: ReasonStyle | None
+        run: ScoreRun,
+        options: ReadOptions,
+        most: int,
+        style: ReasonStyle | None,
+        adverse: int | None,
     ) -> None:
         runs = workspace.runs
         copy = partial(shutil.copyfile, runs.folder(run.id) / "input")
         new = runs.add_scoring(
-            workspace.models.get(run.model), run.file_name, copy, options, most, style
+            workspace.models.get(run.model), run.file_name, copy, options, most, style, adverse
         )
         launch(new, run_address(runs.get(new)), replace=True)
 
@@ -150,7 +158,8 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def again(_: int, chosen: dict[str, Any], run_id: str) -> None:
         run = workspace.runs.get_as(run_id, ScoreRun)
-        score_anew(run, ReadOptions(**reading_fields.overrides(chosen)), run.reasons, run.style)
+        options = ReadOptions(**reading_fields.overrides(chosen))
+        score_anew(run, options, run.reasons, run.style, run.adverse_reasons)
 
     @app.callback(
         inputs={
@@ -163,4 +172,6 @@ def register(app: Dash, workspace: Workspace) -> None:
     def with_reasons(_: int, chosen: dict[str, Any], run_id: str) -> None:
         run = workspace.runs.get_as(run_id, ScoreRun)
         style = reasons.chosen_style(workspace.models.model(run.model), chosen)
-        score_anew(run, run.options, chosen["reasons"], style)
+        score_anew(
+            run, run.options, chosen["reasons"], style, reasons.chosen_adverse_reasons(chosen)
+        )
