@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.export import Applicants, Effect, RateChange, RatingTable, move_text
-from ebm_engine.model import Model, amount_text
+from ebm_engine.model import Model, outcome_unit, with_unit
 from ebm_engine.text import count, number_text
 
 Lines = list[list[str]]
@@ -107,12 +107,16 @@ def change_lines(change: RateChange, most: int) -> Lines:
 
 
 def move_lines(model: Model, effect: Effect) -> Lines:
+    decimals = max(4 - math.floor(math.log10(effect.total_before)), 0)
     lines = [
         [
             line["move"].capitalize(),
             f"{line['rows']:,}",
             f"{line['rows'] / effect.rows:.1%}",
-            *(amount_text(model, line[name], 5) for name in ("before", "after")),
+            *(
+                with_unit(f"{line[name]:,.{decimals}f}", outcome_unit(model))
+                for name in ("before", "after")
+            ),
         ]
         for line in effect.by_size.to_dict("records")
     ]

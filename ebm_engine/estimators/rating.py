@@ -63,7 +63,7 @@ class WithRatingTable(WithScorecard):
         >>> X, y = load_diabetes(as_frame=True, return_X_y=True, scaled=False)
         >>> ebm = ExplainableBoostingRegressor(objective="gamma_deviance", bands={"bmi": [25, 30]})
         >>> ebm.fit(X[["bmi"]], y).rating_table()["relativity"].round(1).tolist()[1:]
-        [1.0, 1.5, 1.9]
+        [1.0, 1.5, 2.0]
         """
         return rating_table(self._fitted, base_levels).table(all_bands=all_bands)
 

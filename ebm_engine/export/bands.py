@@ -1,12 +1,13 @@
 """The lines in which a scorecard or a rating table shows one feature."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from ebm_engine.arrays import Floats, Ints
-from ebm_engine.model import MISSING, Feature, Model, band_labels
+from ebm_engine.model import MISSING, Feature, Model, band_labels, bins_by_position
 
 UNSEEN_LABEL = "(not seen in training)"
 
@@ -28,9 +29,13 @@ class Bands:
     def of(cls, model: Model, feature: Feature, axis: Ints) -> Self:
         labels = [*band_labels(model, feature, axis), UNSEEN_LABEL]
         unseen = len(labels) - 1
-        positions = np.array([*range(1, unseen), MISSING, *[unseen] * feature.has_levels])
-        line_of_position = np.array([unseen - 1, *range(unseen - 1), len(positions) - 1])
-        lines = line_of_position[np.append(axis, unseen)]
+        values = list(range(1, unseen))
+        if feature.kind == "nominal" and feature.bands is None:
+            keys = [_reading_order(level) for level in feature.levels]
+            groups = bins_by_position(axis)
+            values.sort(key=lambda at: min(keys[one - 1] for one in groups[at]))
+        positions = np.array([*values, MISSING, *[unseen] * feature.has_levels])
+        lines = np.argsort(positions)[np.append(axis, positions[-1])]
         return cls(feature, tuple(labels[at] for at in positions), lines, positions)
 
     def __len__(self) -> int:
@@ -49,6 +54,11 @@ class Bands:
         found = np.full(len(self), unseen, np.float64)
         found[self.line_of_bin[:-1]] = by_bin
         return found
+
+
+def _reading_order(level: str) -> str:
+    """Give a key that puts B2 before B10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), level.casefold())
 
 
 def means(totals: Floats, sizes: Floats) -> Floats:

@@ -14,6 +14,8 @@ from dashboard.ui.components.messages import notice
 from ebm_engine import EBMError
 from ebm_engine.export import TABLE_FORMATS, export_model
 
+_MOST_WITHOUT_SCROLLING = 80
+
 
 def figure_table(
     name: str,
@@ -22,9 +24,10 @@ def figure_table(
     texts: Collection[int] = (0,),
     kind: str = "",
 ) -> html.Div:
-    """Show a table that scrolls under its headings. The columns of `texts` are not figures."""
+    """Show a table, whose columns are figures but for the `texts`. A long one scrolls."""
     cells = [html.Th(one, className=_align(at, texts)) for at, one in enumerate(headings)]
-    table = html.Table([html.Thead(html.Tr(cells)), html.Tbody(list(rows))], id=name)
+    table = html.Table([html.Thead(html.Tr(cells)), html.Tbody(body := list(rows))], id=name)
+    kind += " long" * (len(body) > _MOST_WITHOUT_SCROLLING)
     return html.Div(table, className=f"small-table figures {kind}", tabIndex=0)
 
 
