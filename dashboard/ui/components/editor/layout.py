@@ -13,14 +13,14 @@ from dashboard.ui.components.editor.tools import TOOLS, amount_hint
 from dashboard.ui.components.keeping import kept
 from ebm_engine.model import Model, outcome_unit
 
-READ, EDIT = "read", "edit"
+READ, EDIT, BANDS = "read", "edit", "bands"
 
 
-def mode_field(workspace: Workspace, place: Place) -> html.Div:
+def mode_field(workspace: Workspace, place: Place, *, has_bands: bool = False) -> html.Div:
     assert place.model
     usual = EDIT if StoredDraft.of(workspace, place.model.id).edits else READ
     wanted = place.query.get("mode")
-    modes = {READ: "Read", EDIT: "Edit"}
+    modes = {READ: "Read", EDIT: "Edit"} | ({BANDS: "Bands"} if has_bands else {})
     return field("Mode", switch("edit-mode", modes, wanted if wanted in modes else usual))
 
 

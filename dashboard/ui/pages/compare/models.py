@@ -16,6 +16,7 @@ from dashboard.ui.components.messages import empty_state, go
 from dashboard.ui.components.terms import term_choices
 from dashboard.ui.components.watcher import watcher
 from dashboard.ui.pages.compare.differences import metrics_table, settings_table
+from dashboard.ui.pages.compare.moves import measured_moves, moves_card
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:
@@ -50,8 +51,15 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     old, new = (workspace.models.model(item.id) for item in items)
     in_either = term_choices(new, "feature") | term_choices(old, "feature")
     features = {name: (new if name in new.term_names else old).title(name) for name in in_either}
-    term = place.query.get("term")
-    summary = [
+    term, moved = place.query.get("term"), []
+    is_retrained = (
+        is_before and place.model.run and (other.data != place.model.data or new.kept_terms)
+    )
+    if is_retrained and (moves := measured_moves(workspace, place.model.id, old)) is not None:
+        history = workspace.models.history(place.model.id)
+        moved = [moves_card(place, new, moves, history.warnings if history else [])]
+        term = term or next(filter(features.__contains__, moves["term"]), None)
+    summary: list[Any] = [
         toolbar(
             html.H2(place.model.change if is_before else own, className="grow"),
             field(
@@ -65,7 +73,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
             className="halves",
         ),
     ]
-    shapes = [
+    shapes: list[Any] = [
         toolbar(
             field(
                 "Feature",
@@ -85,10 +93,8 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
             data=[[name, item.id] for name, item in zip(names, items, strict=True)],
         ),
     ]
-    return [
-        html.Section(summary, className="card"),
-        *[html.Section(shapes, className="card")] * bool(features),
-    ]
+    cards = [html.Section(part, className="card") for part in (summary, *[shapes] * bool(features))]
+    return [*moved, *reversed(cards)] if moved else cards
 
 
 def register(app: Dash, workspace: Workspace) -> None:

@@ -1,4 +1,4 @@
-"""Features: how does the prediction change with one feature?"""
+"""One feature's shape, to read, edit or band."""
 
 from dataclasses import replace
 from typing import Any
@@ -41,6 +41,7 @@ from dashboard.ui.components.terms import (
     term_named,
     term_picker,
 )
+from dashboard.ui.pages.features import banding, one_banding
 from ebm_engine.explain import BinnedRows, Reference, find_departure, importance_table
 from ebm_engine.model import THIN_ROWS, Model, Term, finding_text
 
@@ -70,13 +71,14 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     model = workspace.models.model(place.model.id)
     if not (choices := term_choices(model, "feature")):
         return [
+            *banding.last_run(workspace, place),
             empty_state(
                 "No single features",
                 "This model was trained without main effects, or they were removed.",
                 ("See its pairs", place.link("pairs"))
                 if model.terms
                 else ("See the summary", place.link("summary")),
-            )
+            ),
         ]
 
     def option(name: str, label: str, values: dict[str, str]) -> html.Div:
@@ -89,12 +91,13 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         field("Find a level", search_box("feature-search", "Part of a name"), hidden=True),
     )
     folded = [html.Summary("Chart options"), options, html.Small(_ABOUT_THE_BAND)]
+    can_band = place.data is not None
     scales = {"reference": contrast_name(model), _SCORE: _score_label(model)}
     parts = [
         toolbar(
             *term_picker("feature", "Feature", choices, place),
             class_field("feature-class", model, place),
-            editor.mode_field(workspace, place),
+            editor.mode_field(workspace, place, has_bands=can_band),
         ),
         html.Div(id="feature-answer", className="stack", role="status"),
         toolbar(*references.fields(model, choices, place), option("scale", "Effect as", scales)),
@@ -106,7 +109,14 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         html.P(id="feature-pairs", className="links"),
         html.Details(folded, id="feature-options", className="options"),
     ]
-    return [html.Section(parts, className="card")]
+    cards = [*banding.last_run(workspace, place), html.Section(parts, className="card")]
+    if not can_band:
+        return cards
+    panels = (
+        html.Section(one, className="card")
+        for one in (one_banding.panel(), banding.panel(model, place))
+    )
+    return [*cards, html.Div(list(panels), id="banding", className="stack", hidden=True)]
 
 
 def _score_label(model: Model) -> str:
@@ -232,6 +242,8 @@ def register(app: Dash, workspace: Workspace) -> None:
 
     register_picker(app, "feature")
     references.register(app)
+    for part in (banding, one_banding):
+        part.register(app, workspace)
     editor.connect(app, "feature", "shape")
     for name in (*_OPTIONS, "class", "scale"):
         keep_in_url(app, name, f"feature-{name}", as_step=False)
