@@ -47,8 +47,9 @@ def base_bins(model: Model, chosen: Any = None) -> BaseBins:
         own = _bin_of_span(bands.feature, spans[name]) if name in spans else UNSEEN
         if chosen and name in chosen:
             line = _line_of(bands, chosen[name])
-            own = own if bands.line_of_bin[own] == line else _fullest_bin(bands, exposures, line)
-        if own == UNSEEN:
+            if own == UNSEEN or bands.line_of_bin[own] != line:
+                own = _fullest_bin(bands, exposures, line)
+        elif own == UNSEEN:
             own = _fullest_bin(bands, exposures, int(bands.totals(exposures).argmax()))
         found[at] = own
     if unknown := [name for name in chosen or () if name not in positions]:

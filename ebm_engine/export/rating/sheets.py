@@ -1,7 +1,9 @@
 """A user's workbook as grids of cells, each of which knows its address."""
 
+import math
 import re
 import unicodedata
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,13 +12,12 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
-from ebm_engine.data import LimitError, Limits, read_cells
+from ebm_engine.data import LimitError, Limits
 from ebm_engine.errors import DataError
-from ebm_engine.model import ReadOptions
 from ebm_engine.text import level_name, listing
 
 Place = tuple[int, int]
-_HEAD_ROWS = 200
+_HEAD_ROWS, _MOST_CELLS = 200, 20_000_000
 
 
 def plain(value: Any) -> str:
@@ -51,35 +52,37 @@ class Sheets:
     """Sheets are loaded only when they are asked for, as a user's own may be large."""
 
     def __init__(self, path: Path, name: str) -> None:
-        self._path, self._loaded = path, dict[str, Grid]()
+        self._loaded: dict[str, Grid] = {}
         self._damaged = f"{name} is not an Excel workbook, or is damaged or needs a password."
-        self._check_size(None)
+        (limits := Limits.from_environment()).check("bytes", path.stat().st_size)
         try:
+            if zipfile.is_zipfile(path):
+                with zipfile.ZipFile(path) as archive:
+                    limits.check_unpacked(sum(one.file_size for one in archive.infolist()))
             with path.open("rb") as file:
                 self._book = CalamineWorkbook.from_filelike(file)
-        except CalamineError:
+        except (CalamineError, zipfile.BadZipFile):
             raise DataError(self._damaged) from None
         kinds = self._book.sheets_metadata
         self.names = [one.name for one in kinds if one.typ == SheetTypeEnum.WorkSheet]
 
-    def _check_size(self, sheet: str | None) -> None:
-        """The reader of tables measures a sheet first, as a stray cell can stand for gigabytes."""
-        options = ReadOptions(sheet=sheet or 0, header_row=())
-        try:
-            read_cells(self._path, options, Limits.from_environment())
-        except DataError as error:
-            if isinstance(error, LimitError):
-                raise
-
     def grid(self, name: str) -> Grid:
         if name not in self._loaded:
-            self._check_size(name)
-            try:
-                rows = self._book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            except CalamineError:
-                raise DataError(self._damaged) from None
-            self._loaded[name] = Grid(name, rows)
+            self._loaded[name] = Grid(name, self._rows(name))
         return self._loaded[name]
+
+    def _rows(self, name: str) -> list[list[Any]]:
+        too_large = LimitError(
+            f"The sheet {name!r} spans more than {_MOST_CELLS:,} cells. Delete the stray cells "
+            "far outside its table."
+        )
+        try:
+            sheet = self._book.get_sheet_by_name(name)
+        except CalamineError as error:
+            raise (too_large if "limit" in str(error) else DataError(self._damaged)) from None
+        if math.prod(last + 1 for last in sheet.end or ()) > _MOST_CELLS:
+            raise too_large
+        return sheet.to_python(skip_empty_area=False)
 
     def find(self, usual: str, is_wanted: Callable[[Grid], bool]) -> list[Grid]:
         """List the wanted sheets whose names have the `usual` words, or else any that are wanted.
