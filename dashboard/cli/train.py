@@ -34,6 +34,7 @@ from ebm_engine.model import (
     Model,
     finding_text,
     outcome_name,
+    without_value,
     write_model,
 )
 from ebm_engine.studies import TASK_CHOICES, Choices
@@ -86,6 +87,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--objective", help=", ".join(one.spelled("P") for one in OBJECTIVES.values())
     )
     model.add_argument("--class-weight", choices=["balanced"])
+    model.add_argument(
+        "--formula",
+        nargs=2,
+        metavar=("NAME", "EXPR"),
+        help="a feature computed from columns, such as: use 'owed / [credit limit]'",
+        **each,
+    )
     model.add_argument("--monotone", nargs=2, metavar=("COL", "up|down"), **each)
     model.add_argument(
         "--smooth", nargs=2, metavar=("COL", "AMOUNT"), help="from 0 to 1; 0.5 suits most", **each
@@ -174,19 +182,24 @@ def _print_findings(model: Model, decimal: str) -> None:
         name, alike = FINDING_NAMES[kind], list(found)
         shown = len(alike) if kind in _WITH_FLAGS else _FINDINGS_OF_A_KIND
         for finding in alike[:shown]:
-            print(f"- {name}: {printable(finding_text(model, finding))}{_remedy(finding, decimal)}")
+            remedy = _remedy(model, finding, decimal)
+            print(f"- {name}: {printable(finding_text(model, finding))}{remedy}")
         if rest := [finding.feature for finding in alike[shown:]]:
             print(f"- {name}: {len(rest):,} more, in {printable(listing(rest))}.")
 
 
-def _remedy(finding: Finding, decimal: str) -> str:
+def _remedy(model: Model, finding: Finding, decimal: str) -> str:
     """The flags that do what the dashboard's button does, ready to paste."""
     if finding.kind not in _WITH_FLAGS:
         return ""
-    flags = ["--drop", finding.feature]
+    formulas = model.schema.formulas
+    users = [name for name, formula in formulas.items() if finding.feature in formula.names]
+    flags = [part for name in (finding.feature, *users) for part in ("--drop", name)]
     if finding.kind == SUSPICIOUS_VALUE:
         assert isinstance(finding.value, float)
         flags = ["--missing", finding.feature, code_text(finding.value, decimal)]
+        if formula := formulas.get(finding.feature):
+            flags = ["--formula", finding.feature, without_value(formula.text, finding.value)]
     elif finding.kind == OUTLIER:
         flags = [part for condition in finding.leave_out for part in ("--leave-out", condition)]
     return f" Remedy: {printable(shlex.join(flags))}" if flags else ""

@@ -52,7 +52,7 @@ def _split(recipe: Recipe, _: object, title: Title) -> str:
 
 
 def _columns(items: Sequence[ModelRecord], title: Title) -> list[str]:
-    used = [item.recipe.features if item.recipe else () for item in items]
+    used = [item.recipe.feature_names if item.recipe else () for item in items]
     every = dict.fromkeys(name for own in used for name in own)
 
     @cache

@@ -27,10 +27,11 @@ from ebm_engine.model import (
     ReadOptions,
     Recipe,
     group_name,
+    without_value,
 )
 from ebm_engine.studies import check_request
 from ebm_engine.text import listing, number_text
-from ebm_engine.training import TrainingSettings
+from ebm_engine.training import BY_FEATURE, TrainingSettings
 
 _DROPPING = {
     LEAK: "Drop it",
@@ -46,7 +47,7 @@ def remedy_name(model: ModelRecord, finding: Finding) -> str | None:
         return "Treat it as missing"
     if finding.leave_out:
         return "Leave them out" if len(finding.rows) > 1 else "Leave it out"
-    if finding.kind == TOO_GOOD and model.recipe and not _kept(model.recipe, finding):
+    if finding.kind == TOO_GOOD and model.recipe and _leaves_nothing(model.recipe, finding):
         return None
     if finding.kind == THIN_DATA:
         is_pooled = (model.parameters or {}).get("min_samples_leaf", 1) >= THIN_ROWS
@@ -129,13 +130,20 @@ def apply_remedy(workspace: Workspace, model: ModelRecord, finding: Finding) -> 
     if finding.kind == THIN_DATA:
         change = f"In every feature, a cut or a level needs {THIN_ROWS} rows to stand alone"
         return retrain_with(workspace, model, change, {"min_samples_leaf": THIN_ROWS})
-    _, _, recipe, parameters = _training_request(model)
+    recipe, parameters = _with_formulas_in_recipe(model)
     dropped = dropped_columns(finding)
+    if finding.kind in (LEAK, TOO_GOOD, IDENTIFIER):  # a formula would bring the column back in
+        formulas = workspace.models.model(model.id).schema.formulas
+        dropped |= {name for name, one in formulas.items() if dropped & {*one.names, *one.columns}}
     return retrain(
         workspace,
         model,
         f"Dropped {listing(sorted(dropped))}",
-        recipe=replace(recipe, features=_kept(recipe, finding)),
+        recipe=replace(
+            recipe,
+            features=tuple(name for name in recipe.features if name not in dropped),
+            formulas=tuple(one for one in recipe.formulas if one[0] not in dropped),
+        ),
         parameters=_parameters_without(parameters, dropped),
     )
 
@@ -147,9 +155,16 @@ def dropped_columns(finding: Finding) -> set[str]:
     return {finding.feature, *finding.others}
 
 
-def _kept(recipe: Recipe, finding: Finding) -> tuple[str, ...]:
-    dropped = dropped_columns(finding)
-    return tuple(name for name in recipe.features if name not in dropped)
+def _leaves_nothing(recipe: Recipe, finding: Finding) -> bool:
+    return dropped_columns(finding).issuperset(recipe.feature_names)
+
+
+def _with_formulas_in_recipe(model: ModelRecord) -> tuple[Recipe, dict[str, Any]]:
+    """Give the recipe and the parameters, so that changing the recipe's formulas is enough."""
+    _, _, recipe, given = _training_request(model)
+    parameters = dict(given)
+    formulas = parameters.pop("formulas", None)
+    return recipe.with_formulas(formulas) if formulas else recipe, parameters
 
 
 def shared_codes(findings: Iterable[Finding]) -> dict[float, list[str]]:
@@ -168,7 +183,20 @@ def treat_as_missing(
     change = f"{number_text(value, 7)} in {where} is treated as missing"
     how = _reading(workspace, model)
     text = code_text(value, how.form.decimal)
-    return retrain(workspace, model, change, read_with=with_code(how.options, text, columns))
+    recipe, parameters = _with_formulas_in_recipe(model)
+    formulas = {
+        name: without_value(formula, value) if name in columns else formula
+        for name, formula in recipe.formulas
+    }
+    read = [name for name in columns if name not in formulas]
+    return retrain(
+        workspace,
+        model,
+        change,
+        read_with=with_code(how.options, text, read) if read else None,
+        recipe=recipe.with_formulas(formulas),
+        parameters=parameters,
+    )
 
 
 def _leave_out(workspace: Workspace, model: ModelRecord, conditions: Sequence[str]) -> str:
@@ -190,8 +218,7 @@ def _parameters_without(parameters: Mapping[str, Any], dropped: set[str]) -> dic
     for name in ("interactions", "exclude"):
         if isinstance(kept.get(name), list):
             kept[name] = [term for term in kept[name] if dropped.isdisjoint(term)]
-    if constraints := kept.get("monotone_constraints"):
-        kept["monotone_constraints"] = {
-            k: way for k, way in constraints.items() if k not in dropped
-        }
+    for name in BY_FEATURE:
+        if isinstance(entries := kept.get(name), Mapping):
+            kept[name] = {key: entry for key, entry in entries.items() if key not in dropped}
     return kept

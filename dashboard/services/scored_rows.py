@@ -16,9 +16,9 @@ from dashboard.storage.records import ScoreRun
 from dashboard.storage.results import ScoreResult
 from ebm_engine import Counterfactual, Performance
 from ebm_engine.arrays import Flags, Ints
-from ebm_engine.data import Rows, rows_by_recipe
+from ebm_engine.data import Rows, rows_by_recipe, with_changes, with_formula_columns
 from ebm_engine.evaluation import best_cutoff
-from ebm_engine.explain import RowAccount, account_for_row, changed_row, find_counterfactuals
+from ebm_engine.explain import RowAccount, account_for_row, find_counterfactuals
 from ebm_engine.model import Model, Recipe, amount_text, axis_title, class_titles
 from ebm_engine.scoring import Outputs, ReasonStyle, score, score_rows
 from ebm_engine.studies import ROLES, TEST, TRAINING
@@ -47,8 +47,10 @@ class ScoredRows:
             (column.name for column in table.columns if column.type == "identifier"), None
         )
         model = workspace.models.as_explained(model_id)
-        predictions = read_predictions(workspace.models.folder(model_id), model, table.frame)
-        return cls(model, table.frame, predictions, identifier, record.recipe)
+        data = with_formula_columns(model, table.frame)
+        predictions = read_predictions(workspace.models.folder(model_id), model, data)
+        recipe = model.recipe if model.schema.formulas else record.recipe
+        return cls(model, data, predictions, identifier, recipe)
 
     @classmethod
     def at(cls, workspace: Workspace, ids: Mapping[str, Any]) -> "ScoredRows":
@@ -134,7 +136,7 @@ class ScoredRows:
         return rows[np.argsort(-np.abs(predictions["error"].to_numpy()[rows]), kind="stable")]
 
     def outputs(self, row: int, changes: Mapping[str, Any] | None = None) -> Outputs:
-        return score(self.model, changed_row(self.data.iloc[[row]], changes or {}))
+        return score(self.model, with_changes(self.model, self.data.iloc[[row]], changes or {}))
 
     def account(
         self,

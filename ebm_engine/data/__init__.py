@@ -9,8 +9,19 @@ from ebm_engine.data.arguments import (
     group_codes,
     one_per_row,
 )
-from ebm_engine.data.by_schema import as_trained, exposure_offset, model_columns
+from ebm_engine.data.by_schema import (
+    as_trained,
+    exposure_offset,
+    formula_columns,
+    formula_values,
+    model_columns,
+    read_values,
+    with_changes,
+    with_formula_columns,
+)
+from ebm_engine.data.formula_rows import checked_formulas, formula_doubts, with_formulas
 from ebm_engine.data.frames import (
+    changeable_frame,
     goes_by_name,
     named_column,
     named_features,
@@ -23,7 +34,6 @@ from ebm_engine.data.reading.cells import FILE_KINDS, Cells, Expected, Form, is_
 from ebm_engine.data.reading.columns import ColumnReader, Request
 from ebm_engine.data.reading.conditions import TESTS, parse_condition, rows_meeting
 from ebm_engine.data.reading.containers import Source, read_cells
-from ebm_engine.data.reading.dates import WEEKDAYS
 from ebm_engine.data.reading.delimited import RaggedError
 from ebm_engine.data.reading.flags import READING_FLAGS, by_column, one_or_more, options_from_flags
 from ebm_engine.data.reading.limits import LimitError, Limits
@@ -53,8 +63,9 @@ from ebm_engine.data.reading.writing import csv_text, writing_csv
 from ebm_engine.data.rows import Rows
 from ebm_engine.data.spelling import in_known_spelling, in_own_spelling
 from ebm_engine.data.splits import Fold, choose_test_rows, draw_folds, time_ranks
-from ebm_engine.data.table_rows import NO_TARGET, LeftOut, rows_by_recipe
+from ebm_engine.data.table_rows import NO_TARGET, LeftOut, formula_schema, rows_by_recipe
 from ebm_engine.data.targets import infer_task, levels_in_order, make_target, target_values
+from ebm_engine.text import WEEKDAYS
 
 __all__ = [
     "EVERY_COLUMN",
@@ -85,6 +96,8 @@ __all__ = [
     "UnreadError",
     "as_trained",
     "by_column",
+    "changeable_frame",
+    "checked_formulas",
     "checked_offset",
     "checked_weights",
     "choose_test_rows",
@@ -98,6 +111,10 @@ __all__ = [
     "find_classes",
     "find_column",
     "finite_numbers",
+    "formula_columns",
+    "formula_doubts",
+    "formula_schema",
+    "formula_values",
     "goes_by_name",
     "group_codes",
     "in_known_spelling",
@@ -120,6 +137,7 @@ __all__ = [
     "profile_table",
     "read_cells",
     "read_table",
+    "read_values",
     "read_with",
     "reading_of",
     "role_column",
@@ -133,6 +151,9 @@ __all__ = [
     "training_frame",
     "why_numbers_identify",
     "why_text_identifies",
+    "with_changes",
     "with_code",
+    "with_formula_columns",
+    "with_formulas",
     "writing_csv",
 ]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ebm_engine.data.by_schema import as_trained, model_columns
+from ebm_engine.data.by_schema import as_trained, model_columns, with_formula_columns
 from ebm_engine.data.reading.names import matching_column
 from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.model import Column, ColumnKind, Model, as_frame
@@ -39,9 +39,9 @@ def goes_by_name(model: Model, frame: pd.DataFrame, is_named: bool) -> bool:
 
     They go by position if either side lacks names, or if `feature_names` replaced the frame's.
     """
-    is_renamed = model.settings.get("feature_names") is not None and {
-        feature.name for feature in model.features
-    }.isdisjoint(map(str, frame.columns))
+    is_renamed = model.settings.get("feature_names") is not None and set(
+        model.input_names
+    ).isdisjoint(map(str, frame.columns))
     return is_named and model.schema.by_name and not is_renamed
 
 
@@ -52,28 +52,42 @@ def scoring_frame(
 
     `predict` is `literal`: it takes codes and spellings as they stand, and warns of missing codes.
     """
+    frame = _lined_up(model, table, scorer)
+    return _as_trained(model, frame.reindex(columns=[one.name for one in model.features]), literal)
+
+
+def changeable_frame(model: Model, table: Any, scorer: str) -> pd.DataFrame:
+    """Return the features as `predict` takes them, and then the columns that only formulas use."""
+    names = dict.fromkeys([*(one.name for one in model.features), *model.input_names])
+    return _as_trained(model, _lined_up(model, table, scorer).reindex(columns=[*names]), True)
+
+
+def _lined_up(model: Model, table: Any, scorer: str) -> pd.DataFrame:
     frame, is_named = as_frame(table)
-    wanted = [feature.name for feature in model.features]
+    wanted = model.input_names
     if goes_by_name(model, frame, is_named):
         frame, absent = named_features(model, frame)
         if absent:
             hint = near_match(absent[0], [name for name in frame.columns if name not in wanted])
             raise DataError(f"The model needs the column(s) {listing(absent)}{hint}.")
-        frame = frame.reindex(columns=wanted)
-    elif frame.shape[1] == len(wanted):
-        frame = frame.set_axis(wanted, axis=1)
-    else:
+        return frame
+    if frame.shape[1] != len(wanted):
         raise DataError(
             f"X has {frame.shape[1]} features, but {scorer} is expecting {len(wanted)} features "
             "as input."
         )
-    return _as_trained(model, frame, literal)
+    return with_formula_columns(model, frame.set_axis(list(wanted), axis=1))
 
 
 def named_features(model: Model, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Add the derived features that the frame lacks, and list the features that it still does."""
+    """Add the derived features, and list the columns that are needed but absent.
+
+    A date's part may be given as it is, but a formula is always computed.
+    """
     frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
-    needed = [model.features[position].name for position in model.used_features]
+    formulas, used = model.schema.formulas, (model.features[at].name for at in model.used_features)
+    sources = (formulas[name].columns if name in formulas else (name,) for name in used)
+    needed = list(dict.fromkeys(name for names in sources for name in names))
     repeated = set(frame.columns[is_repeat := frame.columns.duplicated()])
     frame = frame.loc[:, ~is_repeat] if repeated else frame
     for name in needed:
@@ -82,6 +96,8 @@ def named_features(model: Model, frame: pd.DataFrame) -> tuple[pd.DataFrame, lis
     absent = [name for name in needed if name not in frame.columns]
     if not absent and (unclear := [name for name in needed if name in repeated]):
         raise DataError(f"More than one column is named {listing(unclear)}.")
+    if formulas:
+        frame = with_formula_columns(model, frame.drop(columns=list(formulas), errors="ignore"))
     return frame, absent
 
 

@@ -1,6 +1,7 @@
 """From a typed table to the rows that training and the metrics take."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from pandas.api import types
 from ebm_engine.arrays import Flags
 from ebm_engine.data.arguments import group_codes
 from ebm_engine.data.by_schema import exposure_offset
+from ebm_engine.data.formula_rows import Describe, schema_with_formulas, with_formulas
 from ebm_engine.data.rows import Rows
 from ebm_engine.data.splits import time_ranks
 from ebm_engine.data.targets import levels_in_order, make_target
@@ -17,9 +19,12 @@ from ebm_engine.model import (
     ColumnKind,
     Model,
     Recipe,
+    Schema,
+    Target,
     TrainingFile,
     as_levels,
     as_numbers,
+    as_read,
     table_schema,
     temporal_kind,
 )
@@ -32,7 +37,7 @@ def rows_by_recipe(frame: pd.DataFrame, recipe: Recipe, file: TrainingFile) -> R
     """Encode every row, with a schema that the whole table decides, and so every fold shares."""
     made = make_target(frame[recipe.target], recipe)
     schema = table_schema(recipe, file, made.target, lambda name: _typed(name, frame[name]))
-    return Rows(
+    rows = Rows(
         frame[list(recipe.features)],
         schema,
         made.values,
@@ -42,6 +47,19 @@ def rows_by_recipe(frame: pd.DataFrame, recipe: Recipe, file: TrainingFile) -> R
         group_codes(frame[recipe.group]) if recipe.group else None,
         time_ranks(frame[recipe.time], recipe.time) if recipe.time else None,
     )
+    return with_formulas(rows, dict(recipe.formulas), frame, _describer(frame, file))
+
+
+def formula_schema(
+    frame: pd.DataFrame, formulas: Mapping[str, str], file: TrainingFile, target: str | None
+) -> Schema:
+    """Check formulas against a table before its features are chosen, and give a schema of them."""
+    schema = Schema(target=Target.of(target, None), training_file=file)
+    return schema_with_formulas(schema, formulas, frame, _describer(frame, file))
+
+
+def _describer(frame: pd.DataFrame, file: TrainingFile) -> Describe:
+    return lambda name: as_read(_typed(name, frame[name]), file)
 
 
 def _typed(name: str, cells: pd.Series) -> Column:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 
 from ebm_engine.arrays import InitScore, Label, TableLike
-from ebm_engine.data import find_column
+from ebm_engine.data import changeable_frame, find_column
 from ebm_engine.errors import DataError, ParameterError
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.loading import fitted_model
@@ -35,14 +35,16 @@ def counterfactuals(
     goal : label or float, optional
         A class (by default the other of two), a probability of the positive class, or a number.
     features : list of str, optional
-        The features that may change; all by default. At most four change at once.
+        The features that may change; all by default. At most four change at once. A formula
+        follows its columns, and here and in `locked` it stands for them.
     locked : list of str, optional
         The features that may not change.
     directions : dict, optional
         "up" or "down" for each number, date or ordered feature that may go only one way.
     data : DataFrame, array or list of rows, optional
         Real rows, such as the training rows. No answer then combines two common values that they
-        never have together, such as "no internet" and "online backup".
+        never have together, such as "no internet" and "online backup". A column that only formulas
+        use can change only if these are given.
     most : int, default=5
         The most answers to give.
     init_score : array-like or fitted estimator, optional
@@ -65,8 +67,8 @@ def counterfactuals(
     >>> any("age" in one.changes for one in found)
     False
     """
-    model = fitted_model(ebm)
-    frame = ebm._frame(row.to_frame().T if isinstance(row, pd.Series) else row)
+    model, scorer = fitted_model(ebm), type(ebm).__name__
+    frame = changeable_frame(model, row.to_frame().T if isinstance(row, pd.Series) else row, scorer)
     if len(frame) != 1:
         raise DataError(f"row must be a table of one row, but it has {len(frame):,}.")
     if not isinstance(directions, Mapping | None):
@@ -78,8 +80,14 @@ def counterfactuals(
         listed = [names] if isinstance(names, str) else () if names is None else names
         return [find_column(name, frame.columns) for name in listed]
 
+    def sources(names: Iterable[str] | None) -> list[str]:
+        formulas = model.schema.formulas
+        found = (formulas[name].columns if name in formulas else [name] for name in columns(names))
+        return [name for own in found for name in own]
+
     ways = dict(zip(columns(directions or {}), (directions or {}).values(), strict=True))
-    free, fixed = frame.columns if features is None else columns(features), columns(locked)
+    free, fixed = frame.columns if features is None else sources(features), sources(locked)
     allowed = {name: ways.get(name) for name in free if name not in fixed}
-    offset, seen = ebm._offset(row, 1, init_score), None if data is None else ebm._frame(data)
+    offset = ebm._offset(row, 1, init_score)
+    seen = None if data is None else changeable_frame(model, data, scorer)
     return find_counterfactuals(model, frame, goal, allowed, most, offset, seen)

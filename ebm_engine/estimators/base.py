@@ -16,6 +16,7 @@ from ebm_engine.arrays import Flags, Floats, InitScore, Ints, Label, Labels, Tab
 from ebm_engine.data import (
     Rows,
     Table,
+    checked_formulas,
     checked_offset,
     checked_weights,
     exposure_offset,
@@ -27,6 +28,7 @@ from ebm_engine.data import (
 )
 from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.estimators.callbacks import observer_for
+from ebm_engine.estimators.formula_inputs import padded, with_own_formulas
 from ebm_engine.estimators.saving import Savable
 from ebm_engine.explain import (
     GlobalExplanation,
@@ -95,17 +97,26 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
             If a parameter is outside its allowed values.
         """
         rows = self._training_rows(X, y, sample_weight, init_score, groups)
-        settings, observer = self._settings(rows.schema.by_name), observer_for(self.callback)
+        columns = rows.features.shape[1] - len(rows.schema.formulas)
+        settings = self._settings(rows.schema.by_name, columns)
+        observer = observer_for(self.callback)
         self._model, self._sorts_classes = train(rows, settings, observer).model, False
         return self
 
-    def _settings(self, by_name: bool = True) -> TrainingSettings:
-        """Gather the parameters. A Series goes by position if the columns have no names."""
+    def _settings(self, by_name: bool = True, columns: int | None = None) -> TrainingSettings:
+        """Gather the parameters. A Series goes by position if the columns have no names.
+
+        `columns` counts the features that are not formulas, by default as they were fitted.
+        """
         names = (one.name for one in fields(TrainingSettings) if hasattr(self, one.name))
         given = {name: getattr(self, name) for name in names}
         for name in () if by_name else BY_FEATURE:
             if isinstance(entries := given[name], pd.Series):
                 given[name] = entries.reset_index(drop=True)
+        if formulas := checked_formulas(self.formulas):
+            if columns is None and self.__sklearn_is_fitted__():
+                columns = len(self._model.features) - len(self._model.schema.formulas)
+            given |= {name: padded(given[name], columns or 0, len(formulas)) for name in BY_FEATURE}
         return TrainingSettings(**given)
 
     def _training_rows(self, X: Any, y: Any, weights: Any, init_score: Any, groups: Any) -> Rows:
@@ -114,15 +125,16 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         frame, by_name = training_frame(X, self.feature_names)
-        size = len(frame)
+        checked_formulas(self.formulas, frame.columns)
+        size, settings = len(frame), self._settings(by_name, frame.shape[1])
         cells, weights = one_per_row(y, "y", size), checked_weights(weights, size)
         has_weight = np.full(size, True) if weights is None else weights > 0
         kept, values, classes = self._encode_target(cells, has_weight)
-        loss = loss_for(self._settings(), classes)
+        loss = loss_for(settings, classes)
         width = len(classes) if classes is not None and len(classes) > 2 else 1
         offset = checked_offset(init_score, X, (size, width), loss)
         target = Target.of(None if cells.name is None else str(cells.name), classes)
-        return Rows(
+        rows = Rows(
             frame if kept.all() else frame[kept],
             Schema(target=target, needs_init_score=offset is not None, by_name=by_name),
             values,
@@ -131,6 +143,7 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
             None if offset is None else offset[kept],
             None if groups is None else group_codes(one_per_row(groups, "groups", size)[kept]),
         )
+        return with_own_formulas(rows, settings)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -373,13 +386,13 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
 
     @property
     def n_features_in_(self) -> int:
-        return len(self._fitted.features)
+        return len(self._fitted.input_names)
 
     @property
     def feature_names_in_(self) -> Labels:
         if not self._fitted.schema.by_name:
             raise AttributeError("The model was fitted on columns without names.")
-        return np.array([feature.name for feature in self._model.features], dtype=object)
+        return np.array(self._model.input_names, dtype=object)
 
     @feature_names_in_.setter
     def feature_names_in_(self, names: None) -> None:
@@ -390,14 +403,23 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
 
     @property
     def feature_importances_(self) -> Floats:
-        """Each feature's share of the importance, with a pair's split between its two."""
-        table = feature_importance_table(self._fitted)["importance"]
-        sizes = table.reindex(range(self.n_features_in_), fill_value=0.0).to_numpy()
+        """Each column's share of the importance. A pair's, or a formula's, is split equally."""
+        model, table = self._fitted, feature_importance_table(self._fitted)
+        by_column = dict.fromkeys(model.input_names, 0.0)
+        for name, size in zip(table["feature"], table["importance"], strict=True):
+            columns = model.used_formulas[name].columns if name in model.used_formulas else [name]
+            for column in columns:
+                by_column[column] += size / len(columns)
+        sizes = np.array(list(by_column.values()))
         return np.asarray(sizes / (sizes.sum() or 1))
 
     @property
     def feature_types_in_(self) -> list[str]:
-        return [feature.kind for feature in self._fitted.features]
+        model = self._fitted
+        kinds = {column.name: column.feature_type for column in model.schema.columns}
+        kinds |= {feature.name: feature.kind for feature in model.features}
+        found = (kinds[name] for name in model.input_names)
+        return [kind if isinstance(kind, str) else "ordinal" for kind in found]
 
     @property
     def term_names_(self) -> list[str]:

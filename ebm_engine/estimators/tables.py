@@ -172,7 +172,7 @@ def _choices(target: str, given: Mapping[str, Any]) -> Choices:
     parameters = {name: given[name] for name in _SETTINGS & given.keys()}
     for name in ("drop", "keep", "positive"):
         found[name] = [level_name(one) for one in one_or_more(given.get(name))]
-    for name in ("monotone", "smooth", "pair"):
+    for name in ("monotone", "smooth", "formula", "pair"):
         found[name] = by_column(given.get(name), f"{name}=")
         if any(len(entry) != 2 for entry in found[name]):
             raise ParameterError(f"Each entry of {name}= needs two parts, unlike {given[name]!r}.")

@@ -10,7 +10,6 @@ from ebm_engine.explain.contrasts import (
 )
 from ebm_engine.explain.counterfactuals import (
     Counterfactual,
-    changed_row,
     find_counterfactuals,
 )
 from ebm_engine.explain.departures import (
@@ -22,6 +21,7 @@ from ebm_engine.explain.departures import (
     Departure,
     find_departure,
 )
+from ebm_engine.explain.followers import bound_features, formula_inputs, input_feature
 from ebm_engine.explain.global_explanation import GlobalExplanation
 from ebm_engine.explain.importance import (
     feature_importance_table,
@@ -71,7 +71,7 @@ __all__ = [
     "account_for_row",
     "baseline_sentence",
     "bin_name",
-    "changed_row",
+    "bound_features",
     "default_reference",
     "differences_between",
     "explained_model",
@@ -80,8 +80,10 @@ __all__ = [
     "find_counterfactuals",
     "find_departure",
     "find_pair_departure",
+    "formula_inputs",
     "importance_table",
     "influence_table",
+    "input_feature",
     "known_bins",
     "lacks_exposures",
     "merged_pair",

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from ebm_engine.arrays import Floats, Ints
+from ebm_engine.arrays import Flags, Floats, Ints
+from ebm_engine.explain.followers import Followers
 from ebm_engine.explain.support import Clashes, RowBins, bin_rows, supported_bins
 from ebm_engine.model import MISSING, Bins, Model
 from ebm_engine.scoring import UP
@@ -25,7 +26,8 @@ class ChangeSearch:
     """A ChangeSearch is a beam search over some features' bins, on the whole score with pairs.
 
     `allowed` maps each feature that may change to "up", "down" or None. `seen` has the bins of
-    some real rows, and rules out combinations of values that they never have.
+    some real rows, and rules out combinations of values that they never have. `followers` move the
+    formulas along.
     """
 
     def __init__(
@@ -36,9 +38,12 @@ class ChangeSearch:
         margin: Margin,
         allowed: Mapping[int, str | None],
         seen: Bins,
+        followers: Followers,
     ) -> None:
         self._own, self._scores, self._margin = own, scores, margin
-        self._terms = {at: [t for t in model.terms if at in t.features] for at in allowed}
+        self._followers = followers
+        moved = {at: {at, *followers.of(at)} for at in allowed}
+        self._terms = {at: [t for t in model.terms if moved[at] & {*t.features}] for at in allowed}
         reach = {at: sum(np.ptp(t.scores) for t in terms) for at, terms in self._terms.items()}
         strongest = sorted(allowed, key=lambda at: -reach[at])[:_MOST_FEATURES]
         self._costs = {at: _costs(model, at, own[at], allowed[at]) for at in strongest}
@@ -58,8 +63,17 @@ class ChangeSearch:
             other: np.full(size + 1, now[other]) for t in self._terms[at] for other in t.features
         }
         bins[at][:size] = np.arange(size)
+        bins |= self._followers.bins({**changes, at: bins[at]}, size + 1)
         total = np.sum([term.contributions(bins) for term in self._terms[at]], axis=0)
         return np.asarray(scores + total[:size] - total[size])
+
+    def _free_bins(self, changes: RowBins, at: int) -> Flags:
+        size = len(self._costs[at])
+        is_usual = self._followers.are_usual({**changes, at: np.arange(size)}, size)
+        return self._clashes.free_bins(changes, at) & is_usual
+
+    def _is_possible(self, changes: RowBins) -> bool:
+        return not self._clashes.any_in(changes) and bool(self._followers.are_usual(changes)[0])
 
     def _steps(self, changes: RowBins, scores: Floats) -> Iterator[tuple[RowBins, Floats]]:
         """Yield each other feature's cheapest bin that meets the goal, or else its best two."""
@@ -68,7 +82,7 @@ class ChangeSearch:
             if at not in changes and np.isfinite(costs).any():
                 swept = self._sweep(changes, scores, at)
                 margins = np.where(np.isfinite(costs), self._margin(swept), -np.inf)
-                if (meets := (margins > 0) & self._clashes.free_bins(changes, at)).any():
+                if (meets := (margins > 0) & self._free_bins(changes, at)).any():
                     chosen = {np.where(meets, costs, np.inf).argmin()}
                 else:
                     gains = (margins - before) / np.where(np.isfinite(costs), costs, 1)
@@ -95,7 +109,7 @@ class ChangeSearch:
             swept, costs = self._sweep(kept, scores, at), self._costs[at].copy()
             if self._own[at] >= 0:
                 costs[self._own[at]] = 0
-            meets = (self._margin(swept) > 0) & self._clashes.free_bins(kept, at)
+            meets = (self._margin(swept) > 0) & self._free_bins(kept, at)
             kept[at] = int(np.where(meets, costs, np.inf).argmin())
             scores = swept[[kept[at]]]
         return {at: found for at, found in kept.items() if found != self._own[at]}
@@ -112,7 +126,7 @@ class ChangeSearch:
             met: list[_State] = []
             short: list[_State] = []  # where one more change may also mend a clash
             for one in states:
-                (met if one[0] > 0 and not self._clashes.any_in(one[2]) else short).append(one)
+                (met if one[0] > 0 and self._is_possible(one[2]) else short).append(one)
             met.sort(key=lambda one: one[1])
             found += [self._shrunk(*one[2:]) for one in met[: 3 * _BEAM]]
             furthest = sorted(short, key=lambda one: -one[0])[: _BEAM // 2]

@@ -1,6 +1,6 @@
 """The smallest changes to a row that bring its prediction to a goal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -10,9 +10,11 @@ import pandas as pd
 from scipy.special import logit
 
 from ebm_engine.arrays import Floats
+from ebm_engine.data import with_changes
 from ebm_engine.errors import ParameterError
 from ebm_engine.explain.change_search import ChangeSearch, Margin
-from ebm_engine.explain.support import MOST_SEEN_ROWS, nearby_rows
+from ebm_engine.explain.followers import Followers, bound_features, with_inputs_as_features
+from ebm_engine.explain.support import MOST_SEEN_ROWS, RowBins, nearby_rows
 from ebm_engine.explain.terms import as_dates
 from ebm_engine.model import Model, class_names, class_titles, clock_column
 from ebm_engine.scoring import DIRECTIONS, Predictions, score
@@ -97,11 +99,14 @@ def _seen_value(model: Model, position: int, own: int, found: int) -> Any:
     return as_dates(value)[0] if feature.kind == "date" else float(value[0])
 
 
-def changed_row(row: pd.DataFrame, changes: Mapping[str, Any]) -> pd.DataFrame:
-    changed = row.copy()
-    for name, value in changes.items():
-        changed[name] = [value]
-    return changed
+def _followers(model: Model, row: pd.DataFrame, own: RowBins, free: Iterable[int]) -> Followers:
+    read = {name for formula in model.used_formulas.values() for name in formula.columns}
+    values = {
+        at: pd.Series([_seen_value(model, at, own[at], to) for to in range(1, feature.n_bins)])
+        for at in free
+        if (feature := model.features[at]).name in read
+    }
+    return Followers(model, row, own, values)
 
 
 def _check_directions(model: Model, allowed: Mapping[str, str | None]) -> None:
@@ -111,6 +116,11 @@ def _check_directions(model: Model, allowed: Mapping[str, str | None]) -> None:
         if not (isinstance(direction, str) and direction in DIRECTIONS):
             raise ParameterError(
                 f"The direction of {feature.name!r} must be 'up' or 'down', not {direction!r:.40}."
+            )
+        if formula := model.schema.formulas.get(feature.name):
+            raise ParameterError(
+                f"{feature.name!r} is a formula, which follows its columns. Give a direction for "
+                f"{listing(formula.columns)} instead."
             )
         if feature.kind == "nominal":
             raise ParameterError(
@@ -132,7 +142,13 @@ def find_counterfactuals(
     `row` is a frame of one row. `allowed` maps each feature that may change to "up", "down" or None
     for either way. No answer combines two values that the rows in `seen` keep apart. Each is
     confirmed by scoring the changed row afresh.
+
+    Formulas follow their columns. A column that only they use needs `seen` to be changed.
     """
+    if seen is not None and len(seen) > MOST_SEEN_ROWS:
+        seen = seen.sample(MOST_SEEN_ROWS, random_state=0)
+    if seen is not None and model.used_formulas:
+        model = with_inputs_as_features(model, seen)
     _check_directions(model, allowed)
     outputs = score(model, row, offset)
     if not np.isfinite(scores := outputs.scores).all():
@@ -142,17 +158,17 @@ def find_counterfactuals(
     is_class = goal is not None and level_name(goal) in classes
     spoken_of = classes.index(level_name(goal)) if is_class else 1
     names = {at: model.features[at].name for at in own}
-    ways = {at: allowed[name] for at, name in names.items() if name in allowed}
-    if seen is not None and len(seen) > MOST_SEEN_ROWS:
-        seen = seen.sample(MOST_SEEN_ROWS, random_state=0)
-    search = ChangeSearch(
-        model, own, scores, margin, ways, {} if seen is None else model.bins(seen)
-    )
+    free = allowed.keys() - bound_features(model)
+    ways = {at: allowed[name] for at, name in names.items() if name in free}
+    seen_bins = {} if seen is None else model.bins(seen)
+    seen_bins = {at: bins for at, bins in seen_bins.items() if names[at] not in model.used_formulas}
+    followers = _followers(model, row, own, ways)
+    search = ChangeSearch(model, own, scores, margin, ways, seen_bins, followers)
 
     def confirmed() -> Iterator[Counterfactual]:
         for bins in search.solutions():
             changes = {names[at]: _seen_value(model, at, own[at], to) for at, to in bins.items()}
-            after = score(model, changed_row(row, changes), offset)
+            after = score(model, with_changes(model, row, changes), offset)
             if margin(after.scores)[0] <= 0:
                 continue
             support = {names[at]: round(nearby_rows(model, at)[to]) for at, to in bins.items()}

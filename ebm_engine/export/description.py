@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from ebm_engine.export.example import worked_row
 from ebm_engine.export.inputs import NUMBER, InputColumn
 from ebm_engine.export.scorecard import Scorecard
-from ebm_engine.model import WITHOUT_INIT_SCORE, class_names
+from ebm_engine.model import LARGEST_RESULT, WITHOUT_INIT_SCORE, class_names
 from ebm_engine.text import level_name, listing, value_text
 
 Sections = dict[str, list[str]]  # paragraphs, by heading
@@ -24,6 +24,7 @@ def describe(card: Scorecard, types: Mapping[str, str], usage: Iterable[str]) ->
         "Use": list(usage),
         "The model": _arithmetic(card),
         "Expected columns": columns or ["None, as the model has no terms."],
+        **_formulas(card),
         "A worked row, put together from typical bins": _worked_row(card),
     }
 
@@ -44,18 +45,29 @@ def as_lines(sections: Sections, prefix: str = "") -> str:
 
 
 def expectation(card: Scorecard, column: InputColumn, types: Mapping[str, str]) -> str:
-    inputs = [item for item in card.inputs if item.column == column]
+    inputs = [item for item in card.readings if item.column == column]
     said, missing = types[column.kind], [_value_text(column, code) for code in column.missing]
     if inputs and (levels := inputs[0].levels):
         said += f", such as {listing(sorted(levels.names), 3)}" if levels.names else ""
         missing = list(map(repr, levels.missing))
     if column.unit and column.kind == NUMBER:
         said += ", with 12% as 0.12" if column.unit == "%" else f", in {column.unit!r}"
-    if parts := [item.part for item in inputs if item.part]:
+    if parts := dict.fromkeys(item.part for item in inputs if item.part):
         said += f", which gives its {', '.join(parts)}"
     if column == card.exposure:
         said += ", the exposure"
     return f"{said}. Also missing: {', '.join(missing)}." if missing else f"{said}."
+
+
+def _formulas(card: Scorecard) -> Sections:
+    if not (formulas := card.model.used_formulas):
+        return {}
+    rule = (
+        "These features are computed here, from the expected columns. A difference of dates is in "
+        "days. A result is missing if a value that it needs is missing, if it divides by zero, "
+        f"or if any step is undefined or beyond {LARGEST_RESULT:g}."
+    )
+    return {"Formulas": [rule, *(f"{name!r} is {one.text!r}" for name, one in formulas.items())]}
 
 
 def _arithmetic(card: Scorecard) -> list[str]:
@@ -82,7 +94,7 @@ def _arithmetic(card: Scorecard) -> list[str]:
         "Edge rule: a bin includes its lower edge, so a value exactly on a cut goes to the bin "
         "above. Values beyond the training range use the end bins. Missing values have bin 0."
     )
-    if levels := next((item.levels for item in card.inputs if item.levels), None):
+    if levels := next((item.levels for item in card.readings if item.levels), None):
         matching = (
             "letter case and surrounding spaces do not matter"
             if levels.is_loose
@@ -101,6 +113,11 @@ def _worked_row(card: Scorecard) -> list[str]:
     prediction = row.prediction
     return [
         *(f"{c.name!r} = {_value_text(c, value)}" for c, value in row.values.items()),
+        *(
+            f"{item.feature.name!r} comes to {_value_text(item.column, steps[-1])}"
+            for item, steps in zip(card.inputs, row.steps, strict=True)
+            if steps
+        ),
         f"The intercept is {_numbers_text(card.model.intercept)}",
         *(f"{lookup.name!r} adds {_numbers_text(scores)}" for lookup, scores in terms),
         f"The score is {_numbers_text(row.scores)}",

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Floats
+from ebm_engine.data import read_values
 from ebm_engine.export.inputs import CATEGORY, NUMBER, Input, InputColumn
 from ebm_engine.export.scorecard import Scorecard
-from ebm_engine.model import as_positions
+from ebm_engine.model import Read, Schema, as_positions
 from ebm_engine.scoring import example_row, frame_of_records, score
 
 
@@ -18,7 +19,8 @@ class Example:
     """An Example is a worked row, from its values to its prediction.
 
     `values` has text, a number or seconds for each column, or None for missing. `bins` go
-    with the scorecard's inputs. `contributions` has shape (terms, classes).
+    with the scorecard's inputs. `contributions` has shape (terms, classes). `steps` has each
+    input's working, which is empty unless it is a formula.
     """
 
     values: dict[InputColumn, Any]
@@ -27,6 +29,7 @@ class Example:
     scores: Floats
     probabilities: list[float]
     prediction: Any
+    steps: list[list[float | None]]
 
 
 def worked_row(card: Scorecard) -> Example:
@@ -39,7 +42,16 @@ def worked_row(card: Scorecard) -> Example:
         outputs.scores[0],
         [] if model.classes is None else outputs.probabilities[0].tolist(),
         outputs.values.tolist()[0],
+        [_working(model.schema, item, outputs.frame) for item in card.inputs],
     )
+
+
+def _working(schema: Schema, item: Input, row: pd.DataFrame) -> list[float | None]:
+    def values(read: Read) -> Floats:
+        return read_values(schema, schema.column_by_name[read.column], read, row[read.column])
+
+    steps = item.formula.working(values) if item.formula else []
+    return [None if np.isnan(step[0]) else float(step[0]) for step in steps]
 
 
 def _value(column: InputColumn, value: Any) -> Any:

@@ -1,6 +1,7 @@
 """What an export reads: the original columns, and how each feature's bin follows from them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,17 @@ import pandas as pd
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.data import WEEKDAYS, code_values
 from ebm_engine.export.levels import Levels
-from ebm_engine.model import MISSING, Column, ColumnKind, Feature, Model, Schema, Style
+from ebm_engine.model import (
+    MISSING,
+    Column,
+    ColumnKind,
+    Feature,
+    Formula,
+    Model,
+    Read,
+    Schema,
+    Style,
+)
 
 NUMBER, DATE, TIME, DURATION, CATEGORY = (kind.value for kind in ColumnKind)
 
@@ -29,12 +40,26 @@ class InputColumn:
 
 
 @dataclass(frozen=True, eq=False)
+class Operand:
+    """An Operand is what a formula reads: a column's value, or its date's `part`.
+
+    With `levels` it is 1 for any of them, 0 for an unseen one, and missing for bin 0.
+    """
+
+    column: InputColumn
+    part: str | None
+    levels: Levels | None
+
+
+@dataclass(frozen=True, eq=False)
 class Input:
     """An Input says how a feature's bin follows from a column. Bin 0 is for missing values.
 
     With `levels`, they give the bin, and the last is for unseen levels. Otherwise the bin is 1
     plus the number of `cuts` at or below the column's value, or its date's `part` (Monday is 0).
     `model_bins` gives the feature's own bin for each of these, or `feature.n_bins` for unseen.
+
+    The `column` of a `formula` only names its result. `operands` has what it reads, by step.
     """
 
     feature: Feature
@@ -43,6 +68,13 @@ class Input:
     levels: Levels | None
     cuts: Floats
     model_bins: Ints
+    formula: Formula | None = None
+    operands: Mapping[int, Operand] = field(default_factory=dict)
+
+    @property
+    def readings(self) -> list[Operand]:
+        """List what is read from the user's columns."""
+        return list(self.operands.values()) or [Operand(self.column, self.part, self.levels)]
 
 
 def read_inputs(model: Model) -> tuple[dict[int, Input], InputColumn | None]:
@@ -61,12 +93,22 @@ def _input_column(schema: Schema, column: Column) -> InputColumn:
 def _input(schema: Schema, feature: Feature) -> Input:
     source, derived = schema.source_of(feature.name), schema.derived_by_name.get(feature.name)
     column, part = _input_column(schema, source), derived.part if derived else None
+    if formula := schema.formulas.get(feature.name):
+        operands = {at: _operand(schema, read) for at, read in formula.reads.items()}
+        bins = np.arange(feature.n_bins)
+        return Input(feature, column, None, None, feature.cuts, bins, formula, operands)
     if not feature.has_levels:
         return Input(feature, column, part, None, feature.cuts, np.arange(feature.n_bins))
     if part:
         return Input(feature, column, part, None, *_part_as_ranges(feature, part))
     levels = Levels(feature.levels, source.missing, is_loose=schema.training_file is not None)
     return Input(feature, column, None, levels, feature.cuts, np.arange(feature.n_bins + 1))
+
+
+def _operand(schema: Schema, read: Read) -> Operand:
+    source, is_loose = schema.column_by_name[read.column], schema.training_file is not None
+    levels = None if read.levels is None else Levels(read.levels, source.missing, is_loose)
+    return Operand(_input_column(schema, source), read.part, levels)
 
 
 def _part_as_ranges(feature: Feature, part: str) -> tuple[Floats, Ints]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.errors import EBMError
-from ebm_engine.export.inputs import Input, InputColumn, read_inputs
+from ebm_engine.export.inputs import Input, InputColumn, Operand, read_inputs
 from ebm_engine.model import Link, Model, Term, class_names
 from ebm_engine.scoring import Predictions
 from ebm_engine.text import listing
@@ -52,8 +52,14 @@ class Scorecard:
     exposure: InputColumn | None
 
     @cached_property
+    def readings(self) -> list[Operand]:
+        """List all that is read from columns: for their own features first, then for formulas."""
+        inputs = sorted(self.inputs, key=lambda item: item.formula is not None)
+        return [reading for item in inputs for reading in item.readings]
+
+    @cached_property
     def columns(self) -> tuple[InputColumn, ...]:
-        used = [item.column for item in self.inputs]
+        used = [reading.column for reading in self.readings]
         return tuple(dict.fromkeys([*used, self.exposure] if self.exposure else used))
 
     @property

@@ -31,7 +31,7 @@ from ebm_engine.model.schema import Schema
 from ebm_engine.model.terms import Term
 from ebm_engine.text import CLOCK_KINDS
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _FORMAT = "ebm-workbench-model"
 _MOST_PARSED_ON_TRUST = 1 << 22
 
@@ -71,6 +71,8 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
 
 def _least_version(schema: Schema) -> int:
     """Return 1, unless a reader of that version would take some column's values for others."""
+    if schema.formulas:
+        return 3
     file = schema.training_file or TrainingFile()
     if any(rule.type not in (None, *FIRST_COLUMN_TYPES) for rule in file.options.columns.values()):
         return 2
@@ -268,10 +270,13 @@ def stored_recipe(entry: Mapping[str, Any] | None) -> tuple[Recipe | None, Train
 def _check_schema(schema: Schema, features: tuple[Feature, ...], classes: Labels | None) -> None:
     names = schema.column_by_name.keys()
     _require(
-        names >= {column.source for column in schema.derived}
+        names >= {column.source for column in schema.derived if not column.formula}
         and names | schema.derived_by_name.keys() >= {feature.name for feature in features},
         "its schema lacks a feature's column",
     )
+    for name, formula in schema.formulas.items():
+        is_whole = len(schema.derived_by_name[name].typical) == len(formula.columns)
+        _require(is_whole, f"the formula {name!r} lacks a typical value")
     grouped = [name for members in schema.groups.values() for name in members]
     _require(
         len(grouped) == len({feature.name for feature in features}.intersection(grouped)),

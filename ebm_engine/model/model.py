@@ -13,6 +13,7 @@ from ebm_engine.errors import ParameterError
 from ebm_engine.model.edits import Revision
 from ebm_engine.model.features import Feature
 from ebm_engine.model.findings import Finding
+from ebm_engine.model.formulas.steps import Formula
 from ebm_engine.model.holdout import HoldoutMetrics
 from ebm_engine.model.influences import Influence
 from ebm_engine.model.losses.loss import Loss
@@ -80,7 +81,9 @@ class Model:
         if own := self.schema.caption(name).name:
             return own
         derived = self.schema.derived_by_name.get(name)
-        return part_name(self.title(derived.source), derived.part) if derived else name
+        if derived and derived.part:
+            return part_name(self.title(derived.source), derived.part)
+        return name
 
     @cached_property
     def term_titles(self) -> tuple[str, ...]:
@@ -102,8 +105,24 @@ class Model:
     @cached_property
     def needed_columns(self) -> tuple[Column, ...]:
         """List the user's columns behind the features in use, and any exposure."""
-        columns = [self.schema.source_of(self.features[at].name) for at in self.used_features]
+        names = (self.features[at].name for at in self.used_features)
+        columns = [column for name in names for column in self.schema.sources_of(name)]
         return tuple(dict.fromkeys(filter(None, [*columns, self.schema.exposure])))
+
+    @cached_property
+    def used_formulas(self) -> dict[str, Formula]:
+        names, formulas = (
+            (self.features[at].name for at in self.used_features),
+            self.schema.formulas,
+        )
+        return {name: formulas[name] for name in names if name in formulas}
+
+    @cached_property
+    def input_names(self) -> tuple[str, ...]:
+        """Name the columns of X: the features but for formulas, and then what only those use."""
+        formulas = self.schema.formulas
+        own = (feature.name for feature in self.features if feature.name not in formulas)
+        return tuple(dict.fromkeys([*own, *(n for one in formulas.values() for n in one.columns)]))
 
     @cached_property
     def training_counts(self) -> dict[int, tuple[Ints, Ints]]:
@@ -125,10 +144,10 @@ class Model:
         return levels | {feature.name: feature.levels for feature in self.features}
 
     def derived_from(self, column: Column) -> list[DerivedColumn]:
-        """List the features in use that are computed from this column."""
+        """List the features in use that are parts of this column's dates."""
         used = (self.features[position].name for position in self.used_features)
         derived = map(self.schema.derived_by_name.get, used if self.schema.derived else ())
-        return [one for one in derived if one and one.source == column.name]
+        return [one for one in derived if one and one.part and one.source == column.name]
 
     def importances(self, klass: int | None = None) -> Floats:
         """Return each term's importance for one class, or averaged over the classes."""

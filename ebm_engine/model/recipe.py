@@ -1,6 +1,8 @@
 """What a user chose to train on: the target, the other columns' roles, and the test rows."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 from ebm_engine.errors import ParameterError
 
@@ -13,7 +15,8 @@ class Recipe:
     """A Recipe names the target, the other columns' roles, and how the test rows are chosen.
 
     A classification target can be made from `positive` levels, or from a `threshold`. Test rows are
-    the latest by `time`, or else whole values of `group`, or else random.
+    the latest by `time`, or else whole values of `group`, or else random. `formulas` has the name
+    and text of each feature that is computed, and follows the columns in `features`.
     """
 
     target: str
@@ -26,6 +29,7 @@ class Recipe:
     exposure: str | None = None
     group: str | None = None
     time: str | None = None
+    formulas: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         used = (self.target, self.weight, self.exposure, self.group)
@@ -33,6 +37,7 @@ class Recipe:
             self, "features", tuple(name for name in self.features if name not in used)
         )
         object.__setattr__(self, "positive", tuple(self.positive))
+        object.__setattr__(self, "formulas", tuple(dict(self.formulas).items()))
         if self.target in (self.weight, self.exposure, self.group):
             raise ParameterError(
                 f"The target {self.target!r} cannot also be the weight, exposure or group."
@@ -45,5 +50,12 @@ class Recipe:
             raise ParameterError(
                 "An exposure needs a regression with a Poisson, gamma or Tweedie objective."
             )
-        if not self.features:
+        if not self.feature_names:
             raise ParameterError("There is no feature to train on. Choose at least one.")
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return (*self.features, *(name for name, _ in self.formulas))
+
+    def with_formulas(self, formulas: Mapping[str, str]) -> Self:
+        return replace(self, formulas=tuple(formulas.items()))

@@ -7,7 +7,11 @@ from functools import cached_property
 from typing import Self
 
 from ebm_engine.arrays import Labels
+from ebm_engine.errors import ParameterError
 from ebm_engine.model.features import Feature
+from ebm_engine.model.formulas.building import Offer
+from ebm_engine.model.formulas.compiling import compile_formula
+from ebm_engine.model.formulas.steps import Formula
 from ebm_engine.model.read_options import ColumnRule, Notation, TrainingFile
 from ebm_engine.model.recipe import Recipe
 from ebm_engine.text import CLOCK_KINDS, level_name
@@ -29,6 +33,10 @@ _KIND_OF_FEATURE = {
     "time": ColumnKind.TIME,
     "duration": ColumnKind.DURATION,
 }
+
+
+def kind_of_column(feature_kind: str) -> ColumnKind:
+    return _KIND_OF_FEATURE.get(feature_kind, ColumnKind.CATEGORY)
 
 
 @dataclass(frozen=True)
@@ -55,11 +63,16 @@ class Column:
 
 @dataclass(frozen=True)
 class DerivedColumn:
-    """A DerivedColumn is a feature that the table lacks: a `part` of the dates in `source`."""
+    """A DerivedColumn is a feature that the table lacks: a `part` of the dates in `source`.
+
+    Or it is a `formula`, with a `typical` value of each column that it reads, for examples.
+    """
 
     name: str
-    source: str
-    part: str
+    source: str = ""
+    part: str = ""
+    formula: str = ""
+    typical: tuple[float | str | None, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -121,10 +134,11 @@ class Caption:
 class Schema:
     """A Schema is what a model knows of the user's columns.
 
-    `columns` and `derived` give the features. `by_name` is false if they go by position. A model
-    that was fitted with an `init_score` needs one to predict. `training_file` is None for a model
-    that was fitted on arrays or frames in Python, whose levels must match exactly. `captions` go
-    by column name, and `groups` name features that are explained as one.
+    `columns` and `derived` give the features, and whatever else the formulas use. `by_name` is
+    false if columns go by position. A model that was fitted with an `init_score` needs one to
+    predict. `training_file` is None for a model that was fitted on arrays or frames in Python,
+    whose levels must match exactly. `captions` go by column name, and `groups` name features that
+    are explained as one.
     """
 
     columns: tuple[Column, ...] = ()
@@ -154,8 +168,22 @@ class Schema:
     def derived_by_name(self) -> dict[str, DerivedColumn]:
         return {column.name: column for column in self.derived}
 
+    @cached_property
+    def formulas(self) -> dict[str, Formula]:
+        texts = {one.name: one.formula for one in self.derived if one.formula}
+        offers = offers_of(self.columns, self.derived) if texts else {}
+        return {name: compile_formula(name, text, offers) for name, text in texts.items()}
+
+    def sources_of(self, feature: str) -> tuple[Column, ...]:
+        """List the user's columns that a feature needs."""
+        if formula := self.formulas.get(feature):
+            return tuple(self.column_by_name[name] for name in formula.columns)
+        return (self.source_of(feature),)
+
     def source_of(self, feature: str) -> Column:
-        """Return the user's column that a feature is, or is derived from."""
+        """Return the column that a feature is, or is a part of. A formula stands for itself."""
+        if feature in self.formulas:
+            return Column(feature, ColumnKind.NUMBER)
         derived = self.derived_by_name.get(feature)
         return self.column_by_name[derived.source if derived else feature]
 
@@ -166,10 +194,20 @@ class Schema:
     def with_features(self, features: Iterable[Feature]) -> Self:
         """Give each column the kind that training gave its feature."""
         columns = dict(self.column_by_name)
+        in_formulas = {name for one in self.formulas.values() for name in one.columns}
         for feature in features:
+            kind = kind_of_column(feature.kind)
+            if feature.name in self.formulas and kind != ColumnKind.NUMBER:
+                raise ParameterError(f"The formula {feature.name!r} is a number, not a {kind}.")
             if feature.name not in self.derived_by_name:
-                kind = _KIND_OF_FEATURE.get(feature.kind, ColumnKind.CATEGORY)
                 known = columns.get(feature.name) or Column(feature.name, kind)
+                if feature.name in in_formulas and kind != known.kind:
+                    if not (feature.has_levels or len(feature.cuts)):  # it was ignored
+                        continue
+                    raise ParameterError(
+                        f"feature_types makes {feature.name!r} a {kind}, but a formula takes it as "
+                        f"a {known.kind}. Give its type where the table is read instead."
+                    )
                 order = (known.order or feature.levels) if feature.kind == "ordinal" else ()
                 columns[feature.name] = replace(known, kind=kind, order=order)
         return replace(self, columns=tuple(columns.values()))
@@ -179,34 +217,51 @@ def part_name(column: str, part: str) -> str:
     return f"{column} ({part})"
 
 
+def date_parts(file: TrainingFile | None) -> dict[str, DerivedColumn]:
+    """List the parts of dates that reading added to the table."""
+    return {
+        part_name(name, part): DerivedColumn(part_name(name, part), name, part)
+        for name, rule in (file.options.columns if file else {}).items()
+        if rule.type == "date"
+        for part in rule.parts
+    }
+
+
+def offers_of(columns: Iterable[Column], derived: Iterable[DerivedColumn]) -> dict[str, Offer]:
+    """List the names that a formula may use."""
+    offers = {one.name: Offer(one.name, one.kind, one.missing) for one in columns}
+    for one in derived:
+        if one.part and one.source in offers:
+            kind = ColumnKind.CATEGORY if one.part == "weekday" else ColumnKind.NUMBER
+            offers[one.name] = Offer(one.source, kind, part=one.part)
+    return offers
+
+
+def as_read(column: Column, file: TrainingFile) -> Column:
+    """Give a column the missing codes and the unit that it was read with."""
+    rule = file.options.columns.get(column.name, ColumnRule())
+    return replace(column, missing=rule.missing, unit=file.units.get(column.name))
+
+
 def table_schema(
     recipe: Recipe, file: TrainingFile, target: Target, typed: Callable[[str], Column]
 ) -> Schema:
     """Combine what the user chose with how the file was read. `typed` gives a column's kind."""
 
-    def as_read(column: Column) -> Column:
-        rule = file.options.columns.get(column.name, ColumnRule())
-        return replace(column, missing=rule.missing, unit=file.units.get(column.name))
-
     def unless_clock(column: Column) -> Column:
         own = typed(column.name)
-        return as_read(own if own.kind in CLOCK_KINDS else column)
+        return as_read(own if own.kind in CLOCK_KINDS else column, file)
 
     def number(name: str | None) -> Column | None:
         return unless_clock(Column(name, ColumnKind.NUMBER)) if name else None
 
-    parts = {
-        part_name(name, part): DerivedColumn(part_name(name, part), name, part)
-        for name, rule in file.options.columns.items()
-        if rule.type == "date"
-        for part in rule.parts
-    }
+    parts = date_parts(file)
     columns = [
         Column(parts[name].source, ColumnKind.DATE) if name in parts else typed(name)
         for name in recipe.features
     ]
     return Schema(
-        tuple(dict.fromkeys(map(as_read, columns))),
+        tuple(dict.fromkeys(as_read(column, file) for column in columns)),
         tuple(part for name, part in parts.items() if name in recipe.features),
         replace(target, column=target.column and unless_clock(target.column)),
         number(recipe.weight),

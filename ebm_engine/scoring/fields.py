@@ -25,12 +25,17 @@ def describe_fields(model: Model) -> list[dict[str, Any]]:
         }
         if feature and not feature.has_levels:
             ends = feature.lowest[0], feature.highest[-1]
-            field["training_range"] = [_json_value(feature, float(end)) for end in ends]
+            field["training_range"] = [_json_value(feature.kind, float(end)) for end in ends]
         details = {
             "levels": feature and list(feature.levels),
             "unit": column.unit,
             "missing_values": list(column.missing),
             "parts": [derived.part for derived in model.derived_from(column)],
+            "formulas": {
+                name: formula.text
+                for name, formula in model.used_formulas.items()
+                if column.name in formula.columns
+            },
             "exposure": is_exposure,
         }
         fields.append(field | {key: detail for key, detail in details.items() if detail})
@@ -42,7 +47,7 @@ def example_row(model: Model) -> dict[str, Any]:
 
     It has each number near its median, the commonest levels, and an exposure of 1.
     """
-    typical = {
+    typical = _typical_in_formulas(model) | {
         model.features[position].name: _typical(model.features[position], *counts)
         for position, counts in model.training_counts.items()
     }
@@ -56,11 +61,22 @@ def example_row(model: Model) -> dict[str, Any]:
     }
 
 
-def _json_value(feature: Feature, number: float) -> Any:
-    if feature.kind == "date":
+def _typical_in_formulas(model: Model) -> dict[str, Any]:
+    schema = model.schema
+    return {
+        column.name: _json_value(column.kind, value) if isinstance(value, float) else value
+        for name in model.used_formulas
+        for column, value in zip(
+            schema.sources_of(name), schema.derived_by_name[name].typical, strict=True
+        )
+    }
+
+
+def _json_value(kind: str, number: float) -> Any:
+    if kind == "date":
         return date_text(number).replace(" ", "T")
-    if feature.kind in CLOCK_KINDS:
-        return clock_text(number, feature.kind)
+    if kind in CLOCK_KINDS:
+        return clock_text(number, kind)
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
@@ -71,7 +87,7 @@ def _typical(feature: Feature, axis: Ints, counts: Ints) -> Any:
     first_bin = int(np.argmax(axis == 1 + (present.argmax() if feature.has_levels else median)))
     if feature.has_levels:
         return feature.levels[first_bin - 1]
-    return _json_value(feature, float(feature.lowest[first_bin - 1]))
+    return _json_value(feature.kind, float(feature.lowest[first_bin - 1]))
 
 
 def _date_with(derived: Sequence[DerivedColumn], typical: dict[str, Any]) -> str:

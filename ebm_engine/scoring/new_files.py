@@ -21,6 +21,7 @@ from ebm_engine.data import (
     Storage,
     Table,
     column_rules,
+    formula_columns,
     goes_by_name,
     in_own_spelling,
     is_text,
@@ -71,7 +72,7 @@ class NewFile:
 
     def _line_up_as_predict(self, frame: pd.DataFrame) -> None:
         """Find the features of a model that was fitted in Python, by name or else by position."""
-        features, names = [one.name for one in self._model.features], list(map(str, frame.columns))
+        features, names = list(self._model.input_names), list(map(str, frame.columns))
         is_as_wide = len(features) == len(names) == len(self.cells.names)
         if is_as_wide and not goes_by_name(self._model, frame, is_named=True):
             self._found |= zip(features, self.cells.names, strict=True)
@@ -89,11 +90,15 @@ class NewFile:
         """Yield one whole column at a time, so that how a cell is read never depends on a chunk."""
         names = [column.name for column in (*self._columns, *self._model.schema.derived)]
         conditions = _conditions_by_column(self._trained.options.leave_out, names)
+        formulas, inputs = self._model.used_formulas.values(), {}
         for column in self._columns:
             for name, values in self._model_columns(column).items():
                 for condition in conditions.get(name, ()):
                     self._note_rows_unlike_training(values.to_frame(name), condition)
+                if any(name in formula.columns for formula in formulas):
+                    inputs[name] = values
                 yield name, values
+        yield from formula_columns(self._model, inputs).items()
 
     def _model_columns(self, column: Column) -> dict[str, pd.Series]:
         """Keep the spaces that reading trims, as they may tell apart levels that `fit` saw."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ebm_engine.data import code_values, matching_column, model_columns
+from ebm_engine.data import code_values, formula_columns, matching_column, model_columns
 from ebm_engine.errors import DataError
 from ebm_engine.model import Column, Model, Style, clock_column
 from ebm_engine.text import CLOCK_KINDS, DAY, ClockTexts, level_key, level_name, near_match
@@ -53,7 +53,7 @@ def frame_of_records(model: Model, records: Sequence[Any]) -> pd.DataFrame:
                 hint = near_match(name, record.keys() - values.keys())
                 raise RecordError(row, name, f"is absent{hint}. Give null for a missing value")
             value = _checked(row, column, seconds.get((name, str(record[found])), record[found]))
-            if column is exposure and (value in no_exposure or value < 0):
+            if column == exposure and (value in no_exposure or value < 0):
                 complaint = f"is the exposure, and must be 0 or more, not {_shown(record[found])}"
                 raise RecordError(row, name, complaint)
             values[name].append(value)
@@ -63,7 +63,9 @@ def frame_of_records(model: Model, records: Sequence[Any]) -> pd.DataFrame:
         if column.kind in CLOCK_KINDS:
             cells = clock_column(cells.to_numpy(), column.kind)
         columns |= model_columns(model, column, cells)
-    return pd.DataFrame(columns, index=pd.RangeIndex(len(records)))
+    return pd.DataFrame(
+        columns | formula_columns(model, columns), index=pd.RangeIndex(len(records))
+    )
 
 
 def _seconds_of_texts(model: Model, records: Sequence[Any]) -> dict[tuple[str, str], float]:

@@ -7,7 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from ebm_engine.data import Table, find_column, infer_task, profile_table, reading_of
+from ebm_engine.data import (
+    Table,
+    checked_formulas,
+    find_column,
+    infer_task,
+    profile_table,
+    reading_of,
+)
 from ebm_engine.errors import ParameterError
 from ebm_engine.model import (
     CLASSIFICATION,
@@ -47,6 +54,7 @@ class Choices:
     time: str | None = None
     monotone: Sequence[Sequence[str]] = ()
     smooth: Sequence[Sequence[str]] = ()
+    formula: Sequence[Sequence[str]] = ()
     pair: Sequence[Sequence[str]] = ()
     exclude: Sequence[Sequence[str]] = ()
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -65,7 +73,9 @@ class Choices:
             for role in _ROLES
             if (name := getattr(self, role)) is not None
         }
-        dropped, kept = ({find_column(n, names) for n in given} for given in (self.drop, self.keep))
+        formulas = checked_formulas(self._formulas(), names)
+        dropped = {find_column(name, [*names, *formulas]) for name in self.drop}
+        kept = {find_column(name, names) for name in self.keep}
         reasons = {
             column.name: column.reason
             for column in profile_table(table)
@@ -77,8 +87,19 @@ class Choices:
         ]
         features = tuple(name for name in names if name not in dropped and name not in reasons)
         task, positive = self._task(table.frame[roles["target"]]), tuple(self.positive)
-        recipe = Recipe(task=task, features=features, positive=positive, **roles, **self._test())
-        return recipe, remarks
+        used = tuple((name, text) for name, text in formulas.items() if name not in dropped)
+        chosen: dict[str, Any] = {"features": features, "formulas": used, "positive": positive}
+        return Recipe(task=task, **chosen, **roles, **self._test()), remarks
+
+    def _formulas(self) -> Any:
+        if not self.formula:
+            return self.parameters.get("formulas")
+        if "formulas" in self.parameters:
+            raise self._not_both("formula", "formulas")
+        names = [name for name, _ in self.formula]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ParameterError(f"More than one formula is named {repeated[0]!r}.")
+        return {entry[0]: entry[1] for entry in self.formula}
 
     def _test(self) -> dict[str, Any]:
         if self.threshold is None:
@@ -112,7 +133,7 @@ class Choices:
         return REGRESSION if objective or self.exposure else infer_task(target)
 
     def _settings(self, recipe: Recipe) -> TrainingSettings:
-        parameters = dict(self.parameters)
+        parameters = {**self.parameters, "formulas": dict(recipe.formulas) or None}
         if recipe.exposure:
             parameters.setdefault("objective", OBJECTIVE_WITH_EXPOSURE)
         if recipe.task == REGRESSION and parameters.get("class_weight"):
@@ -129,7 +150,7 @@ class Choices:
         for parameter, terms in (("interactions", self.pair), ("exclude", self.exclude)):
             if terms:
                 parameters[parameter] = [
-                    [find_column(name, recipe.features) for name in term] for term in terms
+                    [find_column(name, recipe.feature_names) for name in term] for term in terms
                 ]
         for name, direction in self.monotone:
             if direction not in _DIRECTIONS:
@@ -138,11 +159,13 @@ class Choices:
                     f"not {direction!r}."
                 )
             constraints = parameters.setdefault("monotone_constraints", {})
-            constraints[find_column(name, recipe.features)] = _DIRECTIONS[direction]
+            constraints[find_column(name, recipe.feature_names)] = _DIRECTIONS[direction]
         if self.smooth and "smoothness" in parameters:
             raise self._not_both("smooth", "smoothness")
         for name, amount in self.smooth:
             number = as_number(amount)
             smoothness = parameters.setdefault("smoothness", {})
-            smoothness[find_column(name, recipe.features)] = amount if number is None else number
+            smoothness[find_column(name, recipe.feature_names)] = (
+                amount if number is None else number
+            )
         return TrainingSettings(**parameters)

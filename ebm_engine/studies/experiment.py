@@ -1,15 +1,22 @@
 """Train by a recipe and measure on the test rows: what `ebm train` and the Train page both do."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats, Ints
-from ebm_engine.data import LeftOut, Rows, choose_test_rows, rows_by_recipe
+from ebm_engine.data import (
+    LeftOut,
+    Rows,
+    checked_formulas,
+    choose_test_rows,
+    formula_doubts,
+    rows_by_recipe,
+)
 from ebm_engine.editing import revised, same_pairs
-from ebm_engine.errors import DataError, ParameterError
+from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.evaluation import experience_of, find_all, lift_table, measure
 from ebm_engine.model import (
     REGRESSION,
@@ -68,7 +75,18 @@ def check_request(recipe: Recipe, settings: TrainingSettings) -> None:
         loss = loss_for(settings, None)
         if recipe.exposure and loss.link.is_additive:
             raise ParameterError("An exposure needs the Poisson, gamma or Tweedie objective.")
-    plan_terms(recipe.features, settings, recipe.task != REGRESSION)
+    plan_terms(_asked(recipe, settings).feature_names, settings, recipe.task != REGRESSION)
+
+
+def _asked(recipe: Recipe, settings: TrainingSettings, columns: Iterable[str] = ()) -> Recipe:
+    """Put the settings' formulas, if they give any, in the place of the recipe's."""
+    if settings.formulas is None or settings.formulas == dict(recipe.formulas):
+        return recipe
+    return recipe.with_formulas(checked_formulas(settings.formulas, columns))
+
+
+def _with_formulas_of(recipe: Recipe, settings: TrainingSettings) -> TrainingSettings:
+    return replace(settings, formulas=dict(recipe.formulas) or None)
 
 
 def check_experiment(
@@ -84,7 +102,7 @@ def _split(
 ) -> tuple[Rows, Flags, Flags, dict[str, int]]:
     """Give every row, mark the usable ones and the test rows, and count those left out."""
     check_request(recipe, settings)
-    every = rows_by_recipe(frame, recipe, file)
+    every = rows_by_recipe(frame, _asked(recipe, settings, frame.columns), file)
     usable, left_out = _usable_rows(every, recipe)
     rows, test = every.take(usable), np.zeros(len(frame), bool)
     if rows.classes is None:
@@ -110,7 +128,10 @@ def run_experiment(
     The model takes over the captions and groups of the one that it is `like`.
     """
     every, usable, test, left_out = _split(frame, recipe, settings, file)
-    fit = train(every.take(usable & ~test), settings, observer)
+    recipe = _asked(recipe, settings)
+    for doubt in formula_doubts(every.schema, frame):
+        warn(doubt)
+    fit = train(every.take(usable & ~test), _with_formulas_of(recipe, settings), observer)
     model = replace(
         _with_declared_types(worded_like(fit.model, like) if like else fit.model),
         cutoff=cutoff,
@@ -127,7 +148,8 @@ def _with_declared_types(model: Model) -> Model:
     declared = {
         column.name: column.feature_type
         for column in model.schema.columns
-        if column.order or any(map(_is_number, model.levels_by_name.get(column.name, ())))
+        if column.name in model.levels_by_name
+        and (column.order or any(map(_is_number, model.levels_by_name[column.name])))
     }
     if not declared or not isinstance(given, Mapping | None):
         return model
@@ -148,7 +170,8 @@ def refit_on_all_rows(
     every = rows_by_recipe(frame, model.recipe, model.schema.training_file)
     every = replace(every, schema=replace(every.schema, columns=model.schema.columns))
     usable, _ = _usable_rows(every, model.recipe)
-    fit = train(every.take(usable), replace(settings, **same_pairs(model)), observer)
+    settings = replace(_with_formulas_of(model.recipe, settings), **same_pairs(model))
+    fit = train(every.take(usable), settings, observer)
     refitted = replace(
         worded_like(revised(_with_declared_types(fit.model), model.revisions), model),
         recipe=model.recipe,

@@ -11,6 +11,7 @@ from ebm_engine.arrays import Floats
 
 TIME, DURATION = CLOCK_KINDS = ("time", "duration")
 DAY = 86_400
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 _ROUND_STEPS = (
     *(unit * step for unit in (1, 60) for step in (1, 2, 5, 10, 15, 30)),

@@ -45,8 +45,8 @@ def test_a_loaded_model_is_the_same_estimator(estimator, table, tmp_path):
 
 
 def test_a_newer_format_is_refused_by_name(saved):
-    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"format_version": 3}))
-    with pytest.raises(ModelFileError, match="format_version 3"):
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"format_version": 99}))
+    with pytest.raises(ModelFileError, match="format_version 99"):
         load_model(saved)
 
 

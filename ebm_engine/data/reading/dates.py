@@ -15,6 +15,7 @@ from ebm_engine.data.reading.parsed import (
     spread_sample,
 )
 from ebm_engine.model import Notation
+from ebm_engine.text import WEEKDAYS
 
 _ISO = r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|[+-]\d\d:?\d\d)?)?)?"
 _TIME = r"[ ,T]+(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?)$"
@@ -30,7 +31,6 @@ _ANY_DATE = re.compile(f"{_ISO}|{_YEAR_LAST}|{_YEAR_FIRST}|{_NAMED}")
 _TIME_FORMATS = ("%H:%M:%S", "%H:%M", "%I:%M%p", "%I:%M:%S%p", "%H:%M:%S.%f")
 _EXCEL_EPOCH = pd.Timestamp("1899-12-30")
 _WHOLE_YEARS = (set(range(1, 13)), {1, 4, 7, 10})
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 def _parse(texts: pd.Series, *formats: str) -> pd.Series:

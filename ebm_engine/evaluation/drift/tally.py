@@ -41,13 +41,14 @@ def check_frame(model: Model, frame: Any) -> DataCheck:
     table, named = as_frame(frame)
     if not len(table):
         raise DataError("There are no rows to check.")
-    names, absent = [feature.name for feature in model.features], list[str]()
+    names, absent = model.input_names, list[str]()
     spare = [str(name) for name in table.columns if str(name) not in names]
     if goes_by_name(model, table, named):
         frame, absent = named_features(model, table)
         frame = frame.reindex(columns=[*frame.columns, *absent])
     tally = Tally(model)
-    tally.add(scoring_frame(model, frame).drop(columns=absent))
+    unknown = [name for name, one in model.used_formulas.items() if {*one.columns} & {*absent}]
+    tally.add(scoring_frame(model, frame).drop(columns=[*absent, *unknown], errors="ignore"))
     return tally.finish(absent, spare)
 
 

@@ -137,9 +137,9 @@ def _entry(card: Scorecard, column: InputColumn, example: Example) -> tuple[Any,
         value = value / DAY + EPOCH_SERIAL
     elif column.kind in CLOCK_KINDS and value is not None:
         value = value / DAY
-    levels = next((item.levels for item in card.inputs if item.column == column), None)
+    levels = (item.levels for item in card.readings if item.column == column and item.levels)
     # In LibreOffice, a cell with the format for text cannot hold a boolean.
-    return value, NUMBER if levels and levels.has_booleans else column.kind
+    return value, NUMBER if any(one.has_booleans for one in levels) else column.kind
 
 
 def _write_formulas(sheet: Sheet, formulas: Formulas) -> None:

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from ebm_engine.export.example import Example
-from ebm_engine.export.excel.tables import Search, TermRanges
-from ebm_engine.export.inputs import CATEGORY, DATE, Input, InputColumn
+from ebm_engine.export.excel.arithmetic import constant_text, operation_text, within_range
+from ebm_engine.export.excel.tables import Search, TermRanges, rule_of_step
+from ebm_engine.export.inputs import CATEGORY, DATE, Input, InputColumn, Operand
 from ebm_engine.export.levels import SPACES, Levels
 from ebm_engine.export.scorecard import LARGEST_EXPONENT, Scorecard
-from ebm_engine.model import MISSING
+from ebm_engine.model import MISSING, Constant, Operation
 from ebm_engine.text import CLOCK_KINDS, DAY
 
 EPOCH_SERIAL = 25_569  # 1 January 1970 among a spreadsheet's dates
@@ -27,7 +28,7 @@ _PARTS = {
 class CellKey(NamedTuple):
     """A CellKey names one cell of the calculation.
 
-    `of` is a position among the columns, inputs or terms.
+    `of` is a position among the columns, inputs or terms. For a formula's step, `klass` is its own.
     """
 
     kind: str
@@ -52,11 +53,17 @@ class Constants:
 def working_keys(card: Scorecard) -> dict[CellKey, str]:
     """List the cells between the inputs and the terms, each with a label."""
     keys = {}
-    loose = {item.column for item in card.inputs if item.levels and item.levels.is_loose}
+    loose = {item.column for item in card.readings if item.levels and item.levels.is_loose}
     for position, column in enumerate(card.columns):
         kinds = ["text", "plain spaces"] if column.kind == CATEGORY else ["number"]
         for kind in [*kinds, "trimmed"] if column in loose else kinds:
             keys[CellKey(kind, position)] = f"{kind.capitalize()}: {column.name}"
+    for position, item in enumerate(card.inputs):
+        steps = item.formula.steps if item.formula else ()
+        for at, step in enumerate(steps):
+            if not isinstance(step, Constant):
+                label = "Formula" if at == len(steps) - 1 else f"Step {at + 1}"
+                keys[CellKey("step", position, at)] = f"{label}: {item.feature.name}"
     return keys | {
         CellKey("bin", i): f"Bin: {item.feature.name}" for i, item in enumerate(card.inputs)
     }
@@ -83,6 +90,7 @@ class Formulas:
             else:
                 yield CellKey("number", position), self._number(position), shown
         for position, item in enumerate(self.card.inputs):
+            yield from self._steps(position, item)
             yield CellKey("bin", position), self._bin(position, item), self.example.bins[position]
         for klass, score in enumerate(self.example.scores.tolist()):
             for term, shown in enumerate(self.example.contributions[:, klass].tolist()):
@@ -131,11 +139,41 @@ class Formulas:
             trimmed = f'IF(TRIM({spaced})="","",MID(LEFT({text},{last}),{first},LEN({text})))'
             yield CellKey("trimmed", position), trimmed, shown.strip(SPACES)
 
+    def _steps(self, position: int, item: Input) -> Iterator[tuple[CellKey, str, Any]]:
+        """Yield a cell for each step of a formula, but for its constants."""
+        values: list[str] = []
+        for at, step in enumerate(item.formula.steps if item.formula else ()):
+            if isinstance(step, Constant):
+                values.append(constant_text(step.value))
+                continue
+            if isinstance(step, Operation):
+                text = operation_text(step.operator, [values[one] for one in step.operands])
+            else:
+                text = self._operand(position, at, item.operands[at])
+            values.append(self._at("step", position, at))
+            shown = self.example.steps[position][at]
+            yield CellKey("step", position, at), text, "" if shown is None else shown
+
+    def _operand(self, position: int, step: int, operand: Operand) -> str:
+        if levels := operand.levels:
+            start, searches = rule_of_step(step), self.constants.searches[position].items()
+            own = {
+                rule.removeprefix(start): one for rule, one in searches if rule.startswith(start)
+            }
+            found = self._level_bin(operand.column, levels, own)
+            return f'IFERROR(IF({levels.unseen}/({found})=1,0,1),"")'  # bin 0 divides by zero
+        number = self._of("number", operand.column)
+        value = _PARTS[operand.part].format(number) if operand.part else within_range(number)
+        return f'IF({number}="","",{value})'
+
     def _bin(self, position: int, item: Input) -> str:
         searches = self.constants.searches[position]
         if item.levels:
             return self._level_bin(item.column, item.levels, searches)
-        number, found = self._of("number", item.column), "1"
+        if item.formula:
+            number, found = self._at("step", position, len(item.formula.steps) - 1), "1"
+        else:
+            number, found = self._of("number", item.column), "1"
         if search := searches.get("from"):
             # Spreadsheets call two numbers equal if 15 digits agree. Taking most of the cut away
             # from both sides is exact, and leaves the digits in which they differ.

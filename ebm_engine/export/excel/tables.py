@@ -7,6 +7,7 @@ from typing import Any
 
 from ebm_engine.export.excel.cells import Book, Sheet
 from ebm_engine.export.inputs import Input
+from ebm_engine.export.levels import Levels
 from ebm_engine.export.scorecard import Lookup, Scorecard
 from ebm_engine.model import bins_by_position, class_names, value_texts
 from ebm_engine.text import MISSING_LABEL, either, unabridged_text
@@ -51,6 +52,7 @@ def write_bins(book: Book, card: Scorecard) -> list[dict[str, Search]]:
     """Write the sheet of bins, and return each input's searches by rule.
 
     The rules are those of "from", "text", "other type", "lower case" and "number" with keys.
+    Where a formula tests a category, their names start with `rule_of_step`.
     """
     sheet, row, searches = book.sheet("Bins"), _TOP + 1, []
     _start(
@@ -62,7 +64,11 @@ def write_bins(book: Book, card: Scorecard) -> list[dict[str, Search]]:
     sheet.page.set_column(0, 2, 26)
     for item in card.inputs:
         found = {}
-        for rule, bins in _rules(item).items():
+        rules = _rules(item)
+        for step, operand in item.operands.items():
+            tests = _level_rules(operand.levels) if operand.levels else {}
+            rules |= {rule_of_step(step) + rule: bins for rule, bins in tests.items()}
+        for rule, bins in rules.items():
             if bins:
                 found[rule] = Search(*(sheet.reference(row, at, len(bins)) for at in (2, 3)))
             for key, number in bins.items():
@@ -75,6 +81,14 @@ def write_bins(book: Book, card: Scorecard) -> list[dict[str, Search]]:
 def _rules(item: Input) -> dict[str, Mapping[Any, int]]:
     if (levels := item.levels) is None:
         return {"from": {cut: number for number, cut in enumerate(item.cuts.tolist(), 2)}}
+    return _level_rules(levels)
+
+
+def rule_of_step(step: int) -> str:
+    return f"step {step + 1}: "
+
+
+def _level_rules(levels: Levels) -> dict[str, Mapping[Any, int]]:
     return {
         "text": levels.bins,
         "other type": levels.aliases,

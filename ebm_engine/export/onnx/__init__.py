@@ -82,7 +82,7 @@ def _usage(card: Scorecard, names: dict[InputColumn, str]) -> list[str]:
 
 def _scores(card: Scorecard, graph: Graph, names: dict[InputColumn, str]) -> str:
     """Add the nodes that compute the scores, of shape (rows, classes)."""
-    bins = [find_bins(graph, names[item.column], item) for item in card.inputs]
+    bins = [find_bins(graph, names, item) for item in card.inputs]
     rows = graph.add("Shape", names[card.columns[0]])
     total = graph.add("Expand", card.model.intercept, graph.add("Concat", rows, [1], axis=0))
     for lookup in card.lookups:

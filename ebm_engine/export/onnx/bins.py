@@ -8,8 +8,9 @@ import numpy as np
 from onnx import TensorProto
 
 from ebm_engine.arrays import Floats
-from ebm_engine.export.inputs import Input, InputColumn
+from ebm_engine.export.inputs import Input, InputColumn, Operand
 from ebm_engine.export.levels import SPACES, Levels
+from ebm_engine.export.onnx.arithmetic import formula_values
 from ebm_engine.export.onnx.graph import ML_DOMAIN, Graph
 from ebm_engine.model import MISSING
 from ebm_engine.text import DAY
@@ -27,13 +28,28 @@ def is_present(graph: Graph, values: str, column: InputColumn) -> str:
     return present
 
 
-def find_bins(graph: Graph, values: str, item: Input) -> str:
+def find_bins(graph: Graph, names: Mapping[InputColumn, str], item: Input) -> str:
+    """Add the nodes that give an input's bins. `names` has each column's tensor."""
+    if item.formula:
+        read = {at: _operand(graph, names[one.column], one) for at, one in item.operands.items()}
+        values = formula_values(graph, item.formula, read)
+    else:
+        values = names[item.column]
     if item.levels:
         return _level_bins(graph, values, item.levels)
     present = is_present(graph, values, item.column)
     numbers = _date_part(graph, values, item.part) if item.part else values
     bins = graph.add("Add", _cuts_reached(graph, numbers, item.cuts), 1)
     return graph.add("Where", present, bins, MISSING)
+
+
+def _operand(graph: Graph, values: str, operand: Operand) -> str:
+    if levels := operand.levels:
+        bins = _level_bins(graph, values, levels)
+        is_among = graph.add("Where", graph.add("Equal", bins, levels.unseen), 0.0, 1.0)
+        return graph.add("Where", graph.add("Equal", bins, MISSING), np.nan, is_among)
+    numbers = _date_part(graph, values, operand.part) if operand.part else values
+    return graph.add("Where", is_present(graph, values, operand.column), numbers, np.nan)
 
 
 def _cuts_reached(graph: Graph, values: str, cuts: Floats) -> str:

@@ -8,9 +8,19 @@ from typing import Any
 import numpy as np
 
 from ebm_engine.export.description import as_lines, describe
-from ebm_engine.export.inputs import CATEGORY, DATE, DURATION, NUMBER, TIME, Input, InputColumn
-from ebm_engine.export.python.runtime import Category, Model, Numbers, Term
+from ebm_engine.export.inputs import (
+    CATEGORY,
+    DATE,
+    DURATION,
+    NUMBER,
+    TIME,
+    Input,
+    InputColumn,
+    Operand,
+)
+from ebm_engine.export.python.runtime import Category, Formula, Model, Numbers, Term
 from ebm_engine.export.scorecard import Lookup, Scorecard
+from ebm_engine.model import LARGEST_RESULT, SMALLEST_RESULT, Constant, Operation
 
 _TYPES = {
     NUMBER: "a number",
@@ -90,9 +100,21 @@ def _numbers(column: InputColumn) -> Numbers:
     return Numbers(column.name, column.kind, missing=column.missing)
 
 
-def _feature(item: Input) -> Numbers | Category:
+def _feature(item: Input) -> Numbers | Category | Formula:
+    if item.formula is None:
+        return _reader(item.readings[0], _tuples(item.cuts))
+    steps: list[Any] = []
+    for at, step in enumerate(item.formula.steps):
+        if isinstance(step, Operation):
+            steps.append((step.operator, *step.operands))
+        else:
+            steps.append(step.value if isinstance(step, Constant) else _reader(item.operands[at]))
+    return Formula(tuple(steps), (SMALLEST_RESULT, LARGEST_RESULT), _tuples(item.cuts))
+
+
+def _reader(item: Operand, cuts: tuple[float, ...] = ()) -> Numbers | Category:
     if (levels := item.levels) is None:
-        return _numbers(item.column)._replace(part=item.part or "", cuts=_tuples(item.cuts))
+        return _numbers(item.column)._replace(part=item.part or "", cuts=cuts)
     return Category(
         item.column.name,
         levels.is_loose,
@@ -126,7 +148,7 @@ def _source(value: Any, depth: int = 0) -> str:
         return _bracketed("{", items, "}", depth)
     if not isinstance(value, tuple):
         return repr(value)
-    if isinstance(value, Model | Term | Numbers | Category):
+    if isinstance(value, Model | Term | Numbers | Category | Formula):
         items = [
             f"{name}={_source(entry, depth + 1)},"
             for name, entry in value._asdict().items()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 import re
 import unicodedata
 from bisect import bisect_right
@@ -123,6 +124,72 @@ class Category(NamedTuple):
             return self.unseen
 
 
+OPERATORS: dict[str, Any] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": math.pow,
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "and": lambda *_: 1,
+    "log": math.log,
+    "exp": math.exp,
+    "sqrt": math.sqrt,
+    "floor": math.floor,
+}
+
+
+def applied(name: str, operands: list[float]) -> float:
+    """NaN if a value that is needed is missing, or if the result is undefined."""
+    if name == "missing":
+        return float(math.isnan(operands[0]))
+    if name == "if" and not math.isnan(operands[0]):
+        return operands[1] if operands[0] else operands[2]
+    if name == "and" and 0 in operands:
+        return 0.0
+    try:
+        return math.nan if any(map(math.isnan, operands)) else float(OPERATORS[name](*operands))
+    except (ArithmeticError, ValueError):
+        return math.nan
+
+
+class Formula(NamedTuple):
+    """Each step is a column, a constant, or an operator with the positions of earlier steps.
+
+    A category gives 1 if it has one of the levels listed, and otherwise 0. A result below the first
+    of the `sizes` is 0, and one above the second is missing.
+    """
+
+    steps: tuple[Any, ...]
+    sizes: tuple[float, float]
+    cuts: tuple[float, ...]
+
+    def value(self, row: Any) -> float:
+        values: list[float] = []
+        for step in self.steps:
+            if isinstance(step, Numbers):
+                value = step.value(row)
+            elif isinstance(step, Category):
+                found = step.bin(row)
+                value = math.nan if found == MISSING else float(found != step.unseen)
+            elif isinstance(step, tuple):
+                value = applied(step[0], [values[position] for position in step[1:]])
+            else:
+                value = math.nan if step is None else step
+            value = 0.0 if abs(value) < self.sizes[0] else value
+            values.append(float(value) if abs(value) <= self.sizes[1] else math.nan)
+        return values[-1]
+
+    def bin(self, row: Any) -> int:
+        value = self.value(row)
+        return MISSING if math.isnan(value) else 1 + bisect_right(self.cuts, value)
+
+
 class Term(NamedTuple):
     """`scores` has a table for each score of the model.
 
@@ -143,7 +210,7 @@ class Term(NamedTuple):
 
 class Model(NamedTuple):
     intercept: tuple[float, ...]
-    features: dict[str, Numbers | Category]
+    features: dict[str, Numbers | Category | Formula]
     terms: tuple[Term, ...]
 
     def scores(self, row: Any) -> list[float]:

@@ -1,8 +1,9 @@
 """From a row's columns to its prediction, in steps that each read only the one before."""
 
-from ebm_engine.export.inputs import DATE, DURATION, NUMBER, Input, InputColumn
+from ebm_engine.export.inputs import DATE, DURATION, NUMBER, Input, InputColumn, Operand
 from ebm_engine.export.levels import Levels
 from ebm_engine.export.scorecard import LARGEST_EXPONENT, Lookup, Scorecard
+from ebm_engine.export.sql.arithmetic import Working, formula_steps
 from ebm_engine.export.sql.dialects import Dialect
 from ebm_engine.export.sql.layout import BREAK, call, case, chained
 from ebm_engine.model import MISSING
@@ -20,11 +21,17 @@ def scoring_steps(card: Scorecard, sql: Dialect) -> dict[str, Step]:
     """
     values: Step = {}
     bins: Step = {}
+    workings: list[Working] = []
     for number, item in enumerate(card.inputs, 1):
         remark = _remark(item.feature.name)
         if item.levels:
             values |= _level_values(sql, item.column, item.levels, number)
             bins[f"bin_{number}"] = remark + _level_bin(sql, item.levels, number)
+        elif item.formula:
+            raw, read = _operands(sql, item, number)
+            values |= raw
+            workings.append(Working(item.formula, number, remark, read, tuple(raw)))
+            bins[f"bin_{number}"] = remark + sql.bin(f"value_{number}", item.cuts)
         else:
             values[f"value_{number}"] = _value(sql, item)
             bins[f"bin_{number}"] = remark + sql.bin(f"value_{number}", item.cuts)
@@ -40,7 +47,8 @@ def scoring_steps(card: Scorecard, sql: Dialect) -> dict[str, Step]:
             ]
         )
         scores["score_0"] += f"{BREAK}+ {logarithm}"
-    steps = {"values": values, "bins": bins, "cells": cells, "scores": scores}
+    computed = formula_steps(sql, list(values), workings)
+    steps = {"values": values, **computed, "bins": bins, "cells": cells, "scores": scores}
     return {name: step for name, step in steps.items() if step} | _link(card, sql, list(scores))
 
 
@@ -84,12 +92,27 @@ def _halves_of_the_day(sql: Dialect, column: InputColumn) -> list[tuple[str, str
     ]
 
 
-def _value(sql: Dialect, item: Input) -> str:
+def _operands(sql: Dialect, item: Input, number: int) -> tuple[Step, dict[int, str]]:
+    """Give what a formula takes from the table, and from that the value of each step that reads."""
+    raw: Step = {}
+    read = {}
+    for at, operand in item.operands.items():
+        suffix = f"{number}_{at}"
+        if levels := operand.levels:
+            raw |= _level_values(sql, operand.column, levels, suffix)
+            outcomes = [(str(MISSING), "NULL"), (str(levels.unseen), "0")]
+            read[at] = case(outcomes, 1, of=_level_bin(sql, levels, suffix))
+        else:
+            raw[f"value_{suffix}"], read[at] = _value(sql, operand), f"value_{suffix}"
+    return raw, read
+
+
+def _value(sql: Dialect, item: Input | Operand) -> str:
     value = _column_value(sql, item.column)
     return sql.date_part(value, item.part) if item.part else value
 
 
-def _level_values(sql: Dialect, column: InputColumn, levels: Levels, number: int) -> Step:
+def _level_values(sql: Dialect, column: InputColumn, levels: Levels, number: int | str) -> Step:
     source = _source(sql, column)
     text = sql.without_nan(source)
     if levels.has_booleans:
@@ -108,7 +131,7 @@ def _level_values(sql: Dialect, column: InputColumn, levels: Levels, number: int
     return values
 
 
-def _level_bin(sql: Dialect, levels: Levels, number: int) -> str:
+def _level_bin(sql: Dialect, levels: Levels, number: int | str) -> str:
     searches = {
         f"text_{number}": {sql.text(text): found for text, found in levels.exact.items()},
         f"lower_{number}": {sql.text(text): found for text, found in levels.lowered.items()},

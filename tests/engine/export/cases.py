@@ -11,6 +11,7 @@ import pandas as pd
 
 from dashboard.cli import main
 from ebm_engine import DataWarning, ExplainableBoostingClassifier, ExplainableBoostingRegressor
+from ebm_engine.data import scoring_frame
 from ebm_engine.data.reading.dates import date_part
 from ebm_engine.model import (
     Column,
@@ -255,7 +256,7 @@ def trained_from_file(table, rows, *flags):
     return Case(model, rows, answers["prediction"].tolist(), shares)
 
 
-def recipe(exposure):
+def recipe(exposure, with_formulas=False):
     rng = np.random.default_rng(6)
     size, towns = 700, ["New York", "Évry", "Київ", "서울", "Straße", "unknown", "a*"]
     table = pd.DataFrame(
@@ -303,6 +304,25 @@ def recipe(exposure):
             "code",
         ),
     ]
+    if with_formulas:
+        flags += [
+            *(
+                "--formula",
+                "gas a year",
+                "GAS / years + [seen (hour)] + ('1971-01-01' - seen) / 999",
+            ),
+            *(
+                "--formula",
+                "there",
+                "(town in ('new york', 'ÉVRY')) + 2 * (code = 7) + 4 * (flag = true)",
+            ),
+            *(
+                "--formula",
+                "weekend",
+                "if(missing(town), 2, [seen (weekday)] in ('Saturday', 'Sunday'))",
+            ),
+            *("--drop", "flag", "--pair", "there", "gas a year"),
+        ]
     if exposure:
         return trained_from_file(table.assign(y=counts), rows, *flags, "--exposure", "years")
     rows["code"] = rng.choice(
@@ -373,7 +393,58 @@ def other_dtypes():
     return replace(scored(model, X[:60]), rows=rows)
 
 
+EXACT_FORMULAS = [
+    "a / b",
+    "whole / `it's [b]`",
+    "a - b + 0.1",
+    "(a + b) * a * a",
+    "-a ^ 2 + min(a, b, 1) - max(abs(a), whole)",
+    "floor(a * 10) + sqrt(b)",
+    "(a + 0.2 = b) + 2 * (a + 0.2 <= b) + 4 * (a > b) + 8 * (a <> whole)",
+    "if(a > 0 and b > 0, 1, 2) + 4 * (missing(a) or not b)",
+    "coalesce(a / b, nullif(whole, 2), -1)",
+    "(ended - began) + (began >= '1970-01-10') / 4 + month(ended)",
+    "(colour = 'it''s') + 2 * (colour in ('red', 'Red')) + 4 * (member = true)",
+    "if(colour is missing, -1, zone = 30) + wait / 60",
+    " + ".join(["a", *["whole"] * 60]),
+]
+ROUNDED_FORMULAS = ["log(a) + exp(b)", "a ^ b", "exp(a * 300) * exp(-a * 200)", "0 ^ b + (-2) ^ a"]
+
+
+def formulas():
+    """Each result has a bin of its own, and lies on its lower cut if it is exact everywhere."""
+    numbers = [0, 0.1, 0.3, -2, 0.1 + 0.2, 3, -0.5, np.nan, np.inf, 1e149, -1e200, 1e-149, 1e-300]
+    rng, size = np.random.default_rng(10), 60
+    a, b = np.array([(0.1, 0.3), (0.3, 0.1 + 0.2), (0, 0), *rng.choice(numbers, (size - 3, 2))]).T
+    days = pd.Timestamp("1969-12-20") + pd.to_timedelta(
+        rng.integers(0, 999, (2, size)).ravel(), "h"
+    )
+    others = {
+        "began": days[:size],
+        "ended": days[size:],
+        "colour": rng.choice(["red", "Red", "RED", "it's", " "], size),
+        "member": pd.array(rng.random(size) < 0.5, "boolean"),
+        "wait": pd.to_timedelta(rng.integers(-40, 400, size) * 45.5, unit="s"),
+    }
+    X = pd.DataFrame(others).mask(rng.random((size, len(others))) < 0.1).assign(a=a, b=b)
+    X[["whole", "it's [b]", "zone"]] = rng.choice([0, 1, 2, 30, 2**40], (size, 3))
+    texts = [*EXACT_FORMULAS, *ROUNDED_FORMULAS]
+    named = dict(zip([*AWKWARD, "last"], texts, strict=True))
+    estimator = ExplainableBoostingRegressor(
+        **QUICK, formulas=named, feature_types={"zone": "nominal"}, interactions=0
+    )
+    model = fitted(estimator, X, rng.normal(size=size))
+    frame, cuts = scoring_frame(model, X), {}
+    for name, text in named.items():
+        values = np.unique(frame[name].dropna())
+        margin = np.abs(values) * 1e-9 if text in ROUNDED_FORMULAS else 0
+        cuts[name] = np.unique([*(values - margin), *np.nextafter(values + margin, np.inf)])
+        cuts[name] = cuts[name][np.abs(cuts[name]) != 5e-324]
+    return replace(scored(replace(staircases(cuts), schema=model.schema), frame), rows=X)
+
+
 BUILDERS = {
+    "formulas": formulas,
     "clocks": clocks,
     "other dtypes": other_dtypes,
     "binary": binary,
@@ -394,6 +465,7 @@ BUILDERS = {
     "empty and numbered columns": empty_and_numbered_columns,
     "recipe": lambda: recipe(exposure=False),
     "recipe with exposure": lambda: recipe(exposure=True),
+    "recipe with formulas": lambda: recipe(exposure=True, with_formulas=True),
     "date parts as categories": date_parts_as_categories,
 }
 

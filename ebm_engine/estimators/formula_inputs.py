@@ -1,0 +1,42 @@
+"""The `formulas` parameter, against the X of `fit`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from ebm_engine.data import Rows, formula_doubts, with_formulas
+from ebm_engine.errors import warn
+from ebm_engine.model import FEATURE_KINDS, Column, infer_kind, kind_of_column
+from ebm_engine.training import TrainingSettings, plan_terms
+
+
+def padded(entries: Any, columns: int, formulas: int) -> Any:
+    """Let a list that has an entry for each column of X say nothing of the formulas."""
+    is_list = hasattr(entries, "__len__") and not isinstance(entries, str | Mapping | pd.Series)
+    return [*entries, *[None] * formulas] if is_list and len(entries) == columns else entries
+
+
+def with_own_formulas(rows: Rows, settings: TrainingSettings) -> Rows:
+    """Add the formulas, which take each column as the kind of feature that it will make."""
+    if not settings.formulas:
+        return rows
+    names = [*rows.features.columns, *settings.formulas]
+    only_types = TrainingSettings(feature_types=settings.feature_types)
+    declared = dict(zip(names, plan_terms(names, only_types, False).types, strict=True))
+
+    def describe(name: str) -> Column:
+        return Column(name, kind_of_column(_feature_kind(declared[name], rows.features[name])))
+
+    extended = with_formulas(rows, settings.formulas, describe=describe)
+    for doubt in formula_doubts(extended.schema, rows.features):
+        warn(doubt)
+    return extended
+
+
+def _feature_kind(declared: Any, cells: pd.Series) -> str:
+    if declared is None or isinstance(declared, str):
+        if declared in (None, "ignore"):
+            return infer_kind(cells)
+        return str(declared) if declared in FEATURE_KINDS else "continuous"
+    return "ordinal" if all(isinstance(level, str) for level in declared) else "continuous"

@@ -1,0 +1,1 @@
+"""Formulas: from the text that a user types to steps that any format can compute."""
