@@ -86,11 +86,10 @@ def retrain(
 ) -> str:
     """Add the run, with whichever of these are given in place of the model's own."""
     old = workspace.models.model(model.id)
-    changed = structs.replace(
-        model,
-        recipe=recipe or model.recipe,
-        parameters=model.parameters if parameters is None else parameters,
-    )
+    parameters = model.parameters if parameters is None else parameters
+    if recipe and parameters and "formulas" in parameters:
+        parameters = {**parameters, "formulas": dict(recipe.formulas) or None}
+    changed = structs.replace(model, recipe=recipe or model.recipe, parameters=parameters)
     return _add_run(
         workspace,
         changed,
@@ -130,7 +129,7 @@ def apply_remedy(workspace: Workspace, model: ModelRecord, finding: Finding) -> 
     if finding.kind == THIN_DATA:
         change = f"In every feature, a cut or a level needs {THIN_ROWS} rows to stand alone"
         return retrain_with(workspace, model, change, {"min_samples_leaf": THIN_ROWS})
-    recipe, parameters = _with_formulas_in_recipe(model)
+    recipe, parameters = _recipe_and_parameters(model)
     dropped = dropped_columns(finding)
     if finding.kind in (LEAK, TOO_GOOD, IDENTIFIER):  # a formula would bring the column back in
         formulas = workspace.models.model(model.id).schema.formulas
@@ -159,11 +158,10 @@ def _leaves_nothing(recipe: Recipe, finding: Finding) -> bool:
     return dropped_columns(finding).issuperset(recipe.feature_names)
 
 
-def _with_formulas_in_recipe(model: ModelRecord) -> tuple[Recipe, dict[str, Any]]:
-    """Give the recipe and the parameters, so that changing the recipe's formulas is enough."""
-    _, _, recipe, given = _training_request(model)
-    parameters = dict(given)
-    formulas = parameters.pop("formulas", None)
+def _recipe_and_parameters(model: ModelRecord) -> tuple[Recipe, dict[str, Any]]:
+    """Give the recipe, with any formulas that only the parameters name, and the parameters."""
+    _, _, recipe, parameters = _training_request(model)
+    formulas = parameters.get("formulas")
     return recipe.with_formulas(formulas) if formulas else recipe, parameters
 
 
@@ -183,7 +181,7 @@ def treat_as_missing(
     change = f"{number_text(value, 7)} in {where} is treated as missing"
     how = _reading(workspace, model)
     text = code_text(value, how.form.decimal)
-    recipe, parameters = _with_formulas_in_recipe(model)
+    recipe, parameters = _recipe_and_parameters(model)
     formulas = {
         name: without_value(formula, value) if name in columns else formula
         for name, formula in recipe.formulas

@@ -21,7 +21,7 @@ from ebm_engine.explain.departures import (
     Departure,
     find_departure,
 )
-from ebm_engine.explain.followers import bound_features, formula_inputs, input_feature
+from ebm_engine.explain.followers import formula_inputs, input_feature
 from ebm_engine.explain.global_explanation import GlobalExplanation
 from ebm_engine.explain.importance import (
     feature_importance_table,
@@ -71,7 +71,6 @@ __all__ = [
     "account_for_row",
     "baseline_sentence",
     "bin_name",
-    "bound_features",
     "default_reference",
     "differences_between",
     "explained_model",

@@ -22,7 +22,9 @@ def tensor(column, kind):
         return np.array(["" if pd.isna(value) else str(value) for value in column], object)
     if column.dtype.kind == "M":
         column = (column - pd.Timestamp(0, unit="s")).dt.total_seconds()
-    elif column.dtype.kind in "mO":
+    elif column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    elif column.dtype.kind == "O":
         column = pd.to_timedelta(column.map(str, na_action="ignore")).dt.total_seconds()
     return column.to_numpy(np.float64)
 

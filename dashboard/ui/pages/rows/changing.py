@@ -10,10 +10,12 @@ from dashboard.ui.components.controls import field, menu, toolbar
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.table import small_table
 from dashboard.ui.components.typed import typed_number
+from dashboard.ui.pages.rows.formulas import changeable_features
 from dashboard.wording import shortened
 from ebm_engine import Counterfactual, EBMError, ParameterError
-from ebm_engine.explain import MOST_CHANGES, feature_importance_table
+from ebm_engine.explain import MOST_CHANGES, formula_inputs
 from ebm_engine.model import (
+    Feature,
     Model,
     amount_text,
     class_names,
@@ -47,8 +49,9 @@ def _goal_field(model: Model) -> html.Div:
 
 def panel(scored: ScoredRows) -> list[Any]:
     model = scored.model
-    every = {name: model.title(name) for name in feature_importance_table(model)["feature"]}
-    unordered = {feature.name for feature in model.features if feature.kind == "nominal"}
+    features = changeable_features(scored).values()
+    every = {feature.name: model.title(feature.name) for feature in features}
+    unordered = {feature.name for feature in features if feature.kind == "nominal"}
     ordered = {name: title for name, title in every.items() if name not in unordered}
     labels = ("Cannot change", "Can only go up", "Can only go down")
     limits = [
@@ -70,7 +73,8 @@ def panel(scored: ScoredRows) -> list[Any]:
 def _allowed(model: Model, locked: list[str], up: list[str], down: list[str]) -> dict[str, Any]:
     """A feature that may go only up, and only down, may not change."""
     ways, fixed = dict.fromkeys(up, UP) | dict.fromkeys(down, DOWN), {*locked, *({*up} & {*down})}
-    return {one.name: ways.get(one.name) for one in model.features if one.name not in fixed}
+    names = [*(feature.name for feature in model.features), *formula_inputs(model)]
+    return {name: ways.get(name) for name in names if name not in fixed}
 
 
 def _goal(model: Model, typed: str) -> Any:
@@ -86,9 +90,11 @@ def _goal(model: Model, typed: str) -> Any:
     return chance
 
 
-def _changes(scored: ScoredRows, row: int, found: Counterfactual) -> list[tuple[str, str, str]]:
+def _changes(
+    scored: ScoredRows, row: int, found: Counterfactual, features: dict[str, Feature]
+) -> list[tuple[str, str, str]]:
     """List each changed feature's display name, old value and new value."""
-    model, features = scored.model, {one.name: one for one in scored.model.features}
+    model = scored.model
     return [
         (
             model.title(name),
@@ -126,15 +132,17 @@ def _answers(scored: ScoredRows, row: int, typed: str, allowed: dict[str, Any]) 
     if not answers:
         none = f"No change of up to {MOST_CHANGES} features, to common values, was found to {aim}."
         return html.P(f"{opening} {none}", className="answer")
-    moves = [f"{name} from {old} to {new}" for name, old, new in _changes(scored, row, answers[0])]
+    features = {feature.name: feature for feature in changeable_features(scored).values()}
+    changes = [_changes(scored, row, found, features) for found in answers]
+    moves = [f"{name} from {old} to {new}" for name, old, new in changes[0]]
     smallest = f"The smallest change found to {aim} is {', and '.join(moves)}."
     lines = [
         [
-            [html.Div(f"{name}: {old} → {new}") for name, old, new in _changes(scored, row, found)],
+            [html.Div(f"{name}: {old} → {new}") for name, old, new in own],
             reached(found),
             [html.Div(f"{rows:,}") for rows in found.support.values()],
         ]
-        for found in answers
+        for found, own in zip(answers, changes, strict=True)
     ]
     heading = ["Change, smallest first", f"{subject} is then", "Training rows near the new value"]
     said = html.P(f"{opening} {smallest}", className="answer")

@@ -59,6 +59,7 @@ def panel(model: Model, place: Place, absent: html.Div | None) -> list[Any]:
         html.P(id="row-reasons", className="answer"),
         chart("contributions"),
         html.P(id="row-about", className="muted"),
+        html.Div(id="row-formulas", className="stack", hidden=not model.used_formulas),
         html.Details(
             [html.Summary("Chart options"), options, html.Small(reasons.ABOUT_TERMS)],
             id="row-options",

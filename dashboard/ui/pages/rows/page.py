@@ -20,7 +20,7 @@ from dashboard.ui.components.controls import (
 from dashboard.ui.components.grid import answer, arranged, keep_arrangement, mark_chosen, row_grid
 from dashboard.ui.components.keeping import kept, not_kept
 from dashboard.ui.components.messages import notice, rows_are_gone
-from dashboard.ui.pages.rows import changing, explaining, what_if
+from dashboard.ui.pages.rows import changing, explaining, formulas, what_if
 from dashboard.ui.pages.rows.finding import matching_rows, rows_named
 from dashboard.wording import shortened
 from ebm_engine.arrays import Ints
@@ -203,7 +203,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         [Output(f"question-{name}", "hidden") for name in _QUESTIONS],
         Input("row-question", "value"),
     )
-    for part in (explaining, what_if, changing):
+    for part in (explaining, formulas, what_if, changing):
         part.register(app, workspace)
 
     app.clientside_callback(

@@ -16,8 +16,9 @@ from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.typed import typed_value
 from dashboard.ui.pages.rows.explaining import chosen_style, class_in_question
 from dashboard.ui.pages.rows.finding import rows_named
+from dashboard.ui.pages.rows.formulas import changeable_features
 from ebm_engine import EBMError
-from ebm_engine.explain import RowAccount, feature_importance_table
+from ebm_engine.explain import RowAccount
 from ebm_engine.model import Feature, Model, axis_title
 from ebm_engine.scoring import feature_text
 from ebm_engine.text import cell_text, level_name, natural_order
@@ -26,11 +27,11 @@ _OFFERED_AT_FIRST = 4
 
 
 def changing_panel(scored: ScoredRows) -> list[Any]:
-    strongest = feature_importance_table(scored.model)["feature"]
+    strongest = changeable_features(scored)
     picker = menu(
         "what-if-features",
-        strongest.map(scored.model.title).to_dict(),
-        strongest.index[:_OFFERED_AT_FIRST].tolist(),
+        {at: scored.model.title(feature.name) for at, feature in strongest.items()},
+        list(strongest)[:_OFFERED_AT_FIRST],
         multi=True,
     )
     return [
@@ -57,8 +58,8 @@ def _as_typed(feature: Feature, value: Any) -> str | None:
     return level_name(value) if is_plain else cell_text(value)
 
 
-def _control(model: Model, position: int, own: Any) -> html.Label:
-    name, feature = {"what-if": position}, model.features[position]
+def _control(model: Model, position: int, feature: Feature, own: Any) -> html.Label:
+    name = {"what-if": position}
     if feature.has_levels:
         levels = (
             list(feature.levels) if feature.kind == "ordinal" else natural_order(feature.levels)
@@ -71,8 +72,7 @@ def _control(model: Model, position: int, own: Any) -> html.Label:
     return html.Label([html.Span(axis_title(model, feature.name)), control], className="field")
 
 
-def _own_value(scored: ScoredRows, position: int, row: int) -> str | None:
-    feature = scored.model.features[position]
+def _own_value(scored: ScoredRows, feature: Feature, row: int) -> str | None:
     return _as_typed(feature, scored.data[feature.name].iloc[row])
 
 
@@ -105,9 +105,10 @@ def register(app: Dash, workspace: Workspace) -> None:
         if chosen is None:
             return []
         scored, row = ScoredRows.at(workspace, ids), chosen["row"]
+        features = changeable_features(scored)
         controls = [
-            _control(scored.model, position, _own_value(scored, position, row))
-            for position in positions
+            _control(scored.model, at, features[at], _own_value(scored, features[at], row))
+            for at in positions
         ]
         return html.Div(kept(controls, route.get("visit"), row), className="toolbar", key=str(row))
 
@@ -121,7 +122,8 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def reset(_: int, boxes: list[Any], chosen: Any, ids: dict[str, str]) -> Any:
         scored = ScoredRows.at(workspace, ids)
-        return [_own_value(scored, box["what-if"], chosen["row"]) for box in boxes]
+        features = changeable_features(scored)
+        return [_own_value(scored, features[box["what-if"]], chosen["row"]) for box in boxes]
 
     @app.callback(
         output=[
@@ -143,12 +145,13 @@ def register(app: Dash, workspace: Workspace) -> None:
             ScoredRows.at(workspace, ids),
             "Change a value to see the prediction move.",
         )
+        features = changeable_features(scored)
         try:
             changes = {
                 feature.name: _typed_value(scored.model, feature, text)
                 for box, text in zip(boxes, typed, strict=True)
-                if (feature := scored.model.features[box["what-if"]]) and chosen
-                if text != _own_value(scored, box["what-if"], chosen["row"])
+                if (feature := features[box["what-if"]]) and chosen
+                if text != _own_value(scored, feature, chosen["row"])
             }
             if changes:
                 before = _account(scored, chosen["row"], choices)

@@ -15,7 +15,7 @@ from dashboard.ui.components.jobs import launch
 from dashboard.ui.components.keeping import kept, scope
 from dashboard.ui.components.messages import empty_state, notice
 from dashboard.ui.components.watcher import training_watcher
-from dashboard.ui.pages.train import columns, progress, settings, suggested, target
+from dashboard.ui.pages.train import columns, formulas, progress, settings, suggested, target
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.data import make_target
 from ebm_engine.model import Recipe, outcome_words
@@ -68,7 +68,10 @@ def _form(workspace: Workspace, data: DatasetRecord, last: TrainRun | ModelRecor
     recipe = asdict(last.recipe) if last and last.recipe else data.suggested
     if recipe.get("target") not in [column.name for column in table.columns]:
         recipe, last = {}, None
-    parameters = (last and last.parameters) or {}
+    parameters = {
+        "formulas": dict(recipe.get("formulas", ())),
+        **((last and last.parameters) or {}),
+    }
     earlier = workspace.datasets.table(data.id, last.reading) if last else table
     names = scope(data.id, origin, newest)
     parts = [
@@ -77,6 +80,7 @@ def _form(workspace: Workspace, data: DatasetRecord, last: TrainRun | ModelRecor
         html.Button("Train", id="train", className="primary large"),
         html.Div(id="train-fault"),
         *columns.feature_fields(table, recipe, earlier),
+        formulas.fields(table, parameters["formulas"] or {}),
         columns.role_fields(table, recipe),
         settings.fields(table, parameters),
     ]
@@ -89,10 +93,14 @@ def _request(
     """Give the subject, recipe and parameters, checked as far as possible without training."""
     if form["target"]["target"] is None:
         raise ParameterError("Choose the column to predict.")
+    derived = formulas.chosen(table, form["formulas"])
     recipe = Recipe(
-        **target.recipe_part(table, form["target"]), **columns.recipe_part(form["columns"])
+        **target.recipe_part(table, form["target"]),
+        **columns.recipe_part(form["columns"]),
+        formulas=tuple(derived.items()),
     )
     parameters = target.parameters(form["target"]) | settings.parameters(form["settings"], recipe)
+    parameters |= {"formulas": derived} if derived else {}
     try:
         check_experiment(
             table.frame, recipe, TrainingSettings(**parameters), table.reading.for_model()
@@ -110,7 +118,7 @@ def _request(
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    parts = {"target": target, "columns": columns, "settings": settings}
+    parts = {"target": target, "columns": columns, "formulas": formulas, "settings": settings}
     form = {
         name: {control: State(f"train-{control}", "value") for control in part.CONTROLS}
         for name, part in parts.items()
