@@ -35,6 +35,10 @@ RULES = {
     "size": {"order": SIZES},
     "day": {"parts": ["month"]},
 }
+FORMULAS = {
+    "age a year": "age / years",
+    "days in Köln": "if(town = 'Köln' and zip <> 10, day - '2023-01-01', -1)",
+}
 TASKS = {
     "number": {"target": "cost"},
     "exposure": {"target": "claims", "exposure": "years", "objective": "poisson_deviance"},
@@ -43,6 +47,7 @@ TASKS = {
     "grouped": {"target": "grade", "positive": ["A", "B"]},
     "threshold": {"target": "cost", "threshold": 12},
     "classes": {"target": "grade"},
+    "formulas": {"target": "cost", "formulas": FORMULAS},
 }
 ZERO_YEARS, NO_YEARS, AGE_CODE, BLANK_AGE = range(4)
 
@@ -223,6 +228,8 @@ def test_the_command_and_python_train_the_dashboards_model(trained):
     trained.check_table(score_table(ebm, trained.site.new))
     flags = "--missing age -1 unknown --missing zip 999 --type zip category --date-parts day month"
     command = ["train", str(trained.site.old), *flags.split(), "--order", "size", *SIZES]
+    for name, text in choices.pop("formulas", {}).items():
+        command += ["--formula", name, text]
     for name, choice in choices.items():
         command += [f"--{name}={one}" for one in np.atleast_1d(choice)]
     out = trained.folder / "model.json"

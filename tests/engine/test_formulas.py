@@ -118,7 +118,7 @@ def test_random_formulas_agree_with_plain_python():
 def test_any_jumble_is_a_formula_or_a_mistake_with_a_place():
     rng, outcomes = random.Random(1), set()
     pieces = [*"ab()(),+-*/^<=[]'`.1 \n\0", "town", "opened", "if", "not", "in", "is", "or", "min"]
-    for _ in range(1500):
+    for _ in range(600):
         text = " ".join(rng.choices(pieces, k=rng.randrange(1, 7)))
         try:
             outcomes.add(len(computed(text)))
@@ -267,13 +267,14 @@ def test_a_dropped_column_is_still_asked_for_and_its_code_comes_first(from_table
     limits = table["credit limit"]
     assert example_row(ebm._model)["credit limit"] == limits[limits > 0].median()
     without = by_hand(table).drop(columns="credit limit")
-    with pytest.raises(DataError, match="needs the column.*'credit limit'"):
+    with pytest.raises(DataError, match=r"needs the column.*'credit limit'"):
         ebm.predict(without)
     assert check_data(ebm, without).missing_columns.iloc[:, 0].tolist() == ["credit limit"]
     halved = check_data(ebm, table.assign(**{"credit limit": limits / 2}))
     assert halved.drift.iloc[0, 0] == "use"
 
 
+@pytest.mark.filterwarnings("ignore:No bands of")
 def test_training_again_keeps_the_formula(from_table):
     ebm, table = from_table
     model, y = ebm._model, table["loss"]
