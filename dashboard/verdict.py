@@ -48,6 +48,11 @@ def verdict(model: Model) -> Verdict:
     return Verdict(grade, " ".join(filter(None, said)))
 
 
+def is_reassuring(found: Verdict) -> bool:
+    """Say whether the grade is that of a useful model, with no doubt attached."""
+    return found.grade in (*_GRADES[1:], _FOR_GROUPS)
+
+
 def _explained(measured: HoldoutMetrics) -> float | None:
     """Give R², less whatever the exposure explains without any model."""
     r2, without = measured.model.get("r2"), max(measured.baseline.get("r2") or 0, 0)

@@ -241,5 +241,11 @@ def model_settings(model: Model) -> dict[str, Any]:
     return {**recipe, **reading, **rules, **model.settings, "cut-off": cutoff}
 
 
+def formulas_of(model: Model) -> dict[str, str]:
+    """Give the text of each formula, by the name of its feature."""
+    given = model.settings.get("formulas")
+    return dict(given) if isinstance(given, Mapping) else {}
+
+
 def settings_text(settings: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} {value_text(value)}" for name, value in settings.items())

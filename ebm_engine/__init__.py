@@ -21,6 +21,7 @@ from ebm_engine.estimators import (
     suggest_groups,
     train_table,
     tune,
+    validation_report,
 )
 from ebm_engine.evaluation import DataCheck, Performance
 from ebm_engine.explain import Counterfactual, GlobalExplanation, LocalExplanation
@@ -64,6 +65,7 @@ __all__ = [
     "suggest_groups",
     "train_table",
     "tune",
+    "validation_report",
 ]
 
 register_released_modules()

@@ -45,6 +45,11 @@ def is_off(table: pd.DataFrame, prediction: str = "expected") -> Flags:
     return np.asarray(is_low | (table[prediction] - slack > table["actual_upper"]))
 
 
+def is_beyond_chance(off: Flags) -> bool:
+    """Say whether more lines are off than their 95% intervals allow for."""
+    return bool(binom.sf(off.sum() - 1, len(off), _FALSE_ALARMS) <= _FALSE_ALARMS)
+
+
 def groups_of(line: Line) -> list[str]:
     return [line[key] for key in GROUP_COLUMNS if key in line]
 
@@ -126,12 +131,11 @@ def expectation_sentence(
     misses = table["actual"] - table["expected"]
     reach = table["actual"] - table["actual_lower"].where(misses > 0, table["actual_upper"])
     clearest = table.to_dict("index")[(misses / reach).abs()[off].idxmax()]
-    is_chance = binom.sf(off.sum() - 1, groups, _FALSE_ALARMS) > _FALSE_ALARMS
     where = group_words(model, names, groups_of(clearest))
     how_many = f"{off.sum():,} of {groups:,} groups"
     verdict = (
         f"{how_many} {'looks' if off.sum() == 1 else 'look'} off, which chance alone can give"
-        if is_chance
+        if not is_beyond_chance(off)
         else f"the model is off in {how_many}, which is more than chance gives"
     )
     return (

@@ -16,6 +16,7 @@ from ebm_engine.estimators.questions import (
 from ebm_engine.estimators.regressor import ExplainableBoostingRegressor
 from ebm_engine.estimators.reshaping import band, moved_shapes, retrain
 from ebm_engine.estimators.tables import score_table, train_table
+from ebm_engine.estimators.validating import validation_report
 
 __all__ = [
     "ExplainableBoostingClassifier",
@@ -36,4 +37,5 @@ __all__ = [
     "suggest_groups",
     "train_table",
     "tune",
+    "validation_report",
 ]

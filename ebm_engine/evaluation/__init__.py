@@ -50,6 +50,7 @@ from ebm_engine.evaluation.performance.intervals import (
 )
 from ebm_engine.evaluation.performance.judging import GivenRows
 from ebm_engine.evaluation.performance.lorenz import ranking_table
+from ebm_engine.evaluation.performance.periods import period_groups, prediction_drift
 from ebm_engine.evaluation.performance.report import Performance
 from ebm_engine.evaluation.performance.segments import (
     PERIODS,
@@ -114,7 +115,9 @@ __all__ = [
     "misfit",
     "of_class",
     "ordered_segments",
+    "period_groups",
     "periods",
+    "prediction_drift",
     "question_of",
     "ranking_table",
     "related_features",

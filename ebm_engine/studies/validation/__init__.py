@@ -1,0 +1,1 @@
+"""What a validation report rests on: the rows, what they show, and the analyst's answers."""
