@@ -77,7 +77,7 @@ def _data(evidence: Evidence) -> Check:
     if evidence.is_same_table is False and evidence.test and not evidence.is_test_given:
         found += " The test rows may have changed."
         return Check("Data", CONCERN, found, "The data have changed since the model was built.")
-    return Check("Data", NO_CONCERN, found, "Yes, these are the rows that it learned from.")
+    return Check("Data", NO_CONCERN, found, "Yes, on the data that it was built with.")
 
 
 def _edits(model: Model) -> Check:

@@ -44,6 +44,13 @@ def has_drifted(table: pd.DataFrame) -> Flags:
     return np.asarray(table["drift"].isin([LARGE, MODERATE]) & (is_test | (not is_test.any())))
 
 
+def judged_periods(table: pd.DataFrame) -> Flags:
+    """Mark the test periods if there are several, as training periods would dilute their misses."""
+    is_test = table["role"] == TEST
+    are_several = (is_test & (table["rows"] >= LEAST_GROUP_ROWS)).sum() >= _LEAST_PERIODS
+    return np.asarray(is_test | (not are_several))
+
+
 def stability_check(validation: Validation) -> Check:
     evidence, model, stability = validation.evidence, validation.model, validation.stability
     if not evidence.samples:
@@ -52,12 +59,14 @@ def stability_check(validation: Validation) -> Check:
         why = "No column of dates or periods was chosen, so change over time is unknown."
         return Check("Stability", NOT_ASSESSED, why, "No dates were given to check this by.")
     tables, title = list(stability.tables.values()), model.title(stability.column)
-    periods = tables[0]["group"]
-    if periods[tables[0]["rows"] >= LEAST_GROUP_ROWS].nunique() < _LEAST_PERIODS:
+    judged = judged_periods(tables[0])
+    periods = tables[0]["group"][judged]
+    if periods[tables[0]["rows"][judged] >= LEAST_GROUP_ROWS].nunique() < _LEAST_PERIODS:
         why = f"Fewer than two periods of {title} have {LEAST_GROUP_ROWS} rows to measure on."
         return Check("Stability", NOT_ASSESSED, why, "Too few periods have enough rows to tell.")
     off, worse, drifted = (
-        np.array([mark(table) for table in tables]) for mark in (is_off, ranks_worse, has_drifted)
+        np.array([mark(table)[judged] for table in tables])
+        for mark in (is_off, ranks_worse, has_drifted)
     )
     signs = [
         (
@@ -75,7 +84,7 @@ def stability_check(validation: Validation) -> Check:
     seen = [
         (*words, periods[marks.any(axis=0)].nunique()) for *words, marks in signs if marks.any()
     ]
-    span = f"{count(periods.nunique(), 'period')}"
+    span = count(periods.nunique(), "period" if judged.all() else "test period")
     remark = _ON_TRAINING * (evidence.test is None)
     if not seen:
         found = f"Over {span} of {title}, calibration, ranking and the spread of predictions hold."

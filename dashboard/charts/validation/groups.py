@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from dashboard import wording
-from dashboard.charts.expectation_words import expectation_sentence, mean_of
+from dashboard.charts.expectation_words import expectation_sentence, is_off, mean_of
 from dashboard.charts.expectations import by_column_figure
 from dashboard.charts.validation.blocks import (
     Block,
@@ -24,6 +24,7 @@ from dashboard.charts.validation.group_checks import (
     disparities,
     has_drifted,
     is_comparable,
+    judged_periods,
     ranks_worse,
     uses_column,
 )
@@ -62,7 +63,9 @@ def stability(validation: Validation) -> Iterator[Block]:
         drawn = table.drop(columns="moved")
         if not is_test.all():
             drawn = drawn.assign(group=table["group"].mask(is_test, table["group"] + ", test"))
-        said = expectation_sentence(model, klass, drawn, [found.column])
+        judged = judged_periods(table)
+        said = "Among the test periods: " * (not judged.all())
+        said += expectation_sentence(model, klass, table[judged], [found.column])
         yield Chart([by_column_figure(model, klass, drawn, found.column, True)], said)
         heading = [model.title(found.column), *EXPECTATIONS, "Gini", "PSI", "Features that moved"]
         yield Grid(f"periods-{klass}", heading, _period_lines(model, found.column, table))
@@ -138,7 +141,11 @@ def fairness(validation: Validation) -> Iterator[Block]:
         if found := [f"{capital(text)}." for text in disparities(model, one)]:
             yield from (Text(said), Items(found))
         elif is_comparable(one):
-            yield Text(f"{said}No two groups differ by the rules below.")
+            is_marked = any(is_off(results.table).any() for results in one.by_class.values())
+            said += "No two groups differ by the rules below."
+            yield Text(
+                said + " Chance alone can give as many marks as there are." * is_marked, "lead"
+            )
         else:
             yield Text(f"{said}Not assessed: fewer than two groups have {LEAST_GROUP_ROWS} rows.")
         for klass, results in one.by_class.items():

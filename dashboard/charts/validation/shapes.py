@@ -2,14 +2,28 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from dashboard.charts.document import Charts, described_terms, named_groups
+from dashboard.charts.expectation_words import outcome_of
 from dashboard.charts.importance import importance_figure
 from dashboard.charts.shape_words import about_contrasts
 from dashboard.charts.theme import Figure
-from dashboard.charts.validation.blocks import Block, Chart, Text
+from dashboard.charts.validation.blocks import Block, Cell, Chart, Grid, Text, figure_cell
 from dashboard.charts.validation.results import class_heading
-from ebm_engine.model import BY_GROUP, OUTCOME, with_suggested_groups
+from dashboard.wording import shortened, signed
+from ebm_engine.model import (
+    BY_GROUP,
+    OUTCOME,
+    Model,
+    Term,
+    band_axis,
+    band_labels,
+    shown_labels,
+    with_suggested_groups,
+)
 from ebm_engine.studies import Validation
+from ebm_engine.text import count, number_text
 
 _USUAL_HEIGHT, _PRINTED_HEIGHT = 660, 540  # two shapes then fit on a page
 _TALLEST = 1150  # a page of Letter paper, less room for the sentence
@@ -20,6 +34,43 @@ _ABOUT = {
     "pair": "A pair's own table holds what two features do together, beyond what each does alone. "
     "Other tables may offset it, so read first what the whole model predicts.",
 }
+
+
+_ABOUT_REACH = (
+    "What each table adds to the score. The charts below leave thin tails and rare levels out, but "
+    "the model uses them, so the extremes here are taken over every value that training saw."
+)
+
+
+def _reaches(model: Model, klass: int) -> list[list[Cell]]:
+    sizes, lines = model.importances(klass), []
+    for at in np.argsort(-sizes, kind="stable"):
+        term = model.terms[at]
+        scores = np.ma.masked_array(term.scores[..., klass], term.counts == 0)
+        ends = [
+            _extreme(model, term, klass, int(cell)) for cell in (scores.argmin(), scores.argmax())
+        ]
+        lines.append([Cell(model.term_titles[at]), figure_cell(number_text(sizes[at], 3)), *ends])
+    return lines
+
+
+def _extreme(model: Model, term: Term, klass: int, cell: int) -> Cell:
+    scores = term.scores[..., klass]
+    place = np.unravel_index(cell, scores.shape)
+    values = [
+        shown_labels(model, model.features[feature], axis)[at]
+        for feature, axis, at in zip(term.features, term.axes, place, strict=True)
+    ]
+    if not term.is_pair and (feature := model.features[term.features[0]]).bands is not None:
+        bands = band_axis(feature, term)
+        values, rows = (
+            [band_labels(model, feature, bands)[bands[cell]]],
+            term.counts[bands == bands[cell]].sum(),
+        )
+    else:
+        rows = term.counts[place]
+    where = " and ".join(shortened(value, 40) for value in values)
+    return Cell(signed(float(scores[place]), 3), f"at {where} ({count(int(rows), 'row')})")
 
 
 def _for_paper(figure: Figure) -> Figure:
@@ -40,6 +91,12 @@ def shapes(validation: Validation) -> Iterator[Block]:
     yield Chart([_for_paper(importance_figure(model, None, by=BY_GROUP, scale=OUTCOME))])
     for group, members in named_groups(model).items():
         yield Text(f"{group} stands for {', '.join(members)}.", "muted")
+    yield Text("Each table's reach", "heading")
+    yield Text(_ABOUT_REACH, "muted lead")
+    for klass in charts.classes:
+        heading = ["Term", "Mean size", "Lowest", "Highest"]
+        heading[0] += f", for {outcome_of(model, klass)}" * model.is_multiclass
+        yield Grid(f"terms-{klass}", heading, _reaches(model, klass))
     for kind, about in _ABOUT.items():
         yield Text(f"{kind.title()}s", "heading")
         own = [
