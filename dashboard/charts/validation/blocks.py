@@ -19,7 +19,7 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Text:
-    """`style` is "heading", "muted", "notice", "typed", "code", "", or "lead" to stay with the next."""
+    """`style` is "heading", or classes of the template. A "lead" stays with what follows it."""
 
     text: str
     style: str = ""
@@ -32,9 +32,11 @@ class Items:
 
 @dataclass(frozen=True)
 class Grid:
+    """Each of the `lines` holds texts and Cells."""
+
     name: str
     heading: Sequence[str]
-    lines: Sequence[Sequence[Cell | str]]
+    lines: Sequence[Sequence[object]]
 
 
 @dataclass(frozen=True)
@@ -61,3 +63,7 @@ def interval_cell(
         return figure_cell("undefined")
     ends = f"{text(lower)} to {text(upper)}" if math.isfinite(lower + upper) else "no interval"
     return figure_cell(text(value), ends, is_marked)
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -7,8 +7,8 @@ from typing import Any
 from dashboard.charts.document import write_page
 from dashboard.charts.expectation_words import mean_of, mean_text
 from dashboard.charts.main_points import main_points
+from dashboard.charts.validation.blocks import capital
 from dashboard.charts.validation.checks import verdict_of
-from dashboard.charts.validation.description import capital
 from dashboard.charts.validation.status import CONCERN, NOT_ASSESSED, Check
 from dashboard.wording import shortened, subject_name
 from ebm_engine.evaluation import lift_table
@@ -43,7 +43,8 @@ def _headline(checks: list[Check]) -> str:
     concerns, absent = (
         sum(one.status == kind for one in checks) for kind in (CONCERN, NOT_ASSESSED)
     )
-    said = f"Of {len(checks)} checks, {concerns or 'none'} {'needs' if concerns < 2 else 'need'} attention"
+    said = f"Of {len(checks)} checks, {concerns or 'none'} "
+    said += f"{'needs' if concerns < 2 else 'need'} attention"
     return said + f", and {absent} {'was' if absent == 1 else 'were'} not made" * bool(absent) + "."
 
 
@@ -62,7 +63,7 @@ def _bars(validation: Validation) -> dict[str, Any] | None:
             name,
             [
                 (
-                    mean_text(model, line, key),
+                    mean_text(model, line, str(key)),
                     100 * (min(mean, 0) - low) / (high - low),
                     100 * abs(mean) / (high - low),
                 )

@@ -106,7 +106,7 @@ def _discrimination(validation: Validation) -> Check:
     if not evidence.test:
         return Check("Discrimination", NOT_ASSESSED, *why_no_test(evidence))
     key = main_figure(evidence)
-    value, lower, upper = evidence.test.metrics.loc[key].iloc[:3]
+    value, lower, upper = (evidence.test.metrics[end][key] for end in ("value", "lower", "upper"))
     found = f"{graded.grade} {FIGURE_NAMES[key]} is {figure_text(key, value)}"
     found += f" ({figure_text(key, lower)} to {figure_text(key, upper)})" * bool(np.isfinite(upper))
     found, has_fallen = f"{found} on the test rows", False

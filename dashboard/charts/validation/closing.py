@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from dashboard.charts.validation.blocks import Block, Cell, Grid, Items, Text
-from dashboard.charts.validation.description import origins
+from dashboard.charts.validation.rows import origins
 from ebm_engine.model import WITHOUT_INIT_SCORE, installed_versions
 from ebm_engine.studies import Validation
 from ebm_engine.text import all_of, count
@@ -102,7 +102,7 @@ def reproduction(validation: Validation) -> Iterator[Block]:
 def _commands(validation: Validation) -> Iterator[Block]:
     evidence, model = validation.evidence, validation.model
     training, test = (
-        one and (one.origin.name or usual)
+        (one.origin.name or usual) if one else None
         for one, usual in ((evidence.training, "training.csv"), (evidence.test, "test.csv"))
     )
     if model.recipe:

@@ -82,7 +82,9 @@ def stability_check(validation: Validation) -> Check:
         ),
     ]
     seen = [
-        (*words, periods[marks.any(axis=0)].nunique()) for *words, marks in signs if marks.any()
+        (*words, periods[np.asarray(marks.any(axis=0))].nunique())
+        for *words, marks in signs
+        if marks.any()
     ]
     span = count(periods.nunique(), "period" if judged.all() else "test period")
     remark = _ON_TRAINING * (evidence.test is None)

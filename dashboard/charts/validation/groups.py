@@ -15,11 +15,11 @@ from dashboard.charts.validation.blocks import (
     Grid,
     Items,
     Text,
+    capital,
     figure_cell,
     interval_cell,
 )
 from dashboard.charts.validation.checks import figure_text
-from dashboard.charts.validation.description import capital
 from dashboard.charts.validation.group_checks import (
     disparities,
     has_drifted,
@@ -124,7 +124,8 @@ def _test_drift(test: Sample) -> Iterator[Block]:
     if lines:
         yield Text("The test rows' features against the training rows'", "heading")
         yield Text(
-            f"Of {len(drift):,} features, {moved.sum() or 'none'} moved beyond chance. These moved most."
+            f"Of {len(drift):,} features, {moved.sum() or 'none'} moved beyond chance. These moved most.",
+            "lead",
         )
         yield Grid("drift", ["Feature", "PSI", "Shift"], lines)
 
@@ -171,7 +172,7 @@ def _groups(
     model: Model, column: str, results: GroupResults, name: str, klass: int
 ) -> Iterator[Block]:
     rates, title = {} if model.classes is None else _RATES, partial(group_title, model, column)
-    lines: list[list[Cell]] = [
+    lines = [
         [
             Cell(title(line["group"]), "too few rows" * (line["rows"] < LEAST_GROUP_ROWS)),
             *cells,

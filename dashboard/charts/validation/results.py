@@ -1,4 +1,4 @@
-"""The sections on how well a model does: discrimination, calibration and challengers."""
+"""The sections on how well a model does: discrimination and calibration."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -17,7 +17,6 @@ from dashboard.charts.expectation_words import (
     total_sentence,
 )
 from dashboard.charts.expectations import lift_figure
-from dashboard.charts.studies import learners_figure
 from dashboard.charts.theme import Figure, plain
 from dashboard.charts.validation.blocks import (
     Block,
@@ -29,7 +28,7 @@ from dashboard.charts.validation.blocks import (
     interval_cell,
 )
 from dashboard.charts.validation.checks import BANDS, FIGURE_NAMES, figure_text, verdict_of
-from dashboard.charts.validation.description import named_sets
+from dashboard.charts.validation.rows import named_sets
 from ebm_engine.evaluation import METRIC_NAMES, expectation_table, lift_table
 from ebm_engine.model import Model, amount_text, class_titles, percent
 from ebm_engine.studies import Evidence, Sample, Validation, judged_classes
@@ -242,37 +241,3 @@ def calibration(validation: Validation) -> Iterator[Block]:
             * bool(model.settings.get("class_weight"))
         )
         yield Text(ABOUT_MARKS + per + weighted, "muted")
-
-
-def challengers(validation: Validation) -> Iterator[Block]:
-    if not validation.challengers:
-        return
-    (comparison, scope), model = validation.challengers, validation.model
-    lines: list[Any] = comparison.table.to_dict("records")
-    metrics = [name for name in METRIC_NAMES if name in lines[0]]
-
-    def cell(line: Mapping[str, Any], name: str) -> Cell:
-        ends = (
-            wording.difference_text(name, line[f"{name}_difference_{end}"])
-            for end in ("lower", "upper")
-        )
-        return figure_cell(
-            wording.metric_text(name, line[name]), " to ".join(ends) * (line is not lines[0])
-        )
-
-    yield Grid(
-        "learners",
-        ["Learner", *(METRIC_NAMES[name] for name in metrics)],
-        [[line["learner"], *(cell(line, name) for name in metrics)] for line in lines],
-    )
-    yield Text(
-        f"{scope} Small print gives the 95% interval of the difference from the EBM. Every learner "
-        "gets the same rows and features, and none is tuned at length. The EBM here is trained anew "
-        "from this model's settings"
-        + ", without its edits" * bool(model.revisions)
-        + ", and learns its kept terms afresh" * bool(model.kept_terms)
-        + "."
-        + " Classes are cut at 0.5." * model.is_binary,
-        "muted",
-    )
-    yield Chart([learners_figure(lines, model.loss.metric.key)])

@@ -7,7 +7,7 @@ from os import PathLike
 
 from dashboard.charts.document import Charts, write_page
 from dashboard.charts.theme import Figure
-from dashboard.charts.validation import closing, description, groups, results, shapes
+from dashboard.charts.validation import closing, description, groups, results, rivals, rows, shapes
 from dashboard.charts.validation.blocks import Block, Chart
 from dashboard.charts.validation.brief import write_brief
 from dashboard.charts.validation.checks import checks_of, conclusion
@@ -20,14 +20,14 @@ Section = Callable[[Validation], Iterable[Block]]
 # A section whose function has the name of a check opens with that check.
 _SECTIONS: dict[str, Section] = {
     "Purpose and method": description.purpose,
-    "Data": description.data,
+    "Data": rows.data,
     "Settings": description.settings,
     "Edits": description.edits,
     "Discrimination": results.discrimination,
     "Calibration": results.calibration,
     "Stability over time": groups.stability,
     "Fairness": groups.fairness,
-    "Challengers": results.challengers,
+    "Challengers": rivals.challengers,
     "Findings and answers": description.findings,
     "Limits": closing.limits,
     "Versions, hashes and reproduction": closing.reproduction,

@@ -82,7 +82,7 @@ class Validation:
 
 def usual_period(evidence: Evidence) -> str | None:
     """Name the column that the model was split by in time, if all the rows have it."""
-    name = evidence.model.recipe and evidence.model.recipe.time
+    name = evidence.model.recipe.time if evidence.model.recipe else None
     return name if all(name in one.table.columns for one in evidence.samples) else None
 
 
@@ -142,7 +142,7 @@ def _joined(training: Rows, test: Rows) -> Rows:
         "groups": own + (0 if training.groups is None else training.groups.max() + 1),
         "times": np.full(len(test), -1),
     }
-    arrays = {
+    arrays: dict[str, Any] = {
         name: np.concatenate([first, absent[name] if second is None else second])
         for name in ("values", *absent)
         for first, second in [(getattr(training, name), getattr(test, name))]

@@ -50,7 +50,7 @@ def stability_of(evidence: Evidence, column: str, unit: str | None) -> Stability
     periods = period_groups(cells, unit)
     codes = np.split(periods.codes, [len(samples[0].rows)])
     sets = list(zip(samples, codes, strict=False))
-    if len(sets) > 1 and np.isin(*codes).mean() >= _COVERED:
+    if len(sets) > 1 and np.isin(codes[0], codes[1]).mean() >= _COVERED:
         sets = sets[1:]
     parts = [
         (label, sample, own == at)
