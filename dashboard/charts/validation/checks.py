@@ -129,7 +129,10 @@ def _calibration(evidence: Evidence) -> Check:
     bands = np.concatenate([is_off(lift_table(one, BANDS)) for one in rows])
     if model.is_multiclass:
         is_total_off = is_beyond_chance(totals)
-        plain = f"The predicted share is off for {totals.sum() or 'none'} of the {len(classes)} classes."
+        plain = (
+            f"The predicted share is off for {totals.sum() or 'none'} of the {len(classes)} "
+            "classes."
+        )
     else:
         line, is_total_off = wholes[0].to_dict("records")[0], bool(totals[0])
         plain = (

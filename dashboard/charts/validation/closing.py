@@ -22,7 +22,10 @@ def _own_limits(validation: Validation) -> Iterator[str]:
         yield "This report has no test rows, so it does not show how the model does on new ones."
     else:
         if not evidence.is_test_given and not (model.recipe and model.recipe.time):
-            yield "The test rows come from the same time as the training rows. Nothing here shows how the model does on later ones."
+            yield (
+                "The test rows come from the same time as the training rows. Nothing here shows "
+                "how the model does on later ones."
+            )
         rarest = (
             len(test.rows)
             if model.classes is None
@@ -30,14 +33,26 @@ def _own_limits(validation: Validation) -> Iterator[str]:
         )
         if len(test.rows) < _FEW_TEST_ROWS or rarest < _FEW_CASES:
             cases = f", and the rarest class has {rarest:,}" * (model.classes is not None)
-            yield f"The test set has only {count(len(test.rows), 'row')}{cases}. A check can miss a fault that more rows would show."
-        yield "If the test rows guided the choice of features, settings or edits, their figures are too kind. The model does not record that."
+            yield (
+                f"The test set has only {count(len(test.rows), 'row')}{cases}. A check can miss a "
+                "fault that more rows would show."
+            )
+        yield (
+            "If the test rows guided the choice of features, settings or edits, their figures "
+            "are too kind. The model does not record that."
+        )
     used = [model.features[at] for at in model.used_features]
     if dates := [model.title(one.name) for one in used if one.kind == "date"]:
-        yield f"The model uses the date {all_of(dates)}. Every later date gets the effect of the last one, so no trend goes on."
+        yield (
+            f"The model uses the date {all_of(dates)}. Every later date gets the effect of the "
+            "last one, so no trend goes on."
+        )
     file = model.schema.training_file
     if file and file.options.leave_out:
-        yield f"Rows where {' or '.join(file.options.leave_out)} were left out. The model is not validated for them, but it will still score them."
+        yield (
+            f"Rows where {' or '.join(file.options.leave_out)} were left out. The model is not "
+            "validated for them, but it will still score them."
+        )
     if model.settings.get("class_weight"):
         yield "The classes were weighted in training, so its probabilities are not true chances."
     if model.schema.needs_init_score:
@@ -52,14 +67,23 @@ def _own_limits(validation: Validation) -> Iterator[str]:
 
 
 def _usual_limits(validation: Validation) -> Iterator[str]:
-    yield "The effects are associations in the training data, not causes. Features that move together share the credit."
+    yield (
+        "The effects are associations in the training data, not causes. Features that move "
+        "together share the credit."
+    )
     yield (
         "A number beyond the training range gets the effect of the nearest end, and a level that "
         "training did not see has no effect. The section on data lists what was seen."
     )
     yield "The model holds no effect of three or more features together."
-    yield "This report cannot tell whether the rows stand for those that the model will be used on, or whether the outcome was recorded correctly."
-    yield "It lists no rows, but a value or a group that one row has shows that row's outcome. Keep it as confidential as the data."
+    yield (
+        "This report cannot tell whether the rows stand for those that the model will be used "
+        "on, or whether the outcome was recorded correctly."
+    )
+    yield (
+        "It lists no rows, but a value or a group that one row has shows that row's outcome. "
+        "Keep it as confidential as the data."
+    )
 
 
 def reproduction(validation: Validation) -> Iterator[Block]:
@@ -92,7 +116,8 @@ def reproduction(validation: Validation) -> Iterator[Block]:
     yield Grid("versions", ["Software", "Trained the model", "Wrote this report"], lines)
     seed = model.settings.get("random_state")
     yield Text(
-        f"The seed (random_state) is {seed}. With the same versions, it gives the same model on one machine; another processor can round differently."
+        f"The seed (random_state) is {seed}. With the same versions, it gives the same model on "
+        "one machine; another processor can round differently."
         if isinstance(seed, int)
         else "No seed was fixed, so training again gives a slightly different model."
     )
@@ -107,7 +132,8 @@ def _commands(validation: Validation) -> Iterator[Block]:
     )
     if model.recipe:
         yield Text(
-            "With the model file as model.json, this trains it again with the same choices and edits:",
+            "With the model file as model.json, this trains it again with the same choices and "
+            "edits:",
             "lead",
         )
         yield Text(
@@ -116,9 +142,14 @@ def _commands(validation: Validation) -> Iterator[Block]:
             ),
             "code",
         )
+        if model.test_metrics and model.test_metrics.before_refit:
+            yield Text("That holds test rows out. This model was then refitted on all rows.")
     else:
         yield Text(
-            "With the model file as model.json, this fits it again on the same rows, weights and init_score, without any edits:",
+            (
+                "With the model file as model.json, this fits it again on the same rows, weights and "
+                "init_score, without any edits:"
+            ),
             "lead",
         )
         yield Text('sklearn.base.clone(ebm_engine.load_model("model.json")).fit(X, y)', "code")

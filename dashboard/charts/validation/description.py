@@ -30,13 +30,17 @@ def purpose(validation: Validation) -> Iterator[Block]:
     pairs = sum(term.is_pair for term in model.terms)
     baseline = ", ".join(number_text(value) for value in model.intercept.tolist())
     said = (
-        f"The model is an Explainable Boosting Machine that predicts {wording.subject_name(model)}. "
-        f"It is a sum of lookup tables, for {count(len(model.terms) - pairs, 'feature')} and "
-        f"{count(pairs, 'pair')}, all shown in the appendix. A row's score is the baseline, "
-        f"{baseline}, plus one value from each. {arithmetic(model)}"
+        "The model is an Explainable Boosting Machine that predicts "
+        f"{wording.subject_name(model)}. It is a sum of lookup tables, for "
+        f"{count(len(model.terms) - pairs, 'feature')} and {count(pairs, 'pair')}, all shown in "
+        f"the appendix. A row's score is the baseline, {baseline}, plus one value from each. "
+        f"{arithmetic(model)}"
     )
     if model.is_binary:
-        said += f" It predicts {classes[1]} when that probability is above {number_text(model.cutoff)}, and otherwise {classes[0]}."
+        said += (
+            f" It predicts {classes[1]} when that probability is above "
+            f"{number_text(model.cutoff)}, and otherwise {classes[0]}."
+        )
     elif model.is_multiclass:
         said += f" The classes are {all_of(classes)}, and the likeliest is predicted."
     yield Text(said)
@@ -116,8 +120,8 @@ def findings(validation: Validation) -> Iterator[Block]:
         yield Grid("answers", ["No.", "Finding", "State", "The analyst's answer"], lines)
     if validation.evidence.findings is not None:
         yield Text(
-            "The search is for filled-in values, outliers, leaks, identifiers, twin columns, effects "
-            "that cancel and thin data. A lack of findings proves nothing: only someone who knows "
-            "the data can say whether each column is known before the outcome.",
+            "The search is for filled-in values, outliers, leaks, identifiers, twin columns, "
+            "effects that cancel and thin data. A lack of findings proves nothing: only someone "
+            "who knows the data can say whether each column is known before the outcome.",
             "muted",
         )

@@ -77,10 +77,10 @@ def stability(validation: Validation) -> Iterator[Block]:
             else "Periods of training rows flatter the model, and each line names its set."
         )
         yield Text(
-            f"{which} {ABOUT_MARKS} It also marks a Gini measurably under four fifths of the median "
-            "period's, and a PSI that has moved. The population stability index (PSI) sets a period's "
-            "predictions against those of all the training rows: beyond chance, 0.1 is moderate and "
-            "0.25 large. Seasons move it too.",
+            f"{which} {ABOUT_MARKS} It also marks a Gini measurably under four fifths of the "
+            "median period's, and a PSI that has moved. The population stability index (PSI) "
+            "sets a period's predictions against those of all the training rows: beyond chance, "
+            "0.1 is moderate and 0.25 large. Seasons move it too.",
             "muted",
         )
     if validation.evidence.test:
@@ -124,7 +124,8 @@ def _test_drift(test: Sample) -> Iterator[Block]:
     if lines:
         yield Text("The test rows' features against the training rows'", "heading")
         yield Text(
-            f"Of {len(drift):,} features, {moved.sum() or 'none'} moved beyond chance. These moved most.",
+            f"Of {len(drift):,} features, {moved.sum() or 'none'} moved beyond chance. These "
+            "moved most.",
             "lead",
         )
         yield Grid("drift", ["Feature", "PSI", "Shift"], lines)
@@ -157,13 +158,15 @@ def fairness(validation: Validation) -> Iterator[Block]:
         rule = "one's mean prediction is under four fifths of the other's"
         if model.classes is not None:
             rule = (
-                "the intervals of a rate do not meet and one is under four fifths of the other. The "
-                "selection rate is the share that is predicted to have the class, and it is tried for either outcome"
+                "the intervals of a rate do not meet and one is under four fifths of the other. "
+                "The selection rate is the share that is predicted to have the class, and it is "
+                "tried for either outcome"
             )
         yield Text(
-            f"{'Test' if validation.evidence.test else 'Training'} rows. {ABOUT_MARKS} Two groups of {LEAST_GROUP_ROWS} rows or more differ if "
-            f"{rule}. A gap is not proof of unfairness, nor is its absence proof of fairness: that "
-            "depends on the use, the law, and how the outcome was recorded.",
+            f"{'Test' if validation.evidence.test else 'Training'} rows. {ABOUT_MARKS} Two groups "
+            f"of {LEAST_GROUP_ROWS} rows or more differ if {rule}. A gap is not proof of "
+            "unfairness, nor is its absence proof of fairness: that depends on the use, the law, "
+            "and how the outcome was recorded.",
             "muted",
         )
 
@@ -191,6 +194,6 @@ def _groups(
         ]
         highest, lowest = map(title, results.ends)
         yield Text(
-            f"Predictions are highest for “{highest}” and lowest for “{lowest}”. The terms that part "
-            f"them most, in {wording.score_name(model, klass)}, are {all_of(terms)}."
+            f"Predictions are highest for “{highest}” and lowest for “{lowest}”. The terms that "
+            f"part them most, in {wording.score_name(model, klass)}, are {all_of(terms)}."
         )

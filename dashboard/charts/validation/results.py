@@ -121,13 +121,15 @@ def _about_metrics(model: Model) -> str:
         "Small print gives 95% intervals. Training rows flatter a model, so judge it by test rows. "
     )
     if model.classes is None:
-        said += "Gini and KS measure how the outcome's total is spread from the lowest predictions to the highest; 0 is chance, and the best possible is below 1. "
+        said += (
+            "Gini and KS measure how the outcome's total is spread from the lowest predictions "
+            "to the highest; 0 is chance, and the best possible is below 1. "
+        )
         said += (
             "R² stays near 0 for rare events, however well their rates are known. " * model.is_rate
         )
-        return (
-            said
-            + f"“No model” always predicts the training rows' {'rate' if model.is_rate else 'mean'}."
+        return said + (
+            f"“No model” always predicts the training rows' {'rate' if model.is_rate else 'mean'}."
         )
     said += "AUC is 0.5 for chance and 1 at best. "
     said += (

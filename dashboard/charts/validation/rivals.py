@@ -39,9 +39,9 @@ def challengers(validation: Validation) -> Iterator[Block]:
         [[line["learner"], *(cell(line, name) for name in metrics)] for line in lines],
     )
     yield Text(
-        f"{scope} Small print gives the 95% interval of the difference from the EBM. Every learner "
-        "gets the same rows and features, and none is tuned at length. The EBM here is trained anew "
-        "from this model's settings"
+        f"{scope} Small print gives the 95% interval of the difference from the EBM. Every "
+        "learner gets the same rows and features, and none is tuned at length. The EBM here is "
+        "trained anew from this model's settings"
         + ", without its edits" * bool(model.revisions)
         + ", and learns its kept terms afresh" * bool(model.kept_terms)
         + "."

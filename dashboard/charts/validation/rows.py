@@ -89,12 +89,18 @@ def _split_sentence(evidence: Evidence) -> str:
     if evidence.is_test_given or not recipe:
         said = "The test rows were given apart from the training rows."
         if evidence.training:
-            said += f" {evidence.repeated_rows:,} of them have the features and target of a training row."
+            said += (
+                f" {evidence.repeated_rows:,} of them have the features and target of a training "
+                "row."
+            )
         return said
     if recipe.time:
         return f"The test rows are the latest by {model.title(recipe.time)}."
     if recipe.group:
-        return f"The test rows are whole groups drawn at random: no {model.title(recipe.group)} is in both sets."
+        return (
+            f"The test rows are whole groups drawn at random: no {model.title(recipe.group)} is "
+            "in both sets."
+        )
     return "The test rows are a fifth of the rows, drawn at random" + (
         "." if model.classes is None else " within each class."
     )

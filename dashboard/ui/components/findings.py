@@ -77,10 +77,16 @@ def _content(workspace: Workspace, place: Place) -> list[Any]:
             ),
         ]
         is_note = finding.kind in (CAPPED, INFORMATIVE_MISSING) or not is_open
+        written = item.answers.get(dismissal(finding))
+        answer = [html.P(f"Answer: {written}", className="muted")] if written else []
         return html.Li(
             [
                 html.Div(
-                    [html.Strong(f"{FINDING_NAMES[finding.kind]}. "), finding_text(model, finding)]
+                    [
+                        html.Strong(f"{FINDING_NAMES[finding.kind]}. "),
+                        finding_text(model, finding),
+                        *answer,
+                    ]
                 ),
                 html.Div([action for action in actions if action], className="buttons"),
             ],

@@ -122,12 +122,14 @@ def _challengers(workspace: Workspace, place: Place) -> Any:
     assert place.model
     if place.data is None:
         return notice(
-            "This model's rows are not here, so the report describes it and measures nothing. With its file, ebm validate can do that.",
+            "This model's rows are not here, so the report describes it and measures nothing. "
+            "With its file, ebm validate can do that.",
             "doubt",
         )
     if place.model.refit_of:
         return notice(
-            "This model learned from all the rows. The one that it came from has test rows to validate on.",
+            "This model learned from all the rows. The one that it came from has test rows to "
+            "validate on.",
             "doubt",
         )
     is_run = stored_challengers(workspace, place.model.id) is not None
