@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from analyst import Analyst
 from dash.testing.browser import Browser
+from filelock import FileLock
 from programs import require
 from selenium.webdriver import ChromeOptions
 from serving import serving
@@ -13,10 +14,22 @@ from serving import serving
 from ebm_engine import load_model
 from ebm_engine.training import warm_up
 
+THRIFT = (
+    # Each new tab gets the process that has compiled the scripts already.
+    "--renderer-process-limit=1",
+    "--disable-site-isolation-trials",
+    "--js-flags=--no-flush-bytecode",
+    # A spinner would be painted 60 times a second, without a graphics card.
+    "--force-prefers-reduced-motion",
+    # Pages and processes that no test looks at.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
+)
+
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    warm_up()
+    with FileLock(tmp_path_factory.getbasetemp().parent / "compiling.lock"):
+        warm_up()  # one worker compiles the kernels, and the other loads them
     workspace = tmp_path_factory.mktemp("workspace")
     with serving(workspace) as (address, _):
         yield address, workspace
@@ -37,11 +50,13 @@ def chromium(tmp_path_factory):
     options.add_argument("--no-first-run")
     for service in ("quic", "background-networking", "component-update", "sync"):
         options.add_argument(f"--disable-{service}")  # it must not reach for the internet
+    for flag in THRIFT:
+        options.add_argument(flag)
     os.environ.update(SE_OFFLINE="true", SE_AVOID_STATS="true")
     os.environ.setdefault("SE_CHROMEDRIVER", require("Chromium"))
     downloads = str(tmp_path_factory.mktemp("downloads"))
-    with Browser(
-        "chrome", headless=True, options=options, download_path=downloads, percy_run=False
+    with Browser(  # it ignores options that are not in a list
+        "chrome", headless=True, options=[options], download_path=downloads, percy_run=False
     ) as browser:
         yield browser
 

@@ -11,19 +11,29 @@ from analyst import eventually
 from scipy.special import expit
 from selenium.webdriver import ActionChains, Keys
 from sklearn.metrics import roc_auc_score
+from stocked import run_here
+
+from dashboard.storage.site import Site
+from ebm_engine.model import Recipe
 
 TABLE = simulated.churn_table(1500)
 
 
 @pytest.fixture
-def churn(analyst, saved, newest_model):
-    """A model trained in the browser."""
-    analyst.prepare(saved(TABLE.to_csv(index=False), "churn.csv"), "bought")
-    analyst.train()
+def churn(workspace, newest_model):
+    """A stored model. Ask for it before `analyst`, whose page then knows it."""
+    stored = Site(workspace).common
+    data = stored.datasets.add("churn.csv", lambda path: TABLE.to_csv(path, index=False))
+    recipe = Recipe("bought", "classification", tuple(TABLE.columns.drop(["customer", "bought"])))
+    reading = stored.datasets.get(data).reading
+    run_here(stored, stored.runs.add(data, reading, "bought = yes", recipe, {}))
     return newest_model()
 
 
-def test_all_six_pages(analyst, churn, workspace):
+def test_all_six_pages(analyst, saved, newest_model, workspace):
+    analyst.prepare(saved(TABLE.to_csv(index=False), "churn.csv"), "bought")
+    analyst.train()
+    churn = newest_model()
     analyst.sees("every row has a value of its own", "#train-features")
     assert "customer" not in churn.term_names_
     curve = analyst.plot("loss", "Log loss")[0]["Validation"]["y"]
@@ -95,7 +105,7 @@ def test_all_six_pages(analyst, churn, workspace):
     assert row["Prediction"]["y"] == pytest.approx([expit(score)])
 
 
-def test_rows_are_sorted_filtered_and_stepped_through(analyst, churn):
+def test_rows_are_sorted_filtered_and_stepped_through(churn, analyst):
     analyst.go_to("rows")
     first, second = (eventually(partial(analyst.find, f"#rows-grid [row-id='{n}']")) for n in "01")
     assert first.value_of_css_property("background") != second.value_of_css_property("background")
@@ -118,7 +128,7 @@ def test_rows_are_sorted_filtered_and_stepped_through(analyst, churn):
     analyst.sees("10 of 1,500 rows", "#rows-count")
 
 
-def test_the_address_keeps_the_place_and_charts_can_be_saved(analyst, churn):
+def test_the_address_keeps_the_place_and_charts_can_be_saved(churn, analyst):
     analyst.go_to("summary")
     bars = analyst.plot("importance", "What drives")[0]["Feature"]
     name = bars["customdata"][1][0]

@@ -5,12 +5,18 @@ import json
 import numpy as np
 import pytest
 import simulated
-from analyst import eventually
+from analyst import Analyst, eventually
 from selenium.webdriver import Keys
 from stocked import add_data, add_run, run_here
 
 from dashboard.storage.site import Site
 from ebm_engine.model import Recipe
+
+
+@pytest.fixture
+def analyst(browser, server, workspace):
+    """With no page open, as each test here starts at an address of its own."""
+    return Analyst(browser, server[0])
 
 
 @pytest.fixture

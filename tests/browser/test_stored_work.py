@@ -4,16 +4,19 @@ import json
 from pathlib import Path
 
 import pytest
-import simulated
 from analyst import Analyst, eventually
 from selenium.webdriver import Keys
 from serving import serving
+from stocked import add_data, add_run, run_here
+
+from dashboard.storage.site import Site
 
 
 @pytest.fixture
-def stored(analyst, saved):
-    analyst.prepare(saved(simulated.churn_table().to_csv(index=False)), "bought")
-    analyst.train()
+def stored(workspace):
+    """A data set, a run and its model. Ask for it before `analyst`, whose page then knows them."""
+    common = Site(workspace).common
+    run_here(common, add_run(common, add_data(common)))
 
 
 def delete(analyst, kind):
@@ -31,7 +34,7 @@ def test_pages_say_what_to_do_first(analyst):
     analyst.sees("It may have been deleted")
 
 
-def test_renamed_work_survives_a_restart(analyst, stored, workspace):
+def test_renamed_work_survives_a_restart(stored, analyst, workspace):
     analyst.go_to("workspace")
     analyst.type("#stored-model input", "First try" + Keys.ENTER)
     analyst.sees("First try", "#current-model")
@@ -48,7 +51,7 @@ def test_renamed_work_survives_a_restart(analyst, stored, workspace):
         later.settle()
 
 
-def test_a_model_outlives_its_data(analyst, stored, workspace):
+def test_a_model_outlives_its_data(stored, analyst, workspace):
     delete(analyst, "data")
     analyst.go_to("features")
     analyst.plot("shape")
@@ -59,7 +62,7 @@ def test_a_model_outlives_its_data(analyst, stored, workspace):
     assert not list(workspace.glob("[dmr]*s/*"))
 
 
-def test_a_damaged_model_is_named_and_harms_nothing_else(analyst, stored, workspace):
+def test_a_damaged_model_is_named_and_harms_nothing_else(stored, analyst, workspace):
     file = next(workspace.glob("models/*/model.json"))
     file.write_bytes(file.read_bytes()[:500])
     analyst.click("#to-summary")

@@ -6,6 +6,7 @@ keep Linux's names, as they have other code for other systems. Only the product 
 
 import builtins
 import errno
+import gc
 import io
 import mimetypes
 import mmap
@@ -78,14 +79,16 @@ def _hold_open_files(processes):
     """A file that any of these processes has open or mapped stays, and so does its folder."""
     (processes / str(os.getpid())).touch()
 
-    def open_files():
+    def open_files(places):
+        """Those at least that are in these places."""
         for process in processes.iterdir():
             with suppress(OSError):  # it has ended
                 for link in Path("/proc", process.name, "fd").iterdir():
                     with suppress(OSError):
                         yield from [str(link.readlink())] * link.is_file()
                 maps = Path("/proc", process.name, "maps").read_bytes()
-                yield from map(os.fsdecode, set(re.findall(rb" (/.*)", maps)))
+                if any(os.fsencode(place) in maps for place in places):
+                    yield from map(os.fsdecode, set(re.findall(rb" (/.*)", maps)))
 
     def refuse(name):
         usual = getattr(os, name)
@@ -96,7 +99,7 @@ def _hold_open_files(processes):
             if name == "rename" and places[1].exists():
                 raise FileExistsError(errno.EEXIST, "It already exists", os.fspath(paths[0]))
             starts = tuple(f"{place}/" for place in places)
-            if any(f"{file}/".startswith(starts) for file in open_files()):
+            if any(f"{file}/".startswith(starts) for file in open_files(places)):
                 first, *second = map(os.fspath, paths)
                 raise PermissionError(errno.EACCES, "Access is denied", first, None, *second)
             return usual(*places)
@@ -164,5 +167,6 @@ def _impose_macos():
     _alter(os, _LINUX_NAMES)
 
 
+gc.set_threshold(50_000)  # as in tests/startup, whose place this file takes
 _abort_when_forked()
 {"windows": _impose_windows, "macos": _impose_macos}[os.environ["IMPOSED_SYSTEM"]]()
