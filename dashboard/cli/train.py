@@ -5,44 +5,25 @@ import re
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
-from dashboard.cli.output import complain, print_table, printable
+from dashboard.cli.output import complain, printable
 from dashboard.cli.reading import add_reading_flags, as_flag, check_destination, reading_options
+from dashboard.cli.training_output import print_findings, print_results, showing_progress
 from dashboard.services.suggestions import for_counts, for_dates
-from dashboard.verdict import verdict
-from dashboard.wording import FINDING_NAMES, STAGE_NAMES, metric_text, rows_sentence
-from ebm_engine import Finding, Progress
 from ebm_engine.data import (
     Table,
-    code_text,
     read_with,
     reading_of,
 )
-from ebm_engine.evaluation import METRIC_NAMES
-from ebm_engine.explain import importance_table
 from ebm_engine.model import (
-    IDENTIFIER,
-    LEAK,
     OBJECTIVES,
-    OUTLIER,
-    SUSPICIOUS_VALUE,
     Model,
-    finding_text,
-    outcome_name,
-    without_value,
     write_model,
 )
 from ebm_engine.studies import TASK_CHOICES, Choices
-from ebm_engine.text import listing
-from ebm_engine.training import METHODS, OUTLIER_CHOICES, SCHEDULES, STAGES
-
-_FINDINGS_OF_A_KIND = 5
-_WITH_FLAGS = (LEAK, IDENTIFIER, SUSPICIOUS_VALUE, OUTLIER)  # each has its own, so all are shown
+from ebm_engine.training import METHODS, OUTLIER_CHOICES, SCHEDULES
 
 
 def _count_or_text(text: str) -> float | str:
@@ -112,21 +93,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> None:
     check_destination(given.out, given.file)
     table = read_with(given.file, reading_options(given))
-    layout = "{desc} {bar} {elapsed}{postfix}"
-    with tqdm(total=len(STAGES), bar_format=layout, leave=False, disable=None) as bar:
-
-        def show(progress: Progress, _: object) -> bool:
-            loss = progress.validation_loss
-            bar.n, bar.desc = STAGES.index(progress.stage), STAGE_NAMES[progress.stage]
-            bar.set_postfix_str("" if loss is None else f"validation loss {loss:.5g}")
-            return False
-
+    with showing_progress() as show:
         model, remarks = _choices(given).train(table, show)
     write_model(model, given.out)
     for note in table.notes + remarks + _suggestions(table, model):
         complain("note", note)
-    _print_results(model)
-    _print_findings(model, reading_of(table).form.decimal or ".")
+    print_results(model)
+    print_findings(model, reading_of(table).form.decimal or ".")
     print(f"\nSaved to {printable(str(given.out))}.")
 
 
@@ -151,55 +124,3 @@ def _suggestions(table: Table, model: Model) -> list[str]:
 
 def _flags(choices: Mapping[str, str]) -> str:
     return shlex.join(part for name, value in choices.items() for part in (f"--{name}", value))
-
-
-def _print_results(model: Model) -> None:
-    measured = model.test_metrics
-    assert measured is not None
-    subject = model.target_name if model.is_multiclass else outcome_name(model)
-    print(printable(f"Predicting {subject}. {rows_sentence(measured)}"))
-    print(printable(" ".join(verdict(model))), end="\n\n")
-    lines = [
-        (
-            METRIC_NAMES[name],
-            metric_text(name, value),
-            metric_text(name, measured.baseline[name]),
-        )
-        for name, value in measured.model.items()
-    ]
-    print_table([("On the test rows", "Model", "No model"), *lines])
-    print()
-    strongest = importance_table(model).head(10)
-    terms = zip(strongest["term"], strongest["importance"], strict=True)
-    heading = (f"Top {len(strongest)} of {len(model.terms)} terms", "Importance")
-    print_table([heading, *((term, metric_text("importance", value)) for term, value in terms)])
-
-
-def _print_findings(model: Model, decimal: str) -> None:
-    findings = model.findings or ()
-    print("\nFindings" if findings else "\nNo findings.")
-    for kind, found in groupby(findings, lambda finding: finding.kind):
-        name, alike = FINDING_NAMES[kind], list(found)
-        shown = len(alike) if kind in _WITH_FLAGS else _FINDINGS_OF_A_KIND
-        for finding in alike[:shown]:
-            remedy = _remedy(model, finding, decimal)
-            print(f"- {name}: {printable(finding_text(model, finding))}{remedy}")
-        if rest := [finding.feature for finding in alike[shown:]]:
-            print(f"- {name}: {len(rest):,} more, in {printable(listing(rest))}.")
-
-
-def _remedy(model: Model, finding: Finding, decimal: str) -> str:
-    """The flags that do what the dashboard's button does, ready to paste."""
-    if finding.kind not in _WITH_FLAGS:
-        return ""
-    formulas = model.schema.formulas
-    users = [name for name, formula in formulas.items() if finding.feature in formula.names]
-    flags = [part for name in (finding.feature, *users) for part in ("--drop", name)]
-    if finding.kind == SUSPICIOUS_VALUE:
-        assert isinstance(finding.value, float)
-        flags = ["--missing", finding.feature, code_text(finding.value, decimal)]
-        if formula := formulas.get(finding.feature):
-            flags = ["--formula", finding.feature, without_value(formula.text, finding.value)]
-    elif finding.kind == OUTLIER:
-        flags = [part for condition in finding.leave_out for part in ("--leave-out", condition)]
-    return f" Remedy: {printable(shlex.join(flags))}" if flags else ""

@@ -1,7 +1,7 @@
 """ebm validate: write the report that a reviewer signs, and one page for a manager."""
 
 import argparse
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,9 @@ from ebm_engine.studies import (
     evidence_of_tables,
     file_hash,
     fit_challengers,
+    settings_of,
     usual_period,
 )
-from ebm_engine.training import TrainingSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,8 +52,7 @@ def run(given: argparse.Namespace) -> None:
         check_destination(path, *inputs)
     if given.summary and given.summary.resolve() == given.out.resolve():
         raise ParameterError("--summary must be another file than --out.")
-    model, known = read_model(given.model), {one.name for one in fields(TrainingSettings)}
-    settings = TrainingSettings(**{k: value for k, value in model.settings.items() if k in known})
+    settings = settings_of(model := read_model(given.model))
     evidence = evidence_of_tables(model, settings, given.file, given.test, "--test")
     answers = {_finding(name): text for name, text in given.answer}
     validation = Validation(

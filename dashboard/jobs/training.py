@@ -16,7 +16,8 @@ from dashboard.storage.status import CurvePoint, Signal, Status
 from ebm_engine import DataWarning, EBMError, Progress
 from ebm_engine.arrays import Floats
 from ebm_engine.model import REGRESSION, LogLoss, Model, ReadOptions
-from ebm_engine.studies import refit_on_all_rows, run_experiment
+from ebm_engine.scoring import read_like
+from ebm_engine.studies import SET_BY_BANDS, refit_on_all_rows, run_again, run_experiment
 from ebm_engine.training import BINNING, MAINS, Shapes, TrainingSettings, loss_for
 
 _MOST_FRAMES, _MOST_POINTS, _REPLAYED_FEATURES = 48, 1500, 6
@@ -85,12 +86,25 @@ class TrainingTask:
         return self._stopped
 
     def _read_again(self, options: ReadOptions) -> None:
-        """Read the file with other options. The Data page follows, unless it has moved on."""
+        run = self._run
+        self._follow(self._workspace.datasets.add_reading(run.data, options, after=run.reading))
+
+    def _follow(self, reading: str) -> None:
+        """Train on a new reading. The Data page follows, unless it has moved on."""
         datasets, run = self._workspace.datasets, self._run
-        reading = datasets.add_reading(run.data, options, after=run.reading)
         if datasets.get(run.data).reading == run.reading:
             datasets.update(run.data, reading=reading)
         self._run = structs.replace(run, reading=reading)
+
+    def _read_as_before(self) -> list[str]:
+        """Read another data set as the model's own was read, and give the reader's doubts."""
+        models, datasets, run = self._workspace.models, self._workspace.datasets, self._run
+        if run.before is None or models.get(run.before).data == run.data:
+            return []
+        model, own = models.model(run.before), datasets.table(run.data, run.reading).reading
+        table = read_like(model, run.recipe, datasets.original(run.data), own.options)
+        self._follow(datasets.store_reading(run.data, table))
+        return table.doubts
 
     def _earlier_model(self) -> Model | None:
         """Find the model whose captions and groups carry over: this one's origin, or the newest."""
@@ -104,6 +118,7 @@ class TrainingTask:
     def work(self) -> None:
         if self._run.read_with:
             self._read_again(self._run.read_with)
+        doubts = self._read_as_before() if self._run.reshaping else []
         models, run, started = self._workspace.models, self._run, time.monotonic()
         table = self._workspace.datasets.table(run.data, run.reading)
         with warnings.catch_warnings(record=True) as caught:
@@ -111,6 +126,13 @@ class TrainingTask:
             if run.refit_of:
                 model = models.model(run.refit_of)
                 experiment = refit_on_all_rows(table.frame, model, self._settings, self._observe)
+            elif run.reshaping and run.before:
+                model, file = models.model(run.before), table.reading.for_model()
+                experiment = run_again(
+                    table.frame, model, self._settings, file, run.reshaping, self._observe
+                )
+                if run.reshaping.bands:
+                    run = _with_bands_of(experiment.model, run)
             else:
                 like = self._earlier_model()
                 kept = _edited_pairs(like) if like and run.before else []
@@ -122,11 +144,18 @@ class TrainingTask:
             experiment = replace(experiment, model=replace(experiment.model, purpose=run.purpose))
         remarks = [str(warning.message) for warning in caught if warning.category is DataWarning]
         said = {finding.message for finding in experiment.model.findings or ()}
-        remarks = [remark for remark in remarks if remark not in said]
+        remarks = [remark for remark in (*doubts, *remarks) if remark not in said]
         history = self._recorder.history(
             experiment.model, time.monotonic() - started, self._stopped, remarks
         )
         self._model = models.add(_model_record(run), experiment, history)
+
+
+def _with_bands_of(model: Model, run: TrainRun) -> TrainRun:
+    """Record the bands that were chosen, so that studies and later runs fit the same model."""
+    chosen = run.parameters | {name: model.settings[name] for name in SET_BY_BANDS}
+    unset = {name for name in SET_BY_BANDS if chosen[name] is None}
+    return structs.replace(run, parameters={k: v for k, v in chosen.items() if k not in unset})
 
 
 def _edited_pairs(model: Model) -> list[list[str]]:

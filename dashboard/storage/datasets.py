@@ -121,11 +121,11 @@ class Datasets(RecordStore[DatasetRecord]):
 
     def add_reading(self, dataset_id: str, options: ReadOptions, after: str | None = None) -> str:
         """`after` is the reading that the options were changed from, if not the current one."""
-        original = (folder := self.folder(dataset_id)) / "original"
+        original = self.original(dataset_id)
         after = after or self.get(dataset_id).reading
         earlier = self.table(dataset_id, after) if after else None
         if not earlier or earlier.reading.notations is not None:
-            return _store_reading(folder, read_with(original, options))
+            return self.store_reading(dataset_id, read_with(original, options))
         options, layout_doubts = as_first_laid_out(earlier.reading, original, options)
         table = read_with(original, options)
         kept, doubts = as_first_read(earlier.reading, earlier.columns, earlier.frame, table)
@@ -136,7 +136,13 @@ class Datasets(RecordStore[DatasetRecord]):
             reading_of(table).doubt_columns[doubts[0]] = retyped
         doubts = layout_doubts + doubts
         table = replace(table, notes=table.notes + doubts, doubts=table.doubts + doubts)
-        return _store_reading(folder, table)
+        return self.store_reading(dataset_id, table)
+
+    def original(self, dataset_id: str) -> Path:
+        return self.folder(dataset_id) / "original"
+
+    def store_reading(self, dataset_id: str, table: Table) -> str:
+        return _store_reading(self.folder(dataset_id), table)
 
     def read_again(self, dataset_id: str, options: ReadOptions) -> None:
         """If the options fail, the current reading stays.

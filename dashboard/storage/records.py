@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 from msgspec import Struct, field
 
-from dashboard.storage.reshaping import Reshaping
 from dashboard.storage.results import Unread
 from ebm_engine.model import ReadOptions, Recipe
 from ebm_engine.scoring import ReasonStyle
+from ebm_engine.studies import Reshaping
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -115,6 +115,7 @@ class TrainRun(Run, frozen=True, kw_only=True, tag=RunKind.TRAIN.value):
     """The fields from `before` on pass to the model that the run makes.
 
     With `read_with`, the run first reads the file again, and trains on that instead of `reading`.
+    With `reshaping`, it trains the model `before` it again, and reads other data as that one's was.
     """
 
     kind = RunKind.TRAIN

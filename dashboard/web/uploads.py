@@ -48,17 +48,19 @@ def _parsed(workspace: Workspace, run_id: str) -> Status:
     return run_and_wait(current_launcher(), workspace, run_id, BRIEFLY if is_page else math.inf)
 
 
-def _add_data(workspace: Workspace, name: str, write: Writer) -> Answer:
+def _add_data(workspace: Workspace, name: str, write: Writer, model: str | None = None) -> Answer:
+    """A file for training a `model` again leads back to it, unless reading it needs the user."""
     datasets = workspace.datasets
     data = datasets.add_unread(name, write)
     status = _parsed(
         workspace, run_id := workspace.runs.add_reading(datasets.get(data), ReadOptions())
     )
     answer = {"url": url("data", data=data)}
+    back = {"url": url("use", model=model, view="retrain", on=data)} if model else answer
     if status.is_active:
-        return answer | {"run": run_id}
+        return back | {"run": run_id}
     if status.state == RunState.DONE:
-        return answer
+        return back
     unread = datasets.get(data).unread
     if unread and unread.form is None:  # no other way of reading it could help
         datasets.delete(data)
@@ -85,6 +87,13 @@ def register(server: Flask, workspace: Workspace) -> None:
     @server.post("/_upload")
     def upload() -> Any:
         return _received(lambda *file: _add_data(workspace, *file))
+
+    @server.post("/_upload/retrain/<model_id>")
+    def upload_for_retraining(model_id: str) -> Any:
+        def keep(name: str, write: Writer) -> Answer:
+            return _add_data(workspace, name, write, workspace.models.get(model_id).id)
+
+        return _received(keep)
 
     @server.post("/_upload/model")
     def upload_model() -> Any:

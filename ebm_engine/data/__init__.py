@@ -57,6 +57,7 @@ from ebm_engine.data.reading.table import (
     read_with,
     reading_of,
     rows_to_keep,
+    typed_table,
 )
 from ebm_engine.data.reading.unread import UnreadError
 from ebm_engine.data.reading.writing import csv_text, writing_csv
@@ -149,6 +150,7 @@ __all__ = [
     "target_values",
     "time_ranks",
     "training_frame",
+    "typed_table",
     "why_numbers_identify",
     "why_text_identifies",
     "with_changes",

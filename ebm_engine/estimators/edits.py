@@ -6,7 +6,6 @@ from copy import deepcopy
 from numbers import Real
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
@@ -370,14 +369,6 @@ class Editable:
 
 
 def _trend(model: Model, position: int) -> float:
-    """Return the covariance of the score with the feature's rank, over the training rows."""
     if (main := model.main_term(position)) is None:
         raise ParameterError("This feature has no shape to follow. Pass increasing=True or False.")
-    cell_weights = main.cell_weights[1:]
-    return float(
-        np.sum(
-            cell_weights
-            * (cell_weights.cumsum() - cell_weights / 2 - cell_weights.sum() / 2)
-            * main.scores[1:, 0]
-        )
-    )
+    return main.trend

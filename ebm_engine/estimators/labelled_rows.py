@@ -23,9 +23,11 @@ from ebm_engine.errors import DataError, warn
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.loading import fitted_model
 from ebm_engine.estimators.row_weights import row_weights
+from ebm_engine.estimators.splitting import own_groups
 from ebm_engine.model import Model, as_levels, class_names
 from ebm_engine.scoring import warn_of_novelty
 from ebm_engine.text import listing
+from ebm_engine.training import TrainingSettings
 
 
 def labelled_rows(
@@ -70,6 +72,17 @@ def labelled_rows(
     for sentence in left_out.sentences(model):
         warn(sentence)
     return rows.take(usable), usable
+
+
+def rows_for_refit(
+    ebm: BaseEBM, X: Any, y: Any, weights: Any, init_score: Any, groups: Any
+) -> tuple[Rows, TrainingSettings, Flags]:
+    """Give the rows that have weight, the settings that fit the estimator again, and their mask."""
+    groups = own_groups(fitted_model(ebm), X) if groups is None else groups
+    rows, usable = labelled_rows(ebm, X, y, weights, init_score, groups)
+    has_weight = rows.weights_or_ones > 0
+    usable[usable] = has_weight
+    return rows.take(has_weight), ebm._settings(rows.schema.by_name), usable
 
 
 def _target_cells(model: Model, y: pd.Series) -> pd.Series:

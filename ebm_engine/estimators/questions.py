@@ -6,41 +6,31 @@ from typing import Any
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ebm_engine.arrays import Flags, InitScore, TableLike
+from ebm_engine.arrays import InitScore, TableLike
 from ebm_engine.data import Rows, draw_folds, one_per_row, time_ranks
-from ebm_engine.editing import revised, same_pairs
 from ebm_engine.errors import ParameterError
 from ebm_engine.estimators.base import BaseEBM
-from ebm_engine.estimators.labelled_rows import labelled_rows
+from ebm_engine.estimators.labelled_rows import labelled_rows, rows_for_refit
 from ebm_engine.estimators.loading import fitted_model
-from ebm_engine.estimators.splitting import own_groups, own_times
+from ebm_engine.estimators.splitting import own_times
 from ebm_engine.evaluation import DataCheck, Performance, best_cutoff, check_frame, find_all
 from ebm_engine.model import Finding, Target, checked_cutoff
 from ebm_engine.scoring import Predictions
 from ebm_engine.studies import (
     Comparison,
+    Reshaping,
     Tuning,
     compare_learners,
     search_settings,
     simplify_by_steps,
+    train_again,
 )
-from ebm_engine.training import TrainingSettings, train
-
-
-def _refitting(
-    ebm: BaseEBM, X: Any, y: Any, weights: Any, init_score: Any, groups: Any
-) -> tuple[Rows, TrainingSettings, Flags]:
-    """Give the rows that have weight, the settings that fit the estimator again, and their mask."""
-    groups = own_groups(fitted_model(ebm), X) if groups is None else groups
-    rows, usable = labelled_rows(ebm, X, y, weights, init_score, groups)
-    has_weight = rows.weights_or_ones > 0
-    usable[usable] = has_weight
-    return rows.take(has_weight), ebm._settings(rows.schema.by_name), usable
+from ebm_engine.training import TrainingSettings
 
 
 def _studied(ebm: BaseEBM, times: Any, X: Any, *arrays: Any) -> tuple[Rows, TrainingSettings]:
     """Give the rows and settings for a refit, with the times that its folds must follow."""
-    rows, settings, usable = _refitting(ebm, X, *arrays)
+    rows, settings, usable = rows_for_refit(ebm, X, *arrays)
     if (times := own_times(fitted_model(ebm), X) if times is None else times) is not None:
         rows = replace(
             rows, times=time_ranks(one_per_row(times, "times", len(usable)), "times")[usable]
@@ -203,9 +193,8 @@ def suggest_cutoff(
     True
     """
     checked_cutoff(own := fitted_model(ebm), 0.5)
-    rows, settings, _ = _refitting(ebm, X, y, sample_weight, init_score, groups)
-    fit = train(rows, replace(settings, **same_pairs(own)))
-    scores = fit.bags().changed(lambda bag: revised(bag, own.revisions)).out_of_bag(rows)
+    rows, settings, _ = rows_for_refit(ebm, X, y, sample_weight, init_score, groups)
+    scores = train_again(own, rows, settings, Reshaping())[1].out_of_bag(rows)
     if scores is None:
         raise ParameterError(
             "A cut-off needs out-of-bag predictions, so validation_size must be above 0."

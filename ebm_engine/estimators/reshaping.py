@@ -12,11 +12,12 @@ from ebm_engine.arrays import InitScore, Label, TableLike, TermKey
 from ebm_engine.data import one_or_more
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.callbacks import observer_for
+from ebm_engine.estimators.labelled_rows import rows_for_refit
 from ebm_engine.estimators.loading import fitted_model
 from ebm_engine.estimators.parameters import Bands
-from ebm_engine.estimators.questions import _refitting
 from ebm_engine.studies import (
     EITHER_WAY,
+    SET_BY_BANDS,
     BandRequest,
     Reshaping,
     named_terms,
@@ -25,7 +26,6 @@ from ebm_engine.studies import (
 )
 
 Fitted = TypeVar("Fitted", bound=BaseEBM)
-_SET_BY_BANDS = ("bands", "special", "monotone_constraints", "interactions", "exclude")
 
 
 def band(
@@ -107,7 +107,7 @@ def band(
         given,
     )
     banded = _again(ebm, Reshaping(bands=request), X, y, sample_weight, init_score, groups)
-    banded.set_params(**{name: banded._model.settings[name] for name in _SET_BY_BANDS})
+    banded.set_params(**{name: banded._model.settings[name] for name in SET_BY_BANDS})
     return banded
 
 
@@ -157,7 +157,7 @@ def retrain(
 
 
 def _again(ebm: Fitted, reshaping: Reshaping, X: Any, y: Any, *arrays: Any) -> Fitted:
-    rows, settings, _ = _refitting(ebm, X, y, *arrays)
+    rows, settings, _ = rows_for_refit(ebm, X, y, *arrays)
     model, _ = train_again(fitted_model(ebm), rows, settings, reshaping, observer_for(ebm.callback))
     new: Fitted = copy(ebm).set_params(**clone(ebm).get_params())
     new._model = model if model.influences else rows.observed_by(model)

@@ -76,6 +76,12 @@ class Term:
             / self.cell_weights.sum()
         )
 
+    @property
+    def trend(self) -> float:
+        """Return the covariance of a main effect with its feature's rank, in training."""
+        sizes = self.cell_weights[1:]
+        return float((sizes * (sizes.cumsum() - sizes / 2 - sizes.sum() / 2)) @ self.scores[1:, 0])
+
     def class_importances(self) -> Floats:
         """Return each class's weighted mean absolute contribution over the training rows."""
         shares = self.cell_weights.ravel() / self.cell_weights.sum()

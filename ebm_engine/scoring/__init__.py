@@ -3,6 +3,7 @@
 from ebm_engine.scoring.chunks import Chunk, Chunks, Tell
 from ebm_engine.scoring.columns import added_columns, input_names
 from ebm_engine.scoring.fields import describe_fields, example_row
+from ebm_engine.scoring.later_files import read_like
 from ebm_engine.scoring.new_files import read_for_scoring
 from ebm_engine.scoring.novelty import Novelty, warn_of_novelty
 from ebm_engine.scoring.outputs import Outputs, Predictions, score, score_rows
@@ -43,6 +44,7 @@ __all__ = [
     "is_group",
     "partners",
     "read_for_scoring",
+    "read_like",
     "reason_style",
     "score",
     "score_records",

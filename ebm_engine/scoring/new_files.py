@@ -56,7 +56,7 @@ class NewFile:
         wanted = {column.name: column for column in (*for_metrics, *needed) if column}
         types = {name: column.kind.value for name, column in wanted.items()}
         expected = Expected(tuple(column.name for column in needed), types)
-        self.cells = cells = _cells_with(expected, source, options, self._trained, storage)
+        self.cells = cells = cells_with(expected, source, options, self._trained, storage)
         self._found = {name: matching_column(name, cells.names) for name in wanted}
         self._given: dict[str, pd.Series] = {}
         if isinstance(source, pd.DataFrame) and model.schema.training_file is None:
@@ -80,11 +80,7 @@ class NewFile:
         self._given = {name: frame.iloc[:, at] for at, name in enumerate(names)}
 
     def refuse_absent(self) -> None:
-        if self.absent:
-            shown, more = self.absent[:_MOST_NAMED], len(self.absent) - _MOST_NAMED
-            named = ", ".join(f"{name!r}{near_match(name, self.spare)}" for name in shown)
-            rest = f" and {more:,} more" if more > 0 else ""
-            raise DataError(f"The model needs the column(s) {named}{rest}.")
+        refuse_absent(self.absent, self.spare)
 
     def columns(self) -> Iterator[tuple[str, pd.Series]]:
         """Yield one whole column at a time, so that how a cell is read never depends on a chunk."""
@@ -143,6 +139,14 @@ class NewFile:
             self.cells.notes.add(remark, doubt=True)
 
 
+def refuse_absent(absent: list[str], spare: list[str]) -> None:
+    if absent:
+        shown, more = absent[:_MOST_NAMED], len(absent) - _MOST_NAMED
+        named = ", ".join(f"{name!r}{near_match(name, spare)}" for name in shown)
+        rest = f" and {more:,} more" if more > 0 else ""
+        raise DataError(f"The model needs the column(s) {named}{rest}.")
+
+
 def read_for_scoring(model: Model, path: Path, options: ReadOptions) -> Table:
     """Read the columns that a prediction needs, typed as in training."""
     file = NewFile(model, path, options, IN_MEMORY, target=False)
@@ -154,7 +158,7 @@ def read_for_scoring(model: Model, path: Path, options: ReadOptions) -> Table:
     return Table(frame, *notes, Reading(options, file.cells.form, file.reader.units))
 
 
-def _cells_with(
+def cells_with(
     expected: Expected,
     source: Source,
     options: ReadOptions,

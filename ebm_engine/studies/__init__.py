@@ -4,6 +4,7 @@ from ebm_engine.studies.banding.candidates import edge_value
 from ebm_engine.studies.banding.preview import band_preview
 from ebm_engine.studies.banding.request import (
     EITHER_WAY,
+    SET_BY_BANDS,
     BandRequest,
     banded_names,
     banded_settings,
@@ -18,13 +19,13 @@ from ebm_engine.studies.experiment import (
     check_experiment,
     check_request,
     measured,
-    refit_on_all_rows,
     run_experiment,
     with_cutoff,
 )
 from ebm_engine.studies.folding import USUAL_FOLDS
 from ebm_engine.studies.matching import matching_score
 from ebm_engine.studies.moves import move_sentence, shape_moves
+from ebm_engine.studies.reruns import recipe_of, refit_on_all_rows, run_again, settings_of
 from ebm_engine.studies.retraining import (
     Reshaping,
     TermNames,
@@ -63,6 +64,7 @@ __all__ = [
     "EITHER_WAY",
     "LEAST_GROUP_ROWS",
     "ROLES",
+    "SET_BY_BANDS",
     "TASK_CHOICES",
     "TEST",
     "TRAINING",
@@ -104,9 +106,12 @@ __all__ = [
     "move_sentence",
     "named_terms",
     "origin_of",
+    "recipe_of",
     "refit_on_all_rows",
+    "run_again",
     "run_experiment",
     "search_settings",
+    "settings_of",
     "shape_moves",
     "simplify_by_steps",
     "train_again",

@@ -15,7 +15,6 @@ from ebm_engine.data import (
     formula_doubts,
     rows_by_recipe,
 )
-from ebm_engine.editing import revised, same_pairs
 from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.evaluation import experience_of, find_all, lift_table, measure
 from ebm_engine.model import (
@@ -85,7 +84,7 @@ def _asked(recipe: Recipe, settings: TrainingSettings, columns: Iterable[str] = 
     return recipe.with_formulas(checked_formulas(settings.formulas, columns))
 
 
-def _with_formulas_of(recipe: Recipe, settings: TrainingSettings) -> TrainingSettings:
+def with_formulas_of(recipe: Recipe, settings: TrainingSettings) -> TrainingSettings:
     return replace(settings, formulas=dict(recipe.formulas) or None)
 
 
@@ -93,17 +92,17 @@ def check_experiment(
     frame: pd.DataFrame, recipe: Recipe, settings: TrainingSettings, file: TrainingFile
 ) -> None:
     """Refuse what `run_experiment` would, without training."""
-    every, usable, test, _ = _split(frame, recipe, settings, file)
+    every, usable, test, _ = split_rows(frame, recipe, settings, file)
     check_training(every.take(usable & ~test), settings, loss_for(settings, every.classes))
 
 
-def _split(
+def split_rows(
     frame: pd.DataFrame, recipe: Recipe, settings: TrainingSettings, file: TrainingFile
 ) -> tuple[Rows, Flags, Flags, dict[str, int]]:
     """Give every row, mark the usable ones and the test rows, and count those left out."""
     check_request(recipe, settings)
     every = rows_by_recipe(frame, _asked(recipe, settings, frame.columns), file)
-    usable, left_out = _usable_rows(every, recipe)
+    usable, left_out = usable_rows(every, recipe)
     rows, test = every.take(usable), np.zeros(len(frame), bool)
     if rows.classes is None:
         loss_for(settings, None).check_target(rows.values)
@@ -127,22 +126,22 @@ def run_experiment(
 
     The model takes over the captions and groups of the one that it is `like`.
     """
-    every, usable, test, left_out = _split(frame, recipe, settings, file)
+    every, usable, test, left_out = split_rows(frame, recipe, settings, file)
     recipe = _asked(recipe, settings)
     for doubt in formula_doubts(every.schema, frame):
         warn(doubt)
-    fit = train(every.take(usable & ~test), _with_formulas_of(recipe, settings), observer)
+    fit = train(every.take(usable & ~test), with_formulas_of(recipe, settings), observer)
     model = replace(
-        _with_declared_types(worded_like(fit.model, like) if like else fit.model),
+        with_declared_types(worded_like(fit.model, like) if like else fit.model),
         cutoff=cutoff,
         recipe=recipe,
         test_metrics=HoldoutMetrics(left_out=left_out),
         provenance=Provenance(installed_versions(), table_hash(frame)),
     )
-    return measured(Experiment(model, every, _roles(usable, test), fit.bags()))
+    return measured(Experiment(model, every, roles_of(usable, test), fit.bags()))
 
 
-def _with_declared_types(model: Model) -> Model:
+def with_declared_types(model: Model) -> Model:
     """Record the types that a clone of the estimator could not tell from a plain frame."""
     given = model.settings["feature_types"]
     declared = {
@@ -162,35 +161,13 @@ def _is_number(level: str) -> bool:
     return as_number(level) is not None
 
 
-def refit_on_all_rows(
-    frame: pd.DataFrame, model: Model, settings: TrainingSettings, observer: Observer | None
-) -> Experiment:
-    """Train again with the model's schema, pairs, edits and cut-off, and keep its test metrics."""
-    assert model.recipe and model.schema.training_file and model.test_metrics
-    every = rows_by_recipe(frame, model.recipe, model.schema.training_file)
-    every = replace(every, schema=replace(every.schema, columns=model.schema.columns))
-    usable, _ = _usable_rows(every, model.recipe)
-    settings = replace(_with_formulas_of(model.recipe, settings), **same_pairs(model))
-    fit = train(every.take(usable), settings, observer)
-    refitted = replace(
-        worded_like(revised(_with_declared_types(fit.model), model.revisions), model),
-        recipe=model.recipe,
-        cutoff=model.cutoff,
-        purpose=model.purpose,
-        test_metrics=replace(model.test_metrics, before_refit=True),
-        provenance=Provenance(installed_versions(), table_hash(frame)),
-    )
-    bags = fit.bags().changed(lambda bag: revised(bag, model.revisions))
-    return measured(Experiment(refitted, every, _roles(usable, np.zeros_like(usable)), bags))
-
-
 def measured(experiment: Experiment) -> Experiment:
     """Bring the experiment's findings and metrics up to date. A refit keeps its test metrics."""
     training, test = experiment.part(TRAINING), experiment.part(TEST)
     model, scores = experiment.model, experiment.bags.out_of_bag(training)
     metrics = model.test_metrics or HoldoutMetrics()
     if not metrics.before_refit:
-        metrics = replace(_on_test_rows(model, training, test), before_edits=False)
+        metrics = replace(on_test_rows(model, training, test), before_edits=False)
     if scores is not None:
         loss = model.loss.measure(training.target, scores, training.weights)
         metrics = replace(metrics, validation_loss=loss)
@@ -211,15 +188,15 @@ def _observed_again(model: Model, training: Rows) -> Model:
 def with_cutoff(model: Model, cutoff: float, training: Rows, test: Rows) -> Model:
     """Return the model with this cut-off, and with its test metrics brought up to date."""
     model = replace(model, cutoff=checked_cutoff(model, cutoff))
-    return replace(model, test_metrics=_on_test_rows(model, training, test))
+    return replace(model, test_metrics=on_test_rows(model, training, test))
 
 
-def _roles(usable: Flags, test: Flags) -> Ints:
+def roles_of(usable: Flags, test: Flags) -> Ints:
     positions = [ROLES.index(TEST), ROLES.index(TRAINING)]
     return np.select([test, usable], positions, ROLES.index(LEFT_OUT)).astype(np.int8)
 
 
-def _usable_rows(rows: Rows, recipe: Recipe) -> tuple[Flags, dict[str, int]]:
+def usable_rows(rows: Rows, recipe: Recipe) -> tuple[Flags, dict[str, int]]:
     """Mark the rows that can be learned from, and count the others by their fault."""
     if rows.weights is not None and (wrong := ((rows.weights < 0) | np.isinf(rows.weights)).sum()):
         raise DataError(
@@ -234,7 +211,7 @@ def _usable_rows(rows: Rows, recipe: Recipe) -> tuple[Flags, dict[str, int]]:
     return usable, dict(left_out.faults)
 
 
-def _on_test_rows(model: Model, training: Rows, test: Rows) -> HoldoutMetrics:
+def on_test_rows(model: Model, training: Rows, test: Rows) -> HoldoutMetrics:
     """Measure the model and the baseline on the test rows.
 
     The baseline is having no model: the training rows' mean, or their classes' shares.

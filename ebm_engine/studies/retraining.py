@@ -129,8 +129,13 @@ def _possible_edits(model: Model, revisions: Iterable[Revision]) -> list[Revisio
     possible = []
     for revision in revisions:
         edits, is_made = [], []
+        keeps_some = any(edit.features in model.kept_terms for edit in revision.edits)
         for edit, change in zip(revision.edits, revision.changes, strict=True):
             edits.append(edit := _with_known_levels(model, edit))
+            if keeps_some and not edit.features:  # it may only have made up for a kept term's edit
+                warn(f"The baseline was fitted to the rows, so this edit was left out: {change}")
+                is_made.append(False)
+                continue
             try:
                 if edit.features not in model.kept_terms:
                     Draft(model).with_edit(edit)
@@ -160,12 +165,11 @@ def _edited_again(model: Model, revisions: Iterable[Revision]) -> Model:
     }
     for revision in revisions:
         is_due = [edit.features not in model.kept_terms for edit in revision.edits]
-        saved = drafted(model, list(compress(revision.edits, is_due))).saved(
-            revision.note, revision.when
-        )
+        edits, texts = compress(revision.edits, is_due), compress(revision.changes, is_due)
+        saved = drafted(model, list(edits), list(texts)).saved(revision.note, revision.when)
         said = iter(saved.revisions[-1].changes)
         changes = (
-            next(said) if due else old for due, old in zip(is_due, revision.changes, strict=True)
+            next(said) if made else old for made, old in zip(is_due, revision.changes, strict=True)
         )
         model = replace(
             saved, revisions=(*model.revisions, replace(revision, changes=tuple(changes)))

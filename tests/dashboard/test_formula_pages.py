@@ -74,7 +74,10 @@ def test_remedies_rewrite_or_drop_a_formula(site):
     (code,) = (one for one in findings if one.kind == "suspicious_value")
     is_gap = (site.age < 25) | (site.limit == 0)
     np.testing.assert_array_equal(remedied(code).data["use"].isna(), is_gap)
-    assert remedied(Finding("redundant", "age", None, "", ("twice",))).model.term_names == ("age", "use")
+    assert remedied(Finding("redundant", "age", None, "", ("twice",))).model.term_names == (
+        "age",
+        "use",
+    )
     assert remedied(Finding("leak", "owed", None, "")).model.term_names == ("age", "twice")
 
 

@@ -128,7 +128,20 @@ def test_any_jumble_is_a_formula_or_a_mistake_with_a_place():
 
 
 def test_any_name_can_be_written():
-    names = ["and", "2020", "a b", "a]]b[", "고객", "it's", "x.1", "1e3", "true", "a\nb", "%", "missing"]
+    names = [
+        "and",
+        "2020",
+        "a b",
+        "a]]b[",
+        "고객",
+        "it's",
+        "x.1",
+        "1e3",
+        "true",
+        "a\nb",
+        "%",
+        "missing",
+    ]
     table = pd.DataFrame([np.arange(len(names))], columns=names)
     assert [computed(written_name(name), table)[0] for name in names] == list(range(len(names)))
 
@@ -314,7 +327,9 @@ def test_the_command_prints_a_remedy_that_works(loans, tmp_path, capsys):
     text = "if(age < 25, -999, owed / [credit limit])"
     assert main(["train", *flags, "--outer-bags=2", "--formula", "use", text]) == 0
     assert f"Remedy: --formula use 'nullif({text}, -999)'" in capsys.readouterr().out
-    assert main(["train", *flags, "--outer-bags=2", "--formula", "use", f"nullif({text}, -999)"]) == 0
+    assert (
+        main(["train", *flags, "--outer-bags=2", "--formula", "use", f"nullif({text}, -999)"]) == 0
+    )
     kinds = [finding.kind for finding in diagnose(load_model(tmp_path / "m.json"), X, y)]
     assert "suspicious_value" not in kinds
     assert main(["train", *flags, "--formula", "use", "owed / loss"]) == 1

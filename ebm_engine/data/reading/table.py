@@ -137,11 +137,21 @@ def read_table(
 
 
 def read_with(source: Source, options: ReadOptions) -> Table:
-    cells = read_cells(source, options, Limits.from_environment())
-    rules, reader = column_rules(cells, options), ColumnReader(cells, options)
-    columns = reader.read(
-        [Request(name, cells.columns.pop(0), rules.get(name, ColumnRule())) for name in cells.names]
-    )
+    return typed_table(read_cells(source, options, Limits.from_environment()), options)
+
+
+def typed_table(cells: Cells, options: ReadOptions, earlier: TrainingFile | None = None) -> Table:
+    """Type the columns, and free their text. An `earlier` file settles any doubts of notation."""
+    rules = column_rules(cells, options)
+    reader = ColumnReader(cells, options, earlier.habits if earlier else None)
+
+    def request(name: str) -> Request:
+        asked = Request(name, cells.columns.pop(0), rules.get(name, ColumnRule()))
+        if earlier is None or asked.rule.type is None or asked.rule.style:
+            return asked
+        return asked._replace(unit=earlier.units.get(name), notation=earlier.notation(name))
+
+    columns = reader.read(list(map(request, cells.names)))
     frame = _with_parts(dict(zip(cells.names, columns, strict=True)), rules)
     pa.default_memory_pool().release_unused()
     note_odd_values(frame, cells.notes)

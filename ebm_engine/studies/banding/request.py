@@ -27,6 +27,7 @@ from ebm_engine.training import (
 
 _FALSE_ALARMS = 0.01  # the chance that any feature of pure noise gets bands
 EITHER_WAY = "auto"
+SET_BY_BANDS = ("bands", "special", "monotone_constraints", "interactions", "exclude")
 
 
 @dataclass(frozen=True)
@@ -140,16 +141,9 @@ def _directions(model: Model, plan: Plan, position: int, request: BandRequest) -
     if model.features[position].kind == "nominal":
         return (0,)
     if wanted == EITHER_WAY:
-        return (1, -1) if _trend(model, position) >= 0 else (-1, 1)
+        main = model.main_term(position)
+        return (-1, 1) if main and main.trend < 0 else (1, -1)
     return (int(wanted),)
-
-
-def _trend(model: Model, position: int) -> float:
-    main = model.main_term(position)
-    if main is None:
-        return 0.0
-    sizes = main.cell_weights[1:]
-    return float((sizes * (sizes.cumsum() - sizes / 2 - sizes.sum() / 2)) @ main.scores[1:, 0])
 
 
 def _candidate(

@@ -23,7 +23,7 @@ from ebm_engine.evaluation import (
 )
 from ebm_engine.model import Finding, HoldoutMetrics, Model
 from ebm_engine.scoring import Outputs, score_rows
-from ebm_engine.studies.experiment import _on_test_rows
+from ebm_engine.studies.experiment import on_test_rows
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ class Evidence:
         if self.test is None:
             return self.model.test_metrics
         fresh = replace(self.model, test_metrics=None)
-        return _on_test_rows(fresh, (self.training or self.test).rows, self.test.rows)
+        return on_test_rows(fresh, (self.training or self.test).rows, self.test.rows)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...] | None:

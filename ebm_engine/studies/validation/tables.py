@@ -18,7 +18,7 @@ from ebm_engine.evaluation import (
     JudgedFile,
 )
 from ebm_engine.model import Model, ReadOptions, class_names, table_hash
-from ebm_engine.studies.experiment import _split
+from ebm_engine.studies.experiment import split_rows
 from ebm_engine.studies.validation.evidence import (
     Evidence,
     Origin,
@@ -69,7 +69,7 @@ def _split_again(model: Model, source: Source, settings: TrainingSettings) -> Ev
     needed = [recipe.target, *recipe.features, *filter(None, roles)]
     if absent := [name for name in needed if name not in frame.columns]:
         raise DataError(f"This is not the model's training table: it lacks {listing(absent)}.")
-    rows, usable, test, left_out = _split(frame, recipe, settings, file)
+    rows, usable, test, left_out = split_rows(frame, recipe, settings, file)
     if class_names(replace(model, classes=rows.classes)) != class_names(model):
         raise DataError(
             f"This is not the model's training table: the classes of {recipe.target!r} are not "

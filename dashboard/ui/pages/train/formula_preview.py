@@ -42,7 +42,11 @@ def preview(table: StoredTable, name: str, text: str, target: str | None) -> Any
         return _fault_notice(error, text)
     columns = list(schema.formulas[name].columns[:_COLUMNS_SHOWN])
     lines = [
-        [f"{frame.index[at] + 1:,}", *(cell_text(frame[one].iloc[at]) for one in columns), html.Strong(_result(values.iloc[at]))]
+        [
+            f"{frame.index[at] + 1:,}",
+            *(cell_text(frame[one].iloc[at]) for one in columns),
+            html.Strong(_result(values.iloc[at])),
+        ]
         for at in _rows_to_show(values)
     ]
     return [

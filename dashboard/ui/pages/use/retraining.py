@@ -40,7 +40,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     chosen = [name for name, term in named if model.feature_names(term) in locked]
     terms = term_choices(model, "feature") | term_choices(model, "pair")
     keep = menu("retrain-keep", terms, chosen, multi=True, placeholder="None")
-    upload = url("_upload/data", retrain=place.model.id)
+    upload = f"_upload/retrain/{place.model.id}"
     parts = [
         html.H2(f"Train {place.model.name} again"),
         html.P(_ABOUT, className="muted"),
