@@ -140,7 +140,9 @@ def spread_over_bins(
         term.scores[bands],
         term.standard_errors[bands],
         np.bincount(bins, minlength=feature.n_bins),
-        weights=None if weights is None else np.bincount(bins, weights, feature.n_bins) * 1.0,
+        weights=None
+        if weights is None
+        else np.bincount(bins, weights, feature.n_bins).astype(float),
         bag_differences=term.bag_differences[bands],
     )
     return spread, by_bag[bands]

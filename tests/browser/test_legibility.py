@@ -1,13 +1,10 @@
 """No text is clipped or overprinted on any page, with very long names and very large numbers."""
 
-from contextlib import suppress
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
 import simulated
-from analyst import eventually
+from legibility import CHECK, PHONE_TOO, Reader
 from stocked import run_here
 
 from dashboard.services.place import run_address, url
@@ -16,18 +13,6 @@ from dashboard.storage.records import RunKind
 from dashboard.ui.pages import PAGES
 from ebm_engine.model import Recipe
 
-CHECK = (Path(__file__).parent.parent / "legibility.js").read_text("utf-8")
-DRAWN = """const done = arguments[0];
-    const isDrawn = (plot) => !plot.clientWidth || (!plot.dataset.fitting &&
-        Math.abs(plot._fullLayout?.width - plot.clientWidth) < 2);
-    const look = (calm) => {
-        const isCalm = !document.querySelector(".dash-graph--pending, .dash-graph:empty") &&
-            [...document.querySelectorAll(".js-plotly-plot")].every(isDrawn);
-        if (calm === 3) done();
-        else requestAnimationFrame(() => look(isCalm ? calm + 1 : 0));
-    };
-    look(0);"""
-WIDTHS, PHONE_TOO = (1280, 700), (1280, 700, 420)
 NAMES = {
     "wave": "Total_outstanding_balance_across_all_accounts_at_the_end_of_the_last_financial_year",
     "step": "How many times in the last twelve months did the customer contact the service desk?",
@@ -54,58 +39,6 @@ def awkward_table():
     amount += np.random.default_rng(0).normal(0, 4, len(X)) * (X["colour"] == "red")  # a weak spot
     outcomes = {AMOUNT: (amount * 1.4e12).round(), OUTCOME: np.where(amount > 0.5, "yes", "no")}
     return pd.concat([X.rename(columns=NAMES), pd.DataFrame(outcomes)], axis=1).replace(LEVELS)
-
-
-class Reader:
-    """A Reader looks at pages at several widths, and notes what cannot be read."""
-
-    def __init__(self, analyst):
-        self.analyst, self.driver, self.faults, self.seen = analyst, analyst.driver, {}, []
-
-    def resize(self, width):
-        metrics = {"width": width, "height": 1400, "deviceScaleFactor": 1, "mobile": False}
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-        self.driver.execute_async_script(DRAWN)
-
-    def look(self, where, widths=WIDTHS):
-        self.driver.execute_script(
-            "document.querySelectorAll('details').forEach((e) => e.open = true)"
-        )
-        self.analyst.settle()
-        self.seen.append(where)
-        # Start at the width that the last look ended at, which saves drawing everything again.
-        current = self.driver.execute_script("return innerWidth")
-        for width in sorted(widths, key=lambda width: width != current):
-            self.resize(width)
-            if self.new_faults():
-                with suppress(AssertionError):  # a grid may still be fitting its columns
-                    eventually(lambda: not self.new_faults(), seconds=10)
-                self.faults |= dict.fromkeys(self.new_faults(), f"{where} at {width}")
-
-    def new_faults(self):
-        return [fault for fault in self.driver.execute_script(CHECK) if fault not in self.faults]
-
-    def open(self, address):
-        """Follow a link, which is much quicker than loading the app again."""
-        self.driver.execute_script("document.querySelector('#page h1')?.classList.add('left')")
-        self.driver.execute_script("workbench.follow({url: arguments[0]})", address)
-        eventually(lambda: self.analyst.find("#page h1:not(.left)"))
-        self.analyst.settle()
-
-    def read_page(self, page, label, **ids):
-        """Look at each of the page's tabs."""
-        widths = PHONE_TOO if page in ("summary", "rows") else WIDTHS
-        self.open(url(page, **ids))
-        script = (
-            "return [...document.querySelectorAll('.tabs a')].map((a) => a.getAttribute('href'))"
-        )
-        self.look(f"{label} {page}", widths)
-        for address in self.driver.execute_script(script)[1:]:
-            self.open(address)
-            self.look(f"{label} {page}: {self.analyst.texts('.tabs [aria-current]')[0]}", widths)
-
-    def summary(self):
-        return "\n".join(f"{where}: {fault}" for fault, where in self.faults.items())
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Formulas: their arithmetic against plain Python, their mistakes, and the models that hold them."""
+"""Formulas: their arithmetic against plain Python, their mistakes, and models that hold them."""
 
 import json
 import math

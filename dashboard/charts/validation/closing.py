@@ -147,8 +147,8 @@ def _commands(validation: Validation) -> Iterator[Block]:
     else:
         yield Text(
             (
-                "With the model file as model.json, this fits it again on the same rows, weights and "
-                "init_score, without any edits:"
+                "With the model file as model.json, this fits it again on the same rows, "
+                "weights and init_score, without any edits:"
             ),
             "lead",
         )

@@ -38,7 +38,7 @@ class _Search:
     def _sums(self, one: Candidate) -> Sums:
         """Sum the residuals by cell, as they would be without the candidate's own effect."""
         totals, sizes, squares = (
-            np.column_stack([np.bincount(one.cells, column, one.size) for column in values.T]) * 1.0
+            np.array([np.bincount(one.cells, column, one.size) for column in values.T], float).T
             for values in (self._residual, self._curvature, self._squares)
         )
         return Sums(one.rows, totals + sizes * self._effects.get(one, 0), sizes, squares)
