@@ -60,9 +60,10 @@ class Recorder:
 
     def history(self, model: Model, seconds: float, stopped: bool, remarks: list[str]) -> History:
         by_importance = (model.terms[i] for i in (-model.importances()).argsort(kind="stable"))
-        shown = [term.features[0] for term in by_importance if not term.is_pair][
-            :_REPLAYED_FEATURES
-        ]
+        grown = (
+            term for term in by_importance if model.feature_names(term) not in model.kept_terms
+        )
+        shown = [term.features[0] for term in grown if not term.is_pair][:_REPLAYED_FEATURES]
         shapes = {str(i): [frame[i].tolist() for frame in self._frames.values()] for i in shown}
         return History(self.thinned_curve(), list(self._frames), shapes, seconds, stopped, remarks)
 

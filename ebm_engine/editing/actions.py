@@ -25,6 +25,7 @@ from ebm_engine.model import (
     Span,
     Term,
     outcome_name,
+    special_bins,
 )
 from ebm_engine.text import count, listing, number_text
 
@@ -70,9 +71,8 @@ def _promises(model: Model, earlier: Sequence[Edit]) -> list[_Promise]:
     promises: list[_Promise] = []
     for key, span, way in wanted:
         position = _position(model, key) if isinstance(key, str) else key
-        promises.append(
-            (position, np.flatnonzero(chosen_bins(model.features[position], span)), int(way))
-        )
+        bins = np.flatnonzero(chosen_bins(feature := model.features[position], span))
+        promises.append((position, np.setdiff1d(bins, special_bins(feature)), int(way)))
     return promises
 
 
@@ -138,7 +138,7 @@ def _ordered_bins(feature: Feature, span: Span, action: str, least: int) -> Ints
     if feature.kind == "nominal":
         raise ParameterError(f"To {action} {feature.name!r}, its levels need an order.")
     chosen = np.flatnonzero(chosen_bins(feature, span))
-    bins: Ints = chosen[chosen != MISSING]
+    bins: Ints = np.setdiff1d(chosen, [MISSING, *special_bins(feature)])
     if len(bins) < least:
         raise ParameterError(f"To {action}, choose a range of {least} or more bins.")
     return bins

@@ -46,16 +46,11 @@ def band_every_feature(analyst, **boxes):
     analyst.settle()
 
 
-def first_row_in_libreoffice(workbook, row, folder):
-    """Type a row under the headings of Many rows, and give all that the sheet then shows."""
-    book = openpyxl.load_workbook(workbook)
-    sheet = book["Many rows"]
-    for heading, cell in zip(sheet[1], sheet[2], strict=True):
-        if heading.value in row and cell.data_type != "f":
-            cell.value = row[heading.value]
-    book.save(folder / "filled.xlsx")
-    headings, cells, *_ = values(*recalculated([folder / "filled.xlsx"], folder), "Many rows")
-    return dict(zip(headings, cells, strict=True))
+def in_libreoffice(workbook, rows, result, folder):
+    """Put the rows into the sheet Many rows, and give one column of its results."""
+    path = recalculated({"filled": (workbook, rows)}, folder)["filled"]
+    headings, _example, *lines = values(path, "Many rows")
+    return [line[headings.index(result)] for line in lines]
 
 
 def test_a_credit_scorecard(analyst, check, newest_model, tmp_path):
@@ -91,17 +86,17 @@ def test_a_credit_scorecard(analyst, check, newest_model, tmp_path):
     analyst.sees("560", "#scorecard-approval")
     check("scorecard")
     card, loans = newest_model(), pd.read_csv(DATA / "credit_simulated.csv")
-    use = card.points_table().query("feature == 'card_use'")
+    use = card.points_table().query("feature == 'card_use' and band != 'missing'")
     assert use["band"].tolist()[-2:] == ["0.6 to under 0.8", "0.8 or more"]
     assert use["points"].tail(4).is_monotonic_decreasing  # as the simulation has it
     assert "sex" not in card.term_names_
 
     workbook = analyst.download("#scorecard-download")
-    shown = first_row_in_libreoffice(workbook, loans.iloc[7].to_dict(), tmp_path)
-    assert shown["points"] == card.points(loans[7:8])[0]
+    shown = in_libreoffice(workbook, loans[:40], "points", tmp_path)
+    assert shown == card.points(loans[:40]).tolist()
 
     analyst.click(".tabs a", "Validation")
-    analyst.sees("check", "#validation-conclusion", 60)
+    analyst.sees("Not assessed: fairness and challengers", "#validation-conclusion", 60)
     check("validation")
     report = analyst.download("#validation-report").read_text("utf-8")
     assert "card_balance / card_limit" in report
@@ -123,6 +118,7 @@ def test_a_motor_tariff(analyst, check, newest_model, saved, tmp_path):
     analyst.click("#rating-preview")
     analyst.sees("not yet saved", "#rating-review")
     check("new rates")
+    analyst.type("#rating-note", "Agreed caps")
     analyst.click("#rating-save")
     eventually(lambda: not analyst.texts("#rating-review"))
     analyst.settle()
@@ -146,10 +142,8 @@ def test_a_motor_tariff(analyst, check, newest_model, saved, tmp_path):
     analyst.sees("1.8", "#rating-changes", 60)
     analyst.click("#rating-save")
     eventually(lambda: not analyst.texts("#rating-review"))
-    young = policies.nsmallest(1, "driver_age")
-    shown = first_row_in_libreoffice(edited, young.iloc[0].to_dict(), tmp_path)
-    expected = newest_model().predict(young)[0] * young["years_insured"].iloc[0]
-    assert shown["prediction"] == pytest.approx(expected, rel=1e-9)
+    expected = newest_model().predict(some := policies[:40]) * some["years_insured"]
+    assert in_libreoffice(edited, some, "prediction", tmp_path) == pytest.approx(list(expected))
 
     later = policies.assign(claims=policies["claims"] * (1 + 2 * (policies["power_kw"] < 70)))
     analyst.click(".tabs a", "Retrain")

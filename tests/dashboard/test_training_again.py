@@ -81,14 +81,14 @@ def test_the_command_bands_a_model_that_was_fitted_in_python(tmp_path, monkeypat
     X = TABLE.drop(columns="bought")
     ExplainableBoostingClassifier().fit(X, TABLE["bought"] == "yes").save("own.json")
     TABLE.assign(bought=TABLE["bought"] == "yes").to_csv("all.csv", index=False)
-    flags = ["--max-bands", "3", "--special", "*", "-999", "--monotone", "slope", "up"]
+    flags = ["--max-bands", "3", "--special", "*", "-999", "--monotone", "wave", "auto"]
     assert main(["band", "own.json", "all.csv", *flags, "--out", "card.json"]) == 0
     table = load_model("card.json").points_table()
     assert "-999" in table.query("feature == 'step'")["band"].tolist()
-    slope = table.query("feature == 'slope' and band != 'Missing'")
-    assert 1 < len(slope) <= 3
-    assert slope["points"].is_monotonic_decreasing
-    assert "; ".join(slope["band"]) in capsys.readouterr().out
+    wave = table.query("feature == 'wave' and band != 'missing'")
+    assert 1 < len(wave) <= 3
+    assert wave["points"].is_monotonic_decreasing or wave["points"].is_monotonic_increasing
+    assert "; ".join(wave["band"]) in capsys.readouterr().out
 
 
 def test_the_dashboard_keeps_bands_through_another_data_set(tmp_path):

@@ -256,3 +256,20 @@ def test_smoothness_needs_an_order_and_an_amount(loans):
     for smoothness, said in (({"home": 0.5}, "cannot be smooth"), ({"age": 2}, "from 0 to 1")):
         with pytest.raises(ParameterError, match=said):
             ExplainableBoostingClassifier(smoothness=smoothness).fit(X, y)
+
+
+def test_edits_leave_a_special_code_out_of_the_order():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"late": np.where(rng.random(2000) < 0.3, -1, rng.integers(0, 40, 2000))})
+    y = np.where(X["late"] < 0, -5, 3 - X["late"] / 10) + rng.normal(size=2000)
+    ebm = ExplainableBoostingRegressor(bands={"late": [10, 20, 30]}, special={"late": [-1]})
+    code = pd.DataFrame({"late": [-1]})
+    before = ebm.fit(X, y).predict(code)
+    for edit in (
+        lambda one: one.monotonize("late", increasing=False),
+        lambda one: one.smooth("late"),
+        lambda one: one.interpolate("late", (-5, 50)),
+    ):
+        assert edit(ebm.copy()).predict(code) == pytest.approx(before)
+    flat = ebm.flatten("late", (-5, 50)).predict(X)
+    assert flat == pytest.approx(np.full(2000, y.mean()), abs=0.01)

@@ -23,6 +23,8 @@ def value_findings(model: Model, rows: Rows) -> Iterator[Finding]:
     for position in model.used_features:
         if (feature := model.features[position]).kind == "continuous":
             for heap in find_heaps(feature.numbers(rows.features.iloc[:, position])):
+                if heap.value in feature.special:  # the user has given it a band of its own
+                    continue
                 remark, klass = _jump(model, position, heap.value)
                 found = _finding(feature.name, heap, len(rows), remark)
                 yield replace(found, class_name=class_name(model, klass))
@@ -52,7 +54,9 @@ def _jump(model: Model, position: int, value: float) -> tuple[str, int]:
     sides, errors = [], []
     for side in (np.arange(at - 1, 0, -1), np.arange(at + 1, len(term.counts))):
         before = term.counts[side].cumsum() - term.counts[side]
-        if len(near := side[before < _NEARBY_SHARE * term.counts.sum()]):
+        if len(
+            near := side[(before < _NEARBY_SHARE * term.counts.sum()) & (term.counts[side] > 0)]
+        ):
             sides.append(np.average(term.scores[near], axis=0, weights=term.counts[near]))
             errors.append(np.average(term.standard_errors[near], axis=0, weights=term.counts[near]))
     if not sides:

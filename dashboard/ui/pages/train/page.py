@@ -18,7 +18,7 @@ from dashboard.ui.components.watcher import training_watcher
 from dashboard.ui.pages.train import columns, formulas, progress, settings, suggested, target
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.data import make_target
-from ebm_engine.model import Recipe, outcome_words
+from ebm_engine.model import OBJECTIVE_WITH_EXPOSURE, Recipe, outcome_words
 from ebm_engine.studies import check_experiment
 from ebm_engine.training import TrainingSettings
 
@@ -70,6 +70,7 @@ def _form(workspace: Workspace, data: DatasetRecord, last: TrainRun | ModelRecor
         recipe, last = {}, None
     parameters = {
         "formulas": dict(recipe.get("formulas", ())),
+        **({"objective": OBJECTIVE_WITH_EXPOSURE} if recipe.get("exposure") else {}),
         **((last and last.parameters) or {}),
     }
     earlier = workspace.datasets.table(data.id, last.reading) if last else table
