@@ -26,6 +26,8 @@ from ebm_engine.model import (
     Model,
     Term,
     amount_text,
+    band_axis,
+    band_labels,
     outcome_name,
     shown_value,
     size_text,
@@ -60,10 +62,7 @@ def shape_sentence(model: Model, term: Term, klass: int, reference: Reference) -
             return f"{title} moves the prediction only at values that few rows have."
         return f"{title} does not move the prediction by itself."
     reason = f" ({reference.reason})" * bool(reference.reason)
-    parts = [
-        f"{_comparison(model, scores[at])} {_where(feature, at, bin_name(model, feature, at))}"
-        for at in ends
-    ]
+    parts = [f"{_comparison(model, scores[at])} {_where(model, term, at)}" for at in ends]
     said = (
         f"Compared with rows where {title} is {_quoted(feature, reference.bin, reference.name)}"
         f"{reason}, and other things equal, {_subject(model, klass)} {', and '.join(parts)}."
@@ -105,9 +104,14 @@ def _quoted(feature: Feature, found: int, name: str) -> str:
     return f"“{shortened(name, 60)}”" if feature.has_levels and found != MISSING else name
 
 
-def _where(feature: Feature, found: int, name: str) -> str:
+def _where(model: Model, term: Term, found: int) -> str:
+    feature = model.features[term.features[0]]
     if found == MISSING:
         return "where it is missing"
+    if feature.bands is not None and not feature.has_levels:
+        axis = band_axis(feature, term)
+        return f"where it is {band_labels(model, feature, axis)[axis[found]]}"
+    name = bin_name(model, feature, found)
     return f"{'for' if feature.has_levels else 'at'} {_quoted(feature, found, name)}"
 
 

@@ -16,7 +16,7 @@ AUTO, LINEAR, LOG, QUANTILE = "auto", "linear", "log", "quantile"
 _ENOUGH_OF_THE_AXIS = 0.25  # for the middle 90% of the rows
 _HISTOGRAM_BARS = 48
 _NO_LOG = ("date", TIME)
-_CLOCK_TICKS = 8
+_CLOCK_TICKS, _MOST_NAMED_EDGES = 8, 12
 _DRAWABLE = 1e150
 
 
@@ -88,6 +88,9 @@ def value_axis(
 
     def made(kind: str) -> ValueAxis:
         whole = _AXES[kind](feature)
+        if feature.bands is not None and rows.any():  # an end band is no tail
+            first, last = np.flatnonzero(rows)[[0, -1]]
+            return replace(whole, window=(float(whole.edges[first]), float(whole.edges[last + 1])))
         if is_solid is None or kind == QUANTILE:
             return whole
         return whole.without_tails(is_solid)
@@ -112,7 +115,7 @@ def value_title(model: Model, feature: Feature, along: ValueAxis, rows: Ints | N
     title += "" if along.kind == LINEAR else f" ({along.kind} scale)"
     tails, ends = [], {"down": feature.lowest[0], "up": feature.highest[-1]}
     for is_beyond, (way, end) in zip(along.beyond_window, ends.items(), strict=True):
-        if is_beyond.any():
+        if is_beyond.any() and feature.bands is None:
             size = "a few rows"
             if rows is not None:
                 is_split = bool((is_beyond & along.is_in_window).any())
@@ -192,6 +195,9 @@ def _quantile(feature: Feature) -> ValueAxis:
     marked = np.unique(np.linspace(0, len(centres) - 1, 9).round().astype(int))
     texts = [plain(text) for text in value_texts(feature, feature.lowest[marked])]
     layout = {"type": "linear", "tickvals": centres[marked].tolist(), "ticktext": texts}
+    if feature.bands is not None and len(centres) <= _MOST_NAMED_EDGES:
+        texts = [plain(text) for text in value_texts(feature, feature.cuts)]
+        layout |= {"tickvals": edges[1:-1].tolist(), "ticktext": texts}
     return ValueAxis(QUANTILE, edges, centres, centres, (0.0, float(edges[-1])), layout)
 
 

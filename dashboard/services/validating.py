@@ -55,10 +55,10 @@ def _evidence(model: Model, workspace: Workspace, model_id: str) -> Evidence:
     table = workspace.datasets.table(record.data, record.reading)
     origin = Origin(
         table.rows,
-        list(scored.data.columns),
-        table_hash(scored.data),
+        list(table.frame.columns),
+        table_hash(table.frame),
         workspace.datasets.get(record.data).file_name,
-        file_hash(workspace.datasets.folder(record.data) / "original"),
+        file_hash(workspace.datasets.original(record.data)),
         model.test_metrics.left_out if model.test_metrics else {},
         table.notes,
         {one.name: one.reason for one in table.columns if one.reason},

@@ -1,13 +1,12 @@
 """The lines in which a scorecard or a rating table shows one feature."""
 
-import re
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from ebm_engine.arrays import Floats, Ints
-from ebm_engine.model import MISSING, Feature, Model, band_labels, bins_by_position
+from ebm_engine.model import MISSING, Feature, Model, band_labels, bins_by_position, reading_order
 
 UNSEEN_LABEL = "(not seen in training)"
 
@@ -31,7 +30,7 @@ class Bands:
         unseen = len(labels) - 1
         values = list(range(1, unseen))
         if feature.kind == "nominal" and feature.bands is None:
-            keys = [_reading_order(level) for level in feature.levels]
+            keys = [reading_order(level) for level in feature.levels]
             groups = bins_by_position(axis)
             values.sort(key=lambda at: min(keys[one - 1] for one in groups[at]))
         positions = np.array([*values, MISSING, *[unseen] * feature.has_levels])
@@ -54,11 +53,6 @@ class Bands:
         found = np.full(len(self), unseen, np.float64)
         found[self.line_of_bin[:-1]] = by_bin
         return found
-
-
-def _reading_order(level: str) -> str:
-    """Give a key that puts B2 before B10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), level.casefold())
 
 
 def means(totals: Floats, sizes: Floats) -> Floats:

@@ -15,7 +15,7 @@ from ebm_engine.model.attribution import (
     parts_of,
     scores_by_part,
 )
-from ebm_engine.model.bands import band_axis, band_labels, special_bins
+from ebm_engine.model.bands import band_axis, band_labels, reading_order, special_bins
 from ebm_engine.model.captions import captioned_columns, known_codes, with_captions, worded_like
 from ebm_engine.model.columns import (
     as_array,
@@ -294,6 +294,7 @@ __all__ = [
     "parts_of",
     "percent",
     "read_model",
+    "reading_order",
     "rounded",
     "scores_by_part",
     "shown_labels",

@@ -1,5 +1,6 @@
 """Bands: the groups of a feature's bins that share one score, and their exact names."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -48,7 +49,10 @@ def band_labels(model: Model, feature: Feature, axis: Ints) -> list[str]:
     labels, groups = model.schema.caption(feature.name).labels, bins_by_position(axis)[1:]
     if feature.has_levels:
         levels = [labels.get(level, level) for level in feature.levels]
-        names = [either([levels[at - 1] for at in bins], _MOST_LEVELS_NAMED) for bins in groups]
+        members = ([levels[at - 1] for at in bins] for bins in groups)
+        if feature.kind == "nominal":
+            members = (sorted(group, key=reading_order) for group in members)
+        names = [either(group, _MOST_LEVELS_NAMED) for group in members]
         return [f"({MISSING_LABEL})" if MISSING_LABEL in names else MISSING_LABEL, *names]
     codes = dict(zip(special_bins(feature).tolist(), feature.special, strict=True))
     plain = [at for at in range(1, feature.n_bins) if at not in codes]
@@ -66,6 +70,11 @@ def band_labels(model: Model, feature: Feature, axis: Ints) -> list[str]:
     return [MISSING_LABEL, *(name(bins.tolist()) for bins in groups)]
 
 
+def reading_order(level: str) -> str:
+    """Give a key that puts B2 before B10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), level.casefold())
+
+
 def _edge_text(edge: float, digits: int) -> str:
     """An edge is never rounded, or a value beside it would be looked up in the wrong band."""
     return number_text(edge, max(digits, 15))
@@ -74,5 +83,6 @@ def _edge_text(edge: float, digits: int) -> str:
 def _range_text(feature: Feature, low: str | None, high: str | None) -> str:
     under, more = ("before", "later") if feature.kind in ("date", "time") else ("under", "more")
     if low is None:
-        return "any value" if high is None else f"{under} {high}"
+        every = "any other value" if feature.special else "any value"
+        return every if high is None else f"{under} {high}"
     return f"{low} or {more}" if high is None else f"{low} to {under} {high}"

@@ -41,8 +41,12 @@ def shape_moves(models: Sequence[Model], frames: Sequence[pd.DataFrame]) -> pd.D
 def move_sentence(model: Model, moves: pd.DataFrame) -> str:
     titles = dict(zip(model.term_names, model.term_titles, strict=True))
     moved = [titles.get(name, name) for name in moves["term"][moves["has_moved"]]]
+    kept = len(model.kept_terms)
+    if kept and kept == len(model.terms):
+        return "Every term was kept, so only the baseline was fitted again."
     if not moved:
-        return "No shape moved clearly more than chance would."
+        others = "Of the terms that were not kept, none" if kept else "No shape"
+        return f"{others} moved clearly more than chance would."
     rest = [f"{len(moved) - _MOST_NAMED} more"] * (len(moved) > _MOST_NAMED)
     return f"{all_of(moved[:_MOST_NAMED] + rest)} moved clearly more than chance would."
 

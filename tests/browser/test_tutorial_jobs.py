@@ -96,7 +96,7 @@ def test_a_credit_scorecard(analyst, check, newest_model, tmp_path):
     assert shown == card.points(loans[:40]).tolist()
 
     analyst.click(".tabs a", "Validation")
-    analyst.sees("Not assessed: fairness and challengers", "#validation-conclusion", 60)
+    analyst.sees("Data: no concern", "#validation-checks", 60)
     check("validation")
     report = analyst.download("#validation-report").read_text("utf-8")
     assert "card_balance / card_limit" in report
@@ -150,6 +150,7 @@ def test_a_motor_tariff(analyst, check, newest_model, saved, tmp_path):
     analyst.drop(saved(later.to_csv(index=False), "next year.csv"))
     analyst.sees("next year.csv", "#retrain-data")
     check("retrain")
+    analyst.choose("retrain-keep", "power_kw")  # rounding edited every term, and so all are kept
     analyst.click("#retrain")
-    analyst.sees("moved clearly more than chance", "#page", 120)
+    analyst.sees("Which shapes moved", "#page", 120)
     check("moves")

@@ -114,3 +114,12 @@ def test_the_dashboard_keeps_bands_through_another_data_set(tmp_path):
     )
     _, refitted = made(start_retraining(stored, item, later, (("wave",),)))
     assert refitted.contributions(FIRST)["wave"].equals(again.contributions(FIRST)["wave"])
+
+
+def test_a_model_that_was_retrained_is_validated_on_its_own_file(first, tmp_path, capsys):
+    (tmp_path / "untidy.csv").write_text(untidy(LATER))
+    assert main(["retrain", "first.json", "untidy.csv", "--out", "new.json"]) == 0
+    for model, file in (("first.json", "first.csv"), ("new.json", "untidy.csv")):
+        capsys.readouterr()
+        assert main(["validate", model, file, "--out", "report.html"]) == 0
+        assert "differs" not in "".join(capsys.readouterr())

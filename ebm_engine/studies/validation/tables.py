@@ -11,13 +11,13 @@ from ebm_engine.data import (
     Rows,
     Source,
     profile_table,
-    read_with,
 )
 from ebm_engine.errors import DataError, ParameterError
 from ebm_engine.evaluation import (
     JudgedFile,
 )
 from ebm_engine.model import Model, ReadOptions, class_names, table_hash
+from ebm_engine.scoring import read_like
 from ebm_engine.studies.experiment import split_rows
 from ebm_engine.studies.validation.evidence import (
     Evidence,
@@ -64,11 +64,8 @@ def _split_again(model: Model, source: Source, settings: TrainingSettings) -> Ev
     """Read the training table and split it again, as training did."""
     recipe, file = model.recipe, model.schema.training_file
     assert recipe and file
-    table = read_with(source, file.options)
-    frame, roles = table.frame, (recipe.weight, recipe.exposure, recipe.group, recipe.time)
-    needed = [recipe.target, *recipe.features, *filter(None, roles)]
-    if absent := [name for name in needed if name not in frame.columns]:
-        raise DataError(f"This is not the model's training table: it lacks {listing(absent)}.")
+    table = read_like(model, recipe, source, replace(file.options, columns={}, leave_out=()))
+    frame = table.frame
     rows, usable, test, left_out = split_rows(frame, recipe, settings, file)
     if class_names(replace(model, classes=rows.classes)) != class_names(model):
         raise DataError(

@@ -160,11 +160,16 @@ def _described(model: Model) -> dict[str, Any]:
 
 def settings_table(models: tuple[Model, Model], names: list[str]) -> html.Div:
     old, new = map(_described, models)
+    schemas = [model.schema for model in models]
     own = [{feature.name for feature in model.features} for model in models]
     old["features not in both"], new["features not in both"] = (
         sorted(map(models[0].title, own[0] - own[1])),
         sorted(map(models[1].title, own[1] - own[0])),
     )
+    columns = [{*one.columns, one.target.column, one.weight, one.exposure} for one in schemas]
+    for column in filter(None, columns[0] & columns[1]):
+        if (key := f"{column.name}: type") not in old:  # training again only spells it out
+            new.pop(key, None)
     texts = {name: [value_text(side.get(name)) for side in (old, new)] for name in old | new}
     lines = [[name, *both] for name, both in texts.items() if both[0] != both[1]]
     if not lines:
