@@ -66,6 +66,26 @@ def _train_sample(analyst: Any, key: str, name: str) -> None:
     analyst.train()
 
 
+def _credit_and_motor(analyst: Any, camera: _Camera) -> None:
+    for key, name, link in (("credit", "Loan", "scorecard"), ("motor", "Motor", "rating table")):
+        _train_sample(analyst, key, name)
+        analyst.go_to("features")
+        analyst.switch("edit-mode", "Bands")
+        if key == "credit":
+            analyst.type("#banding-special", "-1")
+        analyst.click("#banding-start")
+        analyst.sees("The new model has", "#banding-run", _TRAINING_SECONDS)
+        analyst.click("#banding-run a", f"Make a {link}")
+        if key == "credit":
+            analyst.sees("Information value", "#scorecard-points")
+            camera.take("scorecard", down_to="#scorecard-points tbody tr:nth-child(14)")
+    analyst.type("#rating-highest", "2")
+    analyst.type("#rating-step", "0.05")
+    analyst.click("#rating-preview")
+    analyst.sees("driver_age", "#rating-changes")
+    camera.take("rating-review", down_to="#rating-changes")
+
+
 def _kart_licences(analyst: Any, camera: _Camera) -> None:
     _train_sample(analyst, "kart", "Kart")
     analyst.go_to("summary")
@@ -155,7 +175,7 @@ def main() -> None:
         light = {"name": "prefers-color-scheme", "value": "light"}
         driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [light]})
         analyst.open()
-        for story in (_kart_licences, _pneumonia):
+        for story in (_kart_licences, _pneumonia, _credit_and_motor):
             story(analyst, _Camera(driver, folder))
 
 

@@ -167,7 +167,7 @@ def test_every_key_of_a_model_file_is_described(named_files, tmp_path):
     ebm = ebm_engine.load_model(named_files / "model.json").flatten("tenure", (1, 12))
     ebm.save(tmp_path / "edited.json")
     document = json.loads(text(tmp_path / "edited.json")) | {"settings": None, "recipe": None}
-    document["schema"]["target"]["class_of_level"] = None
+    document["schema"]["target"]["class_of_level"] = document["provenance"]["versions"] = None
     keys = {key for path in leaves(document) for key in path if isinstance(key, str)}
     assert {"checksum", "edited", "before_edits"} <= keys
     assert unmentioned(keys, DOCS / "model-file.md") == set()

@@ -22,7 +22,7 @@ from dashboard.ui.app import create_app
 from ebm_engine import DataWarning, load_model, score_table, train_table
 from ebm_engine.export import DIALECTS, FORMATS
 from ebm_engine.model import ReadOptions, Recipe
-from ebm_engine.training import fit
+from ebm_engine.training import main_terms
 
 pytestmark = pytest.mark.filterwarnings("ignore::ebm_engine.DataWarning")
 
@@ -323,14 +323,14 @@ def test_a_row_of_the_training_file_without_an_exposure_has_one_prediction(model
 
 
 def test_a_type_from_the_data_page_reaches_every_fold(models, monkeypatch):
-    site, kinds, fit_feature = models["grouped"].site, [], fit.fit_feature
+    site, kinds, fit_feature = models["grouped"].site, [], main_terms.fit_feature
 
     def recording(*arguments):
         feature, bins = fit_feature(*arguments)
         kinds.extend([feature.kind] * (feature.name == "zip"))
         return feature, bins
 
-    monkeypatch.setattr(fit, "fit_feature", recording)
+    monkeypatch.setattr(main_terms, "fit_feature", recording)
     record = site.workspace.models.get(models["grouped"].model)
     site.finish(site.workspace.runs.add_study(record, RunKind.COMPARE, folds=5))
     assert len(kinds) >= 5

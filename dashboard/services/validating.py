@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from dashboard.services.scored_rows import ScoredRows
 from dashboard.services.shown import has_rows
 from dashboard.storage import Workspace
 from dashboard.storage.models import dismissal
-from dashboard.storage.records import CompareRun
+from dashboard.storage.records import CompareRun, ModelRecord
 from dashboard.storage.results import StudyResult
 from dashboard.storage.status import RunState
 from ebm_engine.model import Model, table_hash
@@ -97,8 +98,8 @@ def save_answers(workspace: Workspace, model_id: str, texts: Mapping[int, str | 
     given = {
         dismissal(one): (texts[at] or "").strip() for at, one in enumerate(findings) if at in texts
     }
-    with workspace.models.locked(model_id):
-        before = workspace.models.get(model_id).answers
-        answers = {name: text for name, text in (before | given).items() if text}
-        if answers != before:
-            workspace.models.update(model_id, answers=answers)
+
+    def merged(record: ModelRecord) -> dict[str, Any]:
+        return {"answers": {name: text for name, text in (record.answers | given).items() if text}}
+
+    workspace.models.update_with(model_id, merged)

@@ -17,6 +17,7 @@ from dashboard.storage.own_files import PRIVATE_FILE
 from ebm_engine.files import patiently, replacing
 
 T = TypeVar("T")
+_LATER = ("formulas",)  # keys of a recipe
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -44,7 +45,10 @@ def _python_scalar(value: Any) -> Any:
 
 
 def as_document(record: object) -> dict[str, Any]:
-    return dict(msgspec.to_builtins(record, enc_hook=_python_scalar))
+    document = dict(msgspec.to_builtins(record, enc_hook=_python_scalar))
+    if recipe := document.get("recipe"):  # the first release refuses a key that it does not know
+        document["recipe"] = {key: one for key, one in recipe.items() if one or key not in _LATER}
+    return document
 
 
 def write_record(path: Path, record: object) -> None:

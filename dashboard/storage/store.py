@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -116,9 +117,14 @@ class RecordStore(Generic[R]):
 
     def update(self, item_id: object, **changes: Any) -> None:
         """Change these fields, and keep any keys that another release wrote."""
+        self.update_with(item_id, lambda _: changes)
+
+    def update_with(self, item_id: object, changes_to: Callable[[R], dict[str, Any]]) -> None:
+        """Update the record by changes that depend on it, with no other change in between."""
         path = self.folder(item_id) / "item.json"
         with self.locked(item_id):
-            record = structs.replace(self.get(item_id), id="", **changes)
+            stored = self.get(item_id)
+            record = structs.replace(stored, id="", **changes_to(stored))
             known = {field.encode_name for field in structs.fields(record)}
             unknown = {key: value for key, value in read_json(path).items() if key not in known}
             write_record(path, as_document(record) | unknown)

@@ -30,6 +30,6 @@ def installed_versions() -> dict[str, str]:
 def table_hash(frame: pd.DataFrame) -> str:
     """Return a SHA-256 of a table's names and values as read, whatever file they came in."""
     digest = hashlib.sha256(repr(list(frame.columns)).encode())
-    frame = frame.astype(dict.fromkeys(frame.select_dtypes("integer").columns, float))
+    frame = frame.astype({name: float for name, kind in frame.dtypes.items() if kind.kind in "iu"})
     digest.update(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes())
     return digest.hexdigest()

@@ -224,7 +224,8 @@ def test_rates_are_per_unit_of_exposure(tmp_path):
     ebm = train_table(table, "claims", exposure="years", time="year", drop="year", **QUICK)
     found = report(tmp_path, ebm, table, fairness="driver")
     for group, own in table[year == 2024].groupby("driver"):
-        rates = [total.sum() / own["years"].sum() for total in (ebm.predict(own), own["claims"])]
+        expected = ebm.predict(own, init_score=np.log(own["years"]))
+        rates = [total.sum() / own["years"].sum() for total in (expected, own["claims"])]
         shown = found.table("fairness-0-0")[group][1:3]
         assert list(map(float, shown)) == pytest.approx(rates, rel=0.005)
     assert "takes driver as input" in found.text("#fairness")

@@ -32,7 +32,7 @@ from ebm_engine import (
 from ebm_engine.export import FORMATS
 from ebm_engine.model.file import _checksum, _compact
 from ebm_engine.scoring import score_records
-from ebm_engine.training import fit
+from ebm_engine.training import main_terms
 
 ROWS = 600
 RNG = np.random.default_rng(0)
@@ -66,14 +66,14 @@ def command(saved, tmp_path):
 @pytest.fixture
 def kinds_fitted(monkeypatch):
     """The kind that each fit gave each column."""
-    found, fit_feature = [], fit.fit_feature
+    found, fit_feature = [], main_terms.fit_feature
 
     def recording(*arguments):
         feature, bins = fit_feature(*arguments)
         found.append((feature.name, feature.kind))
         return feature, bins
 
-    monkeypatch.setattr(fit, "fit_feature", recording)
+    monkeypatch.setattr(main_terms, "fit_feature", recording)
     return lambda name: {kind for own, kind in found if own == name}
 
 

@@ -43,7 +43,7 @@ def period_groups(column: pd.Series, unit: str | None = None) -> Segments:
             candidate = periods(column, finer)
             if len(candidate.labels) > (most if len(found.labels) > 1 else _MOST_PERIODS):
                 break
-            found = candidate
+            found = candidate if len(candidate.labels) > len(found.labels) else found
     if len(found.labels) > _MOST_PERIODS:
         advice = "Choose a longer period." if unit else "Choose a column of dates or periods."
         raise ParameterError(

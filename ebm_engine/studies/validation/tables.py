@@ -99,7 +99,10 @@ def _whole_sample(model: Model, source: Source) -> Sample:
         raise DataError(f"Validation needs what happened, and the table lacks {wanted}.")
     file.warn_of_doubts()
     frame, left_out = file.frame, LeftOut()
-    rows = Rows(frame, model.schema, file.values, model.classes, file.weights, file.outputs.offset)
+    features = frame.reindex(columns=[feature.name for feature in model.features])
+    rows = Rows(
+        features, model.schema, file.values, model.classes, file.weights, file.outputs.offset
+    )
     usable = left_out.usable(rows, frame[model.target_name])
     if not usable.any():
         raise DataError(" ".join(["No row can be used.", *left_out.sentences(model)]))

@@ -70,7 +70,10 @@ def test_exporting_leaves_the_model_unchanged(exported, tmp_path):
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [
-        ({"format": "java"}, "format must be one of 'python', 'sql', 'excel', 'onnx', not 'java'"),
+        (
+            {"format": "java"},
+            "format must be one of 'python', 'sql', 'excel', 'onnx', .*, not 'java'",
+        ),
         ({"format": "sql", "dialect": "mysql"}, "dialect must be one of 'sqlite'"),
         ({"format": "sql", "table": ""}, "table must be a name"),
     ],
