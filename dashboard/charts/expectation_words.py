@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
+from scipy.stats import binom, norm
 
 from dashboard.wording import per_exposure, shortened
 from ebm_engine.arrays import Flags
@@ -43,6 +43,17 @@ def is_off(table: pd.DataFrame, prediction: str = "expected") -> Flags:
     slack = 1e-9 * table[prediction].abs()
     is_low = table[prediction] + slack < table["actual_lower"]
     return np.asarray(is_low | (table[prediction] - slack > table["actual_upper"]))
+
+
+def are_off_beyond_chance(tables: Sequence[pd.DataFrame]) -> bool:
+    """Say whether too many lines are off, or any one by more than the worst of so many would be."""
+    table = pd.concat(tables)
+    stretch = norm.isf(_FALSE_ALARMS / 2 / max(len(table), 1)) / norm.isf(_FALSE_ALARMS / 2)
+    wider = {
+        end: table["actual"] + stretch * (table[end] - table["actual"])
+        for end in ("actual_lower", "actual_upper")
+    }
+    return is_beyond_chance(is_off(table)) or bool(is_off(table.assign(**wider)).any())
 
 
 def is_beyond_chance(off: Flags) -> bool:

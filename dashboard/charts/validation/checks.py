@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dashboard.charts.expectation_words import (
-    is_beyond_chance,
+    are_off_beyond_chance,
     is_off,
     mean_of,
     mean_text,
@@ -126,9 +126,10 @@ def _calibration(evidence: Evidence) -> Check:
     rows = [test.experience(klass) for klass in classes]
     wholes = [expectation_table(one, []) for one in rows]
     totals = np.concatenate([is_off(whole) for whole in wholes])
-    bands = np.concatenate([is_off(lift_table(one, BANDS)) for one in rows])
+    lifts = [lift_table(one, BANDS) for one in rows]
+    bands = np.concatenate(list(map(is_off, lifts)))
     if model.is_multiclass:
-        is_total_off = is_beyond_chance(totals)
+        is_total_off = are_off_beyond_chance(wholes)
         plain = (
             f"The predicted share is off for {totals.sum() or 'none'} of the {len(classes)} "
             "classes."
@@ -140,7 +141,7 @@ def _calibration(evidence: Evidence) -> Check:
             f"{mean_text(model, line, 'expected')} predicted: {miss_words(model, line)}, which is "
             f"{'beyond' if is_total_off else 'within'} chance."
         )
-    are_bands_off = is_beyond_chance(bands)
+    are_bands_off = are_off_beyond_chance(lifts)
     found = f"{plain} Of {len(bands)} bands of test rows, {bands.sum() or 'none'} "
     found += "is off" if bands.sum() < 2 else "are off"
     if bands.any():

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from dashboard.charts.expectation_words import is_beyond_chance, is_off, outcome_of
+from dashboard.charts.expectation_words import are_off_beyond_chance, is_off, outcome_of
 from dashboard.charts.validation.status import CONCERN, NO_CONCERN, NOT_ASSESSED, Check, why_no_test
 from dashboard.wording import per_exposure, shortened
 from ebm_engine.arrays import Flags
@@ -72,7 +72,7 @@ def stability_check(validation: Validation) -> Check:
         (
             "the predictions are off beyond chance",
             "was too high or too low",
-            off & is_beyond_chance(off.ravel()),
+            off & are_off_beyond_chance([table[judged] for table in tables]),
         ),
         ("it ranks the rows clearly worse than usual", "told rows apart less well", worse),
         (
@@ -105,10 +105,10 @@ def _where(model: Model, column: str, group: str) -> str:
 def disparities(model: Model, fairness: Fairness) -> Iterator[str]:
     """Describe each way in which the model treats two of the column's groups differently."""
     where, text = partial(_where, model, fairness.column), partial(amount_text, model, digits=3)
-    offs = []
+    tables = []
     for klass, results in fairness.by_class.items():
         solid = results.table[results.table["rows"] >= LEAST_GROUP_ROWS].set_index("group")
-        offs.append(is_off(solid))
+        tables.append(solid)
         if not results.ends:
             continue
         outcome = outcome_of(model, klass)
@@ -129,7 +129,7 @@ def disparities(model: Model, fairness: Fairness) -> Iterator[str]:
                 f"against {text(lowest)} where {where(results.ends[1])} (what happened: "
                 f"{text(high_seen)} and {text(low_seen)})"
             )
-    if (off := np.array(offs)).any() and is_beyond_chance(off.ravel()):
+    if (off := np.array(list(map(is_off, tables)))).any() and are_off_beyond_chance(tables):
         yield (
             f"its predictions are off beyond chance in {off.any(axis=0).sum()} of "
             f"{off.shape[1]} groups of {shortened(model.title(fairness.column), _LONGEST_NAME)}"

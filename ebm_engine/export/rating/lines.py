@@ -1,5 +1,6 @@
 """Matching a sheet's rows or columns to a table's lines, by their numbers and their labels."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ def match_lines(
     """
     numbers, places = {str(number): number for number in wanted}, dict[int, Place]()
     for place, labels, has_rates in found:
-        if (number := numbers.get(plain(grid.at(*place)))) is None:
+        if (number := numbers.get(re.sub(r"[.,]0+$", "", plain(grid.at(*place))))) is None:
             if has_rates:
                 faults.append(
                     f"{grid.address(*place)}: this {noun} was added, or has lost its line number. "
@@ -51,7 +52,7 @@ def match_lines(
                 f"{grid.address(*cell)}: line {number} was {label!r:.80}, and now reads "
                 f"{grid.at(*cell)!r:.80}. Put the name back, and sort only whole {noun}s."
                 for cell, label in zip(labels, wanted[number].labels, strict=True)
-                if label and plain(grid.at(*cell)) != plain(label)
+                if label and plain(grid.at(*cell)).casefold() != plain(label).casefold()
             ]
     faults += [
         f"Sheet {grid.name!r} lacks the {noun} of line {number} ({line.name}). Put it back."
