@@ -124,9 +124,10 @@ def described_column(model: Model, position: int) -> dict[str, Any]:
     elif feature.has_levels:
         values = either([shown_value(model, feature.name, one) for one in feature.levels], 6)
     else:
-        values = " to ".join(
-            value_texts(feature, np.append(feature.lowest[0], feature.highest[-1]))
-        )
+        axis, rows = model.training_counts[position]
+        first, last = np.flatnonzero(rows[axis[1:]])[[0, -1]]
+        ends = np.append(feature.lowest[first], feature.highest[last])
+        values = " to ".join(value_texts(feature, ends))
     title = axis_title(model, feature.name)
     return {
         "name": feature.name,

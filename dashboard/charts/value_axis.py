@@ -16,7 +16,7 @@ AUTO, LINEAR, LOG, QUANTILE = "auto", "linear", "log", "quantile"
 _ENOUGH_OF_THE_AXIS = 0.25  # for the middle 90% of the rows
 _HISTOGRAM_BARS = 48
 _NO_LOG = ("date", TIME)
-_CLOCK_TICKS, _MOST_NAMED_EDGES = 8, 12
+_CLOCK_TICKS = 8
 _DRAWABLE = 1e150
 
 
@@ -88,12 +88,12 @@ def value_axis(
 
     def made(kind: str) -> ValueAxis:
         whole = _AXES[kind](feature)
-        if feature.bands is not None and rows.any():  # an end band is no tail
-            first, last = np.flatnonzero(rows)[[0, -1]]
-            return replace(whole, window=(float(whole.edges[first]), float(whole.edges[last + 1])))
-        if is_solid is None or kind == QUANTILE:
-            return whole
-        return whole.without_tails(is_solid)
+        found = whole if is_solid is None or kind == QUANTILE else whole.without_tails(is_solid)
+        if feature.bands is None or not rows.any():
+            return found
+        filled = np.flatnonzero(rows)
+        first, last = whole.edges[[filled[0], filled[-1] + 1]].tolist()
+        return replace(found, window=(max(found.window[0], first), min(found.window[1], last)))
 
     if wanted != AUTO:
         return made(LINEAR if wanted == LOG and feature.kind in _NO_LOG else wanted)
@@ -115,13 +115,20 @@ def value_title(model: Model, feature: Feature, along: ValueAxis, rows: Ints | N
     title += "" if along.kind == LINEAR else f" ({along.kind} scale)"
     tails, ends = [], {"down": feature.lowest[0], "up": feature.highest[-1]}
     for is_beyond, (way, end) in zip(along.beyond_window, ends.items(), strict=True):
-        if is_beyond.any() and feature.bands is None:
+        if (is_beyond & _has_rows(model, feature)).any():
             size = "a few rows"
             if rows is not None:
                 is_split = bool((is_beyond & along.is_in_window).any())
                 size = "at most " * is_split + count(int(rows[is_beyond].sum()), "row")
             tails.append(f"{size} {way} to {plain(value_text(end, feature.kind))}")
     return title + f"<br><i>Beyond this axis: {', and '.join(tails)}</i>" * bool(tails)
+
+
+def _has_rows(model: Model, feature: Feature) -> Flags | bool:
+    """Only beside a special code or a band's edge can a bin be empty."""
+    names = [one.name for one in model.features]
+    main = None if feature.bands is None else model.main_term(names.index(feature.name))
+    return True if main is None else main.counts[1:] > 0
 
 
 def _placed(kind: str, feature: Feature, place: Any) -> ValueAxis:
@@ -195,9 +202,6 @@ def _quantile(feature: Feature) -> ValueAxis:
     marked = np.unique(np.linspace(0, len(centres) - 1, 9).round().astype(int))
     texts = [plain(text) for text in value_texts(feature, feature.lowest[marked])]
     layout = {"type": "linear", "tickvals": centres[marked].tolist(), "ticktext": texts}
-    if feature.bands is not None and len(centres) <= _MOST_NAMED_EDGES:
-        texts = [plain(text) for text in value_texts(feature, feature.cuts)]
-        layout |= {"tickvals": edges[1:-1].tolist(), "ticktext": texts}
     return ValueAxis(QUANTILE, edges, centres, centres, (0.0, float(edges[-1])), layout)
 
 

@@ -2,6 +2,7 @@
 
 from dashboard.services.drafts import add_version, checked_note
 from dashboard.services.scored_rows import ScoredRows
+from dashboard.services.shown import has_rows
 from dashboard.storage import Workspace, WorkspaceError
 from dashboard.storage.records import RatingRun
 from dashboard.storage.results import RatingResult
@@ -9,11 +10,6 @@ from ebm_engine.editing import drafted
 from ebm_engine.export import Adjustment, Portfolio, RateChange, RatingTable
 from ebm_engine.model import Model
 from ebm_engine.studies import TEST, TRAINING
-
-
-def has_rows(workspace: Workspace, model_id: str) -> bool:
-    data = workspace.models.get(model_id).data
-    return any(item.id == data for item in workspace.datasets.items())
 
 
 def stored_portfolio(workspace: Workspace, model_id: str) -> Portfolio | None:

@@ -1,5 +1,6 @@
 """Runs that train a stored model again with its edits: in bands, or on another data set."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from ebm_engine.studies import (
     TermNames,
     banded_settings,
     recipe_of,
+    settings_of,
 )
 from ebm_engine.text import count
 from ebm_engine.training import TrainingSettings, plan_terms
@@ -34,11 +36,8 @@ def _parameters(item: ModelRecord, model: Model) -> dict[str, Any]:
     """Give the settings as the user chose them. An imported model has them in its file alone."""
     if item.parameters is not None:
         return item.parameters
-    return {
-        name: one
-        for name, one in model.settings.items()
-        if one != getattr(TrainingSettings, name, one)
-    }
+    settings = settings_of(model).parameters(model.loss.classifies)
+    return {name: one for name, one in settings.items() if one != getattr(TrainingSettings, name)}
 
 
 def _bands_in(settings: TrainingSettings, model: Model, name: str) -> FeatureBands:
@@ -65,6 +64,11 @@ def suggested_bands(workspace: Workspace, model_id: str, request: BandRequest) -
     return _bands_in(banded, scored.model, request.features[0])
 
 
+def _plain_name(item: ModelRecord) -> str:
+    """Leave off what earlier runs added to the name, so that it does not pile up."""
+    return re.sub(r", (banded|refitted)( \(\d+\))?( v\d+)?$", "", item.name)
+
+
 def start_banding(workspace: Workspace, item: ModelRecord, request: BandRequest) -> str:
     if item.data is None:
         raise no_data_set()
@@ -72,7 +76,7 @@ def start_banding(workspace: Workspace, item: ModelRecord, request: BandRequest)
     change = f"Banded every feature, in at most {request.max_bands} bands"
     if request.features is not None:
         change = f"New bands for {', '.join(map(model.title, request.features))}"
-    name = f"{item.name.removesuffix(', banded')}, banded"
+    name = f"{_plain_name(item)}, banded"
     return _add_run(workspace, item, item.data, Reshaping(bands=request), change, name)
 
 
@@ -81,7 +85,7 @@ def start_retraining(workspace: Workspace, item: ModelRecord, data: str, kept: T
     if data != item.data:
         change, name = f"Retrained on {file}", f"{item.subject}, {file}"
     elif kept or workspace.models.model(item.id).kept_terms:
-        change, name = "Refitted", f"{item.name.removesuffix(', refitted')}, refitted"
+        change, name = "Refitted", f"{_plain_name(item)}, refitted"
     else:
         raise WorkspaceError("That would give the same model. Choose terms to keep, or other data.")
     return _add_run(workspace, item, data, Reshaping(kept), change + keeping * bool(kept), name)

@@ -21,7 +21,7 @@ from ebm_engine.evaluation import best_cutoff
 from ebm_engine.explain import RowAccount, account_for_row, find_counterfactuals
 from ebm_engine.model import Model, Recipe, amount_text, axis_title, class_titles
 from ebm_engine.scoring import Outputs, ReasonStyle, score, score_rows
-from ebm_engine.studies import ROLES, TEST, TRAINING
+from ebm_engine.studies import ROLES, TEST, TRAINING, with_cutoff
 from ebm_engine.text import cell_text
 
 ALL, WORST, TOO_HIGH, TOO_LOW = "all", "worst", "too-high", "too-low"
@@ -87,6 +87,12 @@ class ScoredRows:
             )
         rows, chances = self.known(TRAINING), self.predictions["out_of_bag"][self.having(TRAINING)]
         return best_cutoff(rows.codes == 1, chances.to_numpy(), rows.weights_or_ones, costs)
+
+    def store_cutoff(self, workspace: Workspace, model_id: str, cutoff: float) -> None:
+        parts = self.known(TRAINING), self.known(TEST)
+        with workspace.models.locked(model_id):
+            model = with_cutoff(workspace.models.model(model_id), cutoff, *parts)
+            workspace.models.rewrite(model_id, model)
 
     def costs_at(self, cutoffs: Sequence[float], costs: tuple[float, float]) -> list[float]:
         """Add up the weighted cost of the mistakes on the test rows, at each cut-off."""

@@ -70,6 +70,12 @@ class Rows:
         scores = np.zeros_like(self.target) + loss.baseline(self.target, self.weights, self.offset)
         return scores if self.offset is None else scores + self.offset
 
+    def best_shift(self, loss: Loss, scores: Floats) -> Floats:
+        """Return the constant that does most good when it is added to these scores."""
+        if loss.link.is_additive:
+            return loss.baseline(self.target - scores, self.weights, None)
+        return loss.baseline(self.target, self.weights, scores)
+
     def observed_by(self, model: Model) -> Model:
         """Return the model with these rows' means in its terms, and its features' influences."""
         bins = model.bins(self.features)

@@ -1,6 +1,6 @@
 """Edits, which make a corrected model of a trained one."""
 
-from ebm_engine.editing.drafts import Draft, drafted, revised, same_pairs
+from ebm_engine.editing.drafts import Draft, drafted, same_pairs
 from ebm_engine.editing.rerating import is_rerating
 from ebm_engine.editing.spans import chosen_bins, span_of
 

@@ -106,14 +106,6 @@ def drafted(model: Model, edits: Sequence[Edit], changes: Sequence[str] = ()) ->
     return draft
 
 
-def revised(model: Model, revisions: Sequence[Revision]) -> Model:
-    """Return the model with another model's edits made again on it."""
-    for revision in revisions:
-        draft = drafted(model, revision.edits, revision.changes)
-        model = draft.saved(revision.note, revision.when)
-    return model
-
-
 def same_pairs(model: Model) -> dict[str, Any]:
     """Return the parameter that fits exactly the pairs that this model had before its edits."""
     terms = [[model.features[at].name for at in term.features] for term in model.terms]

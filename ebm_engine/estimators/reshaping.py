@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from ebm_engine.arrays import InitScore, Label, TableLike, TermKey
 from ebm_engine.data import one_or_more
+from ebm_engine.errors import ParameterError
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.callbacks import observer_for
 from ebm_engine.estimators.labelled_rows import rows_for_refit
@@ -158,6 +159,8 @@ def retrain(
 
 def _again(ebm: Fitted, reshaping: Reshaping, X: Any, y: Any, *arrays: Any) -> Fitted:
     rows, settings, _ = rows_for_refit(ebm, X, y, *arrays)
+    if dict(settings.formulas or {}) != {n: f.text for n, f in rows.schema.formulas.items()}:
+        raise ParameterError("formulas has changed since the fit. Call fit, or set it back.")
     model, _ = train_again(fitted_model(ebm), rows, settings, reshaping, observer_for(ebm.callback))
     new: Fitted = copy(ebm).set_params(**clone(ebm).get_params())
     new._model = model if model.influences else rows.observed_by(model)

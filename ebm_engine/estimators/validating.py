@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -119,7 +118,7 @@ def validation_report(
     )
     if challengers:
         validation = replace(validation, challengers=fit_challengers(evidence, settings))
-    checks = import_module(plug_in("report").__module__).write_validation(validation, path, summary)
+    checks = plug_in("validation")(validation, path, summary)
     if doubt := evidence.doubt:
         warn(doubt)
     lines = [(check.area, check.status, check.found) for check in checks]

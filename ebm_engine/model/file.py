@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from datetime import date, time, timedelta
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from msgspec import convert, to_builtins
 from ebm_engine.arrays import Labels
 from ebm_engine.errors import ModelFileError
 from ebm_engine.files import replacing
-from ebm_engine.model.edits import Revision
+from ebm_engine.model.edits import REBASE, Revision
 from ebm_engine.model.features import FEATURE_KINDS, Feature
 from ebm_engine.model.findings import FIRST_FINDING_KINDS, Finding
 from ebm_engine.model.holdout import HoldoutMetrics
@@ -29,7 +30,7 @@ from ebm_engine.model.read_options import FIRST_COLUMN_TYPES, Style, TrainingFil
 from ebm_engine.model.recipe import Recipe
 from ebm_engine.model.schema import Schema
 from ebm_engine.model.terms import Term
-from ebm_engine.text import CLOCK_KINDS
+from ebm_engine.text import CLOCK_KINDS, level_name
 
 FORMAT_VERSION = 3
 _FORMAT = "ebm-workbench-model"
@@ -41,7 +42,7 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
     file = schema.pop("training_file")  # the recipe has always held it
     document = {
         "format": _FORMAT,
-        "format_version": _least_version(model.schema),
+        "format_version": _least_version(model),
         "target_name": model.target_name,
         "objective": model.loss.objective,
         "link": model.loss.link.name,
@@ -69,9 +70,10 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
         draft.write_text(f'{text[:-1]},"checksum":"{_checksum(text)}"}}', "utf-8")
 
 
-def _least_version(schema: Schema) -> int:
-    """Return 1, unless a reader of that version would take some column's values for others."""
-    if schema.formulas:
+def _least_version(model: Model) -> int:
+    """Return 1, unless a reader of that version would misread a column or an edit."""
+    schema, actions = model.schema, {edit.action for one in model.revisions for edit in one.edits}
+    if schema.formulas or REBASE in actions:
         return 3
     file = schema.training_file or TrainingFile()
     if any(rule.type not in (None, *FIRST_COLUMN_TYPES) for rule in file.options.columns.values()):
@@ -134,6 +136,8 @@ def _plain(value: Any) -> Any:
     """Make a setting fit for JSON. Keys need not be text, so a dict becomes a list of its items."""
     if isinstance(value, Mapping):
         return {"items": [[_plain(key), _plain(entry)] for key, entry in value.items()]}
+    if isinstance(value, date | time | timedelta | np.datetime64):
+        return level_name(value)
     if isinstance(value, np.generic):
         return value.item()
     if value is None or isinstance(value, str | int | float):

@@ -150,6 +150,8 @@ def with_declared_types(model: Model) -> Model:
         if column.name in model.levels_by_name
         and (column.order or any(map(_is_number, model.levels_by_name[column.name])))
     }
+    only_in_formulas = set(model.input_names) - {feature.name for feature in model.features}
+    declared |= dict.fromkeys(sorted(only_in_formulas), "ignore")
     if not declared or not isinstance(given, Mapping | None):
         return model
     return replace(

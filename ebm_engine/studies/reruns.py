@@ -1,5 +1,6 @@
 """Experiments that train a stored model again by its recipe: on all its rows, or on others."""
 
+from collections.abc import Mapping
 from dataclasses import fields, replace
 
 import numpy as np
@@ -35,7 +36,11 @@ from ebm_engine.training import Observer, TrainingSettings
 def settings_of(model: Model) -> TrainingSettings:
     """Give the settings that trained a model. Those of a later release are left out."""
     known = {one.name for one in fields(TrainingSettings)}
-    return TrainingSettings(**{name: one for name, one in model.settings.items() if name in known})
+    given = {name: one for name, one in model.settings.items() if name in known}
+    if isinstance(types := given.get("feature_types"), Mapping):  # some may be of no feature
+        only_in_formulas = set(model.input_names) - {feature.name for feature in model.features}
+        given["feature_types"] = {k: one for k, one in types.items() if k not in only_in_formulas}
+    return TrainingSettings(**given)
 
 
 def recipe_of(model: Model) -> Recipe:

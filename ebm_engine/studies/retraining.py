@@ -12,6 +12,7 @@ from ebm_engine.editing import Draft, drafted, same_pairs
 from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.model import (
     MONOTONIZE,
+    REBASE,
     REMOVE,
     Edit,
     Model,
@@ -20,7 +21,13 @@ from ebm_engine.model import (
     term_position,
     worded_like,
 )
-from ebm_engine.studies.banding.request import BandRequest, banded_names, banded_settings
+from ebm_engine.scoring import score_rows
+from ebm_engine.studies.banding.request import (
+    BandRequest,
+    banded_names,
+    banded_settings,
+    edited_directions,
+)
 from ebm_engine.text import level_name, listing
 from ebm_engine.training import BagModels, Observer, TrainingSettings, plan_terms, train
 
@@ -58,18 +65,21 @@ def train_again(
 ) -> tuple[Model, BagModels]:
     """Train on these rows with the model's pairs, make its edits again, and keep its wording."""
     _check_classes(model, rows)
+    rows = replace(rows, classes=model.classes)  # a file has as text what Python had as booleans
     kept = model.kept_terms if reshaping.kept is None else reshaping.kept
     kept = tuple(names for names in map(model.feature_names, model.terms) if names in kept)
     revisions = model.revisions
     if request := reshaping.bands:
         settings = banded_settings(model, rows, settings, request)
         banded = set(banded_names(model, request))
+        if freed := [" & ".join(names) for names in kept if not banded.isdisjoint(names)]:
+            warn(f"{listing(freed)} must follow the new bands, and so is no longer kept.")
         kept = tuple(names for names in kept if banded.isdisjoint(names))
         revisions = _without_edits_of(revisions, banded, is_whole=request.features is None)
     earlier = replace(model, kept_terms=kept)
     exact = replace(settings, kept_from=earlier, **({} if request else same_pairs(model)))
     fit = train(rows, _held_monotone(exact, earlier, list(rows.features.columns)), observer)
-    steps = _possible_edits(fit.model, revisions)
+    steps = _possible_edits(fit.model, revisions, rows)
     edited = replace(
         worded_like(_edited_again(fit.model, steps), model),
         settings=settings.for_task(model.classes is not None).parameters(model.loss.classifies),
@@ -91,11 +101,8 @@ def _check_classes(model: Model, rows: Rows) -> None:
 
 def _held_monotone(settings: TrainingSettings, model: Model, names: list[str]) -> TrainingSettings:
     """Where a kept shape was made monotone, its pairs must not bend the prediction back."""
-    edits = (edit for revision in model.revisions for edit in revision.edits)
     held = {
-        edit.features[0]: int(edit.amount)
-        for edit in edits
-        if edit.action == MONOTONIZE and edit.features in model.kept_terms
+        name: way for name, way in edited_directions(model).items() if (name,) in model.kept_terms
     }
     if not held:
         return settings
@@ -108,8 +115,14 @@ def _without_edits_of(
 ) -> tuple[Revision, ...]:
     """Drop the edits that new bands outdate, as an edit of a few values would move a whole band."""
     left, lost = [], dict[str, None]()
+
+    def is_valid(edit: Edit) -> bool:
+        if edit.action == REMOVE:
+            return not is_whole if len(edit.features) == 2 else edit.features[0] not in banded
+        return not (is_whole or set(edit.features) & set(banded))
+
     for revision in revisions:
-        stays = [not (is_whole or set(edit.features) & set(banded)) for edit in revision.edits]
+        stays = list(map(is_valid, revision.edits))
         for edit, is_staying in zip(revision.edits, stays, strict=True):
             if not is_staying and edit.action not in (MONOTONIZE, REMOVE):
                 lost[" & ".join(edit.features) or "the base"] = None
@@ -124,27 +137,49 @@ def _only(revision: Revision, chosen: list[bool]) -> list[Revision]:
     return [replace(revision, edits=tuple(edits), changes=tuple(changes))] * any(chosen)
 
 
-def _possible_edits(model: Model, revisions: Iterable[Revision]) -> list[Revision]:
+def _is_due(model: Model, edit: Edit) -> bool:
+    """A kept term has its edits already, and one that was not fitted needs no removing."""
+    is_gone = edit.action == REMOVE and edit.features not in map(model.feature_names, model.terms)
+    return not (is_gone or edit.features in model.kept_terms)
+
+
+def _possible_edits(model: Model, revisions: Iterable[Revision], rows: Rows) -> list[Revision]:
     """Fit the edits to the new model's levels, and warn of any that cannot be made on it."""
-    possible = []
+    possible: list[Revision] = []
     for revision in revisions:
         edits, is_made = [], []
-        keeps_some = any(edit.features in model.kept_terms for edit in revision.edits)
         for edit, change in zip(revision.edits, revision.changes, strict=True):
             edits.append(edit := _with_known_levels(model, edit))
-            if keeps_some and not edit.features:  # it may only have made up for a kept term's edit
-                warn(f"The baseline was fitted to the rows, so this edit was left out: {change}")
-                is_made.append(False)
-                continue
             try:
-                if edit.features not in model.kept_terms:
+                if _is_due(model, edit):
                     Draft(model).with_edit(edit)
-                is_made.append(True)
+                is_made.append(bool(edit.features))
             except ParameterError:
                 warn(f"This edit does not apply to the new rows, and was left out: {change}")
                 is_made.append(False)
-        possible += _only(replace(revision, edits=tuple(edits)), is_made)
+        steps = _only(replace(revision, edits=tuple(edits)), is_made)
+        if any(edit.action == REBASE for edit in edits):
+            steps = _rebalanced(_edited_again(model, possible), revision, steps, rows)
+        possible += steps
     return possible
+
+
+def _rebalanced(model: Model, old: Revision, steps: list[Revision], rows: Rows) -> list[Revision]:
+    """Give a rating table's edits the base rate that fits these rows, in place of their own."""
+    if not all(edit.features for edit in old.edits):
+        warn("The base rate was fitted to the rows again, in place of the one that you had set.")
+    if not any(_is_due(model, edit) for step in steps for edit in step.edits):
+        return steps
+    warn(
+        "The relativities that you had set were set again. The others are new, and may be beyond "
+        "your caps or not round."
+    )
+    before, after = (
+        rows.weights_or_ones @ score_rows(one, rows).values
+        for one in (model, _edited_again(model, steps))
+    )
+    edit, said = Edit(REBASE, (), amount=float(np.log(before / after))), "Rebalanced the base rate."
+    return [replace(s, edits=(*s.edits, edit), changes=(*s.changes, said)) for s in steps]
 
 
 def _with_known_levels(model: Model, edit: Edit) -> Edit:
@@ -159,12 +194,12 @@ def _with_known_levels(model: Model, edit: Edit) -> Edit:
 
 
 def _edited_again(model: Model, revisions: Iterable[Revision]) -> Model:
-    """Make the edits again. A kept term has its own already, so they are only recorded."""
+    """Make the edits again. Those that are not due are only recorded."""
     kept = {
         term.features: term for term in model.terms if model.feature_names(term) in model.kept_terms
     }
     for revision in revisions:
-        is_due = [edit.features not in model.kept_terms for edit in revision.edits]
+        is_due = [_is_due(model, edit) for edit in revision.edits]
         edits, texts = compress(revision.edits, is_due), compress(revision.changes, is_due)
         saved = drafted(model, list(edits), list(texts)).saved(revision.note, revision.when)
         said = iter(saved.revisions[-1].changes)

@@ -14,6 +14,7 @@ from ebm_engine.text import level_name, listing
 
 MOST_BANDS = 200
 _WIDTH_OF_A_CODE = 1e-9  # relative, and wide enough for a spreadsheet's fifteen digits
+_MOST_FINER_CUTS = 64
 
 
 class Banding(NamedTuple):
@@ -54,10 +55,18 @@ def in_bands(feature: Feature, column: pd.Series, banding: Banding) -> tuple[Fea
     is_whole = all((one == np.rint(one)).all() for one in (values, edges, codes))
     ends = codes + np.maximum(np.maximum(np.abs(codes), 1) * _WIDTH_OF_A_CODE, is_whole)
     cuts = np.unique(np.concatenate([edges, codes, ends]))
+    cuts = np.union1d(cuts, _finer_cuts(feature.cuts, cuts, np.sort(values)))
     banded = _with_cuts(feature, values, cuts, codes)
     bands = np.append([0, 1], 1 + edges.searchsorted(cuts, "right"))
     bands[special_bins(banded)] = len(edges) + 2 + np.arange(len(codes))
     return replace(banded, bands=bands), len(codes)
+
+
+def _finer_cuts(offered: Floats, fixed: Floats, values: Floats) -> Floats:
+    """Keep some of the feature's own cuts, so that the model still knows where its rows lie."""
+    offered = offered[:: 1 + len(offered) // _MOST_FINER_CUTS]
+    taken = [0, *values.searchsorted(fixed), len(values)]
+    return offered[~np.isin(values.searchsorted(offered), taken)]
 
 
 def _positions(feature: Feature, given: Sequence[Any]) -> Floats:

@@ -94,10 +94,7 @@ def _balanced(fit: Fit, rows: Rows) -> Fit:
     model = fit.model
     scores = model.sum_terms(model.bins(rows.features), len(rows))
     scores = scores if rows.offset is None else scores + rows.offset
-    if model.loss.link.is_additive:
-        shift = model.loss.baseline(rows.target - scores, rows.weights, None)
-    else:
-        shift = model.loss.baseline(rows.target, rows.weights, scores)
+    shift = rows.best_shift(model.loss, scores)
     fit = fit._replace(model=replace(model, intercept=model.intercept + shift))
     unseen = fit.bags().out_of_bag(rows)
     return fit._replace(out_of_bag=scores + shift if unseen is None else unseen)

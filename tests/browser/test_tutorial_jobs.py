@@ -69,7 +69,7 @@ def test_a_credit_scorecard(analyst, check, newest_model, tmp_path):
 
     band_every_feature(analyst, max_bands="5", special="-1")
     analyst.choose("feature", "card_use")
-    analyst.sees("These are its bands now", "#band-origin")
+    analyst.sees("the bands that it has", "#band-origin")
     analyst.type("#band-edges", "0.3; 0.6; 0.8")
     analyst.sees("0.6 to under 0.8", "#band-table")
     check("bands")
@@ -84,11 +84,13 @@ def test_a_credit_scorecard(analyst, check, newest_model, tmp_path):
     analyst.sees("30 to 1", "#scorecard-answer")
     analyst.type("#scorecard-cutoff", "560")
     analyst.sees("560", "#scorecard-approval")
+    analyst.click("#scorecard-cutoff-save")
     check("scorecard")
     card, loans = newest_model(), pd.read_csv(DATA / "credit_simulated.csv")
     use = card.points_table().query("feature == 'card_use' and band != 'missing'")
     assert use["band"].tolist()[-2:] == ["0.6 to under 0.8", "0.8 or more"]
     assert use["points"].tail(4).is_monotonic_decreasing  # as the simulation has it
+    assert card.cutoff_ == pytest.approx(1 / (1 + 30 * 2 ** ((559.5 - 600) / 20)))
     assert "sex" not in card.term_names_
 
     workbook = analyst.download("#scorecard-download")

@@ -83,6 +83,9 @@ def test_the_command_bands_a_model_that_was_fitted_in_python(tmp_path, monkeypat
     TABLE.assign(bought=TABLE["bought"] == "yes").to_csv("all.csv", index=False)
     flags = ["--max-bands", "3", "--special", "*", "-999", "--monotone", "wave", "auto"]
     assert main(["band", "own.json", "all.csv", *flags, "--out", "card.json"]) == 0
+    assert load_model("card.json").classes_.tolist() == [False, True]
+    assert main(["validate", "card.json", "all.csv", "--out", "report.html"]) == 0
+    assert "Points</th>" in (tmp_path / "report.html").read_text("utf-8")
     table = load_model("card.json").points_table()
     assert "-999" in table.query("feature == 'step'")["band"].tolist()
     wave = table.query("feature == 'wave' and band != 'missing'")

@@ -334,3 +334,10 @@ def test_the_command_prints_a_remedy_that_works(loans, tmp_path, capsys):
     assert "suspicious_value" not in kinds
     assert main(["train", *flags, "--formula", "use", "owed / loss"]) == 1
     assert "character 8 ('loss'). That is the target" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("text", ["max(a,10,000)", "min(a, 2,500)"])
+def test_thousands_are_not_taken_for_two_arguments(text):
+    X = pd.DataFrame({"a": np.arange(40.0)})
+    with pytest.raises(ParameterError, match="without commas"):
+        ExplainableBoostingRegressor(formulas={"f": text}).fit(X, X["a"])

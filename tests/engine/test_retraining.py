@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from ebm_engine import (
     DataError,
@@ -14,6 +15,7 @@ from ebm_engine import (
     load_model,
     moved_shapes,
     retrain,
+    train_table,
 )
 
 
@@ -120,3 +122,63 @@ def test_a_classifier_keeps_its_cutoff_and_needs_its_classes():
         retrain(ebm, X, np.where(y > 0, "yes", "no"))
     with pytest.raises(ParameterError, match="no term 'zz'"):
         retrain(ebm, X, y > 0, keep="zz")
+
+
+def amounts(rows=4000, seed=0):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.uniform(0, 100, (rows, 3)).round(), columns=list("abc"))
+    return X, rng.poisson(np.exp(X["a"] / 50 + (X["b"] > 50) * (1 + (X["c"] > 50)) / 2))
+
+
+def test_a_capped_tariff_keeps_its_total_on_new_rows():
+    X, y = amounts()
+    tariff = band(ExplainableBoostingRegressor(objective="poisson").fit(X, y), X, y)
+    tariff.adjust_rates(X, lowest=0.8, highest=1.2, round_to=0.05)
+    later, claims = amounts(seed=1)
+    for keep in ([], ["a"]):
+        with pytest.warns(DataWarning) as caught:
+            new = retrain(tariff, later, 2 * claims, keep)
+        assert new.predict(later).sum() == pytest.approx(2 * claims.sum(), rel=0.002)
+        assert "The base rate was fitted to the rows again" in str(caught[0].message)
+
+
+def test_a_removed_term_stays_out_of_every_banding():
+    X, y = amounts()
+    ebm = ExplainableBoostingRegressor(objective="poisson", interactions=[("b", "c")]).fit(X, y)
+    assert "b & c" not in band(ebm.copy().remove_terms("b & c"), X, y, features="b").term_names_
+    card = band(ebm.remove_terms("b"), X, y)
+    assert card.term_names_ == band(card, X, y).term_names_ == ["a", "c"]
+
+
+def test_a_monotone_range_does_not_bind_the_rest_of_a_kept_shape():
+    X, _ = amounts()
+    y = (X["a"] - 50) * (X["b"] - 50) + 20 * X["a"]
+    ebm = ExplainableBoostingRegressor(interactions=[("a", "b")]).fit(X, y)
+    assert retrain(ebm.monotonize("a", True, where=(0, 2)), X, y, keep="a").score(X, y) > 0.95
+
+
+def test_special_codes_reach_given_bands_and_rows_to_come():
+    X, y = amounts()
+    X.loc[::9, "a"] = -1
+    ebm = ExplainableBoostingRegressor(objective="poisson", interactions=0).fit(X, y)
+    assert band(ebm, X, y, bands={"a": [30, 60]}, special=[-1]).special == {"a": [-1]}
+    table = band(ebm, X, y, special={"b": [999]}).rating_table(all_bands=True)
+    assert "999" in table.query("feature == 'b'")["band"].tolist()
+
+
+def test_dates_as_edges_survive_the_model_file(tmp_path):
+    X, y = amounts()
+    X["a"] = pd.Timestamp("2020-12-01") + pd.to_timedelta(X["a"], "D")
+    ebm = ExplainableBoostingRegressor(
+        bands={"a": [pd.Timestamp("2021-01-01")]}, interactions=0
+    ).fit(X, y)
+    ebm.save(tmp_path / "model.json")
+    assert (retrain(load_model(tmp_path / "model.json"), X, y).predict(X) == ebm.predict(X)).all()
+
+
+def test_a_column_that_only_a_formula_reads_is_no_feature_of_a_clone():
+    X, y = amounts()
+    ebm = train_table(X.assign(y=y), "y", formulas={"f": "a / (c + 1)"}, drop="c", interactions=0)
+    assert clone(ebm).fit(X, y).term_names_ == retrain(ebm, X, y).term_names_ == ["a", "b", "f"]
+    with pytest.raises(ParameterError, match="formulas has changed"):
+        retrain(ebm.set_params(formulas={"f": "b * 2"}), X, y)

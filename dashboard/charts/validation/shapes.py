@@ -12,6 +12,7 @@ from dashboard.charts.theme import Figure
 from dashboard.charts.validation.blocks import Block, Cell, Chart, Grid, Text, figure_cell
 from dashboard.charts.validation.results import class_heading
 from dashboard.wording import shortened, signed
+from ebm_engine.export import has_rating_table, has_scorecard, points_card, rating_table
 from ebm_engine.model import (
     BY_GROUP,
     OUTCOME,
@@ -73,6 +74,31 @@ def _extreme(model: Model, term: Term, klass: int, cell: int) -> Cell:
     return Cell(signed(float(scores[place]), 3), f"at {where} ({count(int(rows), 'row')})")
 
 
+def _handed_over(model: Model) -> Iterator[Block]:
+    """List a banded model's points or rates, as they are what the reviewer signs for."""
+    if not all(model.features[at].bands is not None for at in model.used_features):
+        return
+    if has_scorecard(model):
+        card = points_card(model)
+        title, about, table = "Scorecard", card.scale_sentence, card.table(all_bands=True)
+        figures = {"Rows": "{rows:,}", "Points": "{points}"}
+        worded = (f"{model.title(name)}: “{text}”" for name, text in card.scale.reasons.items())
+        about += f" Adverse reasons are worded so. {'; '.join(worded)}." * bool(card.scale.reasons)
+    elif has_rating_table(model):
+        rates = rating_table(model)
+        title, about, table = "Rating table", rates.formula, rates.table(all_bands=True)
+        figures = {"Exposure": "{exposure:,.0f}", "Relativity": "{relativity:.6g}"}
+    else:
+        return
+    lines = [
+        [model.title(line["feature"]), line["band"]]
+        + [figure_cell(form.format_map(line)) for form in figures.values()]
+        for line in table.to_dict("records")
+    ]
+    yield from (Text(title, "heading"), Text(about, "muted lead"))
+    yield Grid("handed-over", ["Feature", "Band", *figures], lines)
+
+
 def _for_paper(figure: Figure) -> Figure:
     layout = figure["layout"]
     is_usual = layout["height"] == _USUAL_HEIGHT and "yaxis3" in layout
@@ -91,6 +117,7 @@ def shapes(validation: Validation) -> Iterator[Block]:
     yield Chart([_for_paper(importance_figure(model, None, by=BY_GROUP, scale=OUTCOME))])
     for group, members in named_groups(model).items():
         yield Text(f"{group} stands for {', '.join(members)}.", "muted")
+    yield from _handed_over(validation.model)
     yield Text("Each table's reach", "heading")
     yield Text(_ABOUT_REACH, "muted lead")
     for klass in charts.classes:

@@ -67,6 +67,8 @@ def _thin_data(model: Model, term: Term, large: float) -> Iterator[Finding]:
     A thin level stands against zero, and a thin end of a curve against the last solid bin.
     """
     feature, counts = model.features[term.features[0]], term.counts
+    if feature.bands is not None:  # a scorecard or a rating table shows each band's rows
+        return
     support, effects = counts.copy(), term.scores.copy()
     if feature.kind != "nominal":
         below, above = counts[1:].cumsum(), counts[:0:-1].cumsum()[::-1]

@@ -25,7 +25,7 @@ from ebm_engine.model import (
 )
 from ebm_engine.text import number_text
 
-USUAL_REASONS = 4
+USUAL_REASONS, _LEAST_SHARE_OF_BEST = 4, 0.02
 _CLASS_WEIGHTS = (
     "The model was trained with class weights, so the points rank rows rightly but the odds that "
     "they stand for are not the true ones. Train it without class weights for true odds."
@@ -53,9 +53,13 @@ class Characteristic:
         return self.bands.feature.name
 
     @property
+    def rows_of_best(self) -> int:
+        """Return the least rows of a band that others are set against. Fewer may be lucky."""
+        return int(min(math.ceil(_LEAST_SHARE_OF_BEST * self.rows.sum()), self.rows.max()))
+
+    @property
     def best(self) -> int:
-        """Return the most points that any training row got."""
-        return int(self.points[self.rows > 0].max())
+        return int(self.points[self.rows >= self.rows_of_best].max())
 
     def over_neutral(self) -> Floats:
         """Return each bin's points, less the neutral points."""

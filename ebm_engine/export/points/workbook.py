@@ -52,7 +52,7 @@ _ABOUT = [
     "reason's wording on Features, and the formulas follow.",
     f"Missing values that training never met, and any level {UNSEEN_LABEL}, get the points on "
     "their own lines, which are those of an average row unless they were edited.",
-    "A feature loses the points by which its band falls short of its best band with training "
+    "A feature loses the points by which its band falls short of its best band with 2% of the "
     "rows. Features with the same wording are one reason, and of equal losses the first is first.",
     "Weight of evidence is ln(the band's share of the good rows / its share of the bad rows).",
 ]
@@ -101,7 +101,7 @@ def _write_card(sheet: Sheet, card: PointsCard) -> list[TermTable]:
 
 def _write_features(sheet: Sheet, card: PointsCard, sheets: RowSheets) -> None:
     sheet.put(0, 0, "Features", "title")
-    sheet.put(1, 0, "Points are lost against the best band that had training rows.", "remark")
+    sheet.put(1, 0, "Points are lost against the best band that had 2% of the rows.", "remark")
     sheet.start_table(_TOP, _FEATURES)
     sheet.page.set_row(_TOP, 30)
     wording = {at: text for text, own in card.reasons.items() for at in own}
@@ -110,8 +110,8 @@ def _write_features(sheet: Sheet, card: PointsCard, sheets: RowSheets) -> None:
         line = [one.name, wording[at], None, one.neutral, value]
         sheet.put_figures(row := _TOP + 1 + at, line, (style for _, style in _FEATURES.values()))
         numbers, first = table.sides[0].numbers, table.sides[0].first
-        rows = table.values.replace("$D$", "$E$")
-        own = f'{numbers},">={first}",{numbers},"<{first + len(one.bands)}",{rows},">0"'
+        rows, least = table.values.replace("$D$", "$E$"), one.rows_of_best
+        own = f'{numbers},">={first}",{numbers},"<{first + len(one.bands)}",{rows},">={least}"'
         sheet.formula(row, 2, f"=_xlfn.MAXIFS({table.values},{own})", one.best, "whole")
 
 

@@ -112,7 +112,8 @@ class _Compiler:
         alike = [text] if text in known else [n for n in known if level_key(n) == level_key(text)]
         if len(alike) != 1:
             hint = near_match(text, self._offers)
-            raise self._parsed.fault(node, f"There is no such column{hint}.")
+            rule = " A formula can use columns, but not other formulas." * (not hint)
+            raise self._parsed.fault(node, f"There is no such column{hint}.{rule}")
         if alike[0] in self._refusals:
             raise self._parsed.fault(node, self._refusals[alike[0]])
         return alike[0]

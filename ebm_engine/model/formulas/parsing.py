@@ -32,6 +32,7 @@ _SIGNS = {
     "≥": ">=",
     "≠": "!=",
 }
+_THOUSANDS = re.compile(r"(?<![\w.])(\d{1,3}),(\d{3})(?!\d)")
 _WORDS = ("and", "or", "not", "in", "is")
 _LETTER = r"""[^\s\[\]`"'“”+\-*/^()<>=!,;&|%−×÷≤≥≠]"""
 _BARE = re.compile(rf"(?![\d.]){_LETTER}+")
@@ -161,5 +162,10 @@ class Parsed:
                 hint = " Put a name that has spaces in square brackets, as in [credit limit]."
                 complaint = "An operator is needed before this." + hint * (before.kind == NAME)
                 raise self.mistake(token.start, token.end, complaint)
+        for found in _THOUSANDS.finditer(self.text):
+            is_comma = any(t.start == found.end(1) and t.is_sign(",") for t in self._tokens)
+            if is_comma and (found[2][0] == "0" or re.search(r"[,;]\s|;", self.text)):
+                complaint = "Write a number without commas, and two numbers with a space between."
+                raise self.mistake(*found.span(), complaint)
         if (last := self._tokens[-1]).kind == SIGN and not last.is_sign(")"):
             raise self.mistake(last.start, last.end, "A value is needed after this.")

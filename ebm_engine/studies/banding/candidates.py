@@ -20,6 +20,7 @@ from ebm_engine.training import quantile_starts
 _PRICE_OF_AN_EDGE, _LUCK_OF_AN_EDGE = 8.0, 5.0
 _SHARE_PAID_FOR_A_DIGIT = 0.004  # of what the feature gains
 _FEW_ROWS, _MOST_CELLS = 30, 64
+_SHARE_OF_A_CODE = 0.005
 
 
 class Limits(NamedTuple):
@@ -157,6 +158,15 @@ def make_candidate(
         cells[values == code] = len(edges) + 2 + at
     own = [edge_value(feature, code) for code in own]
     return Candidate(feature, cells, [-np.inf, *edges.tolist()], own, roughness, directions)
+
+
+def is_code_in(feature: Feature, column: pd.Series, code: Any) -> bool:
+    """Say whether a code for all columns is one here, and not an amount that a few rows have."""
+    if feature.has_levels or (place := _code_position(feature, code)) is None:
+        return True
+    values = feature.numbers(column)
+    is_inside = (values < place).any() and (values > place).any()
+    return bool(not is_inside or np.mean(values == place) >= _SHARE_OF_A_CODE)
 
 
 def _code_position(feature: Feature, code: Any) -> float | None:

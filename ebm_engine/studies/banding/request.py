@@ -12,7 +12,8 @@ from ebm_engine.data import Rows
 from ebm_engine.editing import same_pairs
 from ebm_engine.errors import ParameterError, warn
 from ebm_engine.model import MONOTONIZE, REMOVE, Model, Span
-from ebm_engine.studies.banding.candidates import Candidate, Limits, make_candidate
+from ebm_engine.scoring import score_rows
+from ebm_engine.studies.banding.candidates import Candidate, Limits, is_code_in, make_candidate
 from ebm_engine.studies.banding.search import search_bands
 from ebm_engine.text import listing, near_match
 from ebm_engine.training import (
@@ -78,7 +79,8 @@ def banded_names(model: Model, request: BandRequest) -> list[str]:
     return [
         one.name
         for at, one in enumerate(model.features)
-        if at in model.used_features or (one.name in again and not _was_removed(model, one.name))
+        if at in model.used_features or one.name in again
+        if one.name in request.given or not _was_removed(model, one.name)
     ]
 
 
@@ -94,6 +96,8 @@ def banded_settings(
     request.check(model)
     every = list(rows.features.columns)
     plan, names = plan_terms(every, settings, model.loss.classifies), banded_names(model, request)
+    if not names:
+        raise ParameterError("The model has no feature left to band.")
     ways = {name: _directions(model, plan, every.index(name), request) for name in names}
     candidates = [
         _candidate(rows, plan, name, ways[name], request)
@@ -112,11 +116,11 @@ def banded_settings(
     directions = dict(zip(every, plan.directions, strict=True))
     for one in candidates:
         name, proposal = one.feature.name, chosen.get(one)
-        bands[name], special[name] = one.parts(proposal), list(one.codes) * bool(proposal)
+        bands[name], special[name] = one.parts(proposal), _codes(one, request) * bool(proposal)
         directions[name] = proposal.direction if proposal else directions[name]
     for name, parts in request.given.items():
         bands[name], directions[name] = list(parts), ways[name][0]
-        special[name] = list(request.special.get(name, special.get(name, ())))
+        special[name] = _codes(_candidate(rows, plan, name, ways[name], request), request)
     flat = [one.feature.name for one in candidates if one not in chosen]
     _tell_of(flat, request, len(chosen) + len(request.given))
     banded = replace(
@@ -128,15 +132,20 @@ def banded_settings(
     return _with_terms(banded, model, plan, every, [n for n in names if n not in flat], request)
 
 
+def edited_directions(model: Model) -> dict[str, int]:
+    """Give the direction of each feature that an edit made monotone over its whole range."""
+    edits = (edit for revision in model.revisions for edit in revision.edits)
+    whole = (edit for edit in edits if edit.action == MONOTONIZE and edit.spans == (Span(),))
+    return {edit.features[0]: int(edit.amount) for edit in whole}
+
+
 def _directions(model: Model, plan: Plan, position: int, request: BandRequest) -> tuple[int, ...]:
     """List the directions that are allowed. The likelier comes first.
 
     A constraint or a monotone edit holds until it is changed.
     """
-    name, own = model.features[position].name, plan.directions[position]
-    for edit in (edit for revision in model.revisions for edit in revision.edits):
-        if edit.action == MONOTONIZE and edit.features == (name,) and edit.spans == (Span(),):
-            own = int(edit.amount)
+    name = model.features[position].name
+    own = edited_directions(model).get(name, plan.directions[position])
     wanted = request.monotone.get(name, own or request.monotone.get("", 0))
     if model.features[position].kind == "nominal":
         return (0,)
@@ -153,8 +162,14 @@ def _candidate(
     declared = declared_type(rows, name, plan.types[position])
     feature, _ = fit_feature(name, column, declared, 3, "quantile")
     earlier = banding.special if (banding := plan.bandings[position]) else ()
-    codes = request.special.get(name, [*earlier, *request.special.get("", ())])
+    shared = (code for code in request.special.get("", ()) if is_code_in(feature, column, code))
+    codes = request.special.get(name, [*earlier, *shared])
     return make_candidate(feature, column, codes, directions)
+
+
+def _codes(one: Candidate, request: BandRequest) -> list[Any]:
+    """A code that was named for this feature gets its band even if no row has it yet."""
+    return list(request.special.get(one.feature.name, one.codes))
 
 
 def _other_scores(model: Model, rows: Rows, request: BandRequest, searched: list[str]) -> Floats:
@@ -167,11 +182,8 @@ def _other_scores(model: Model, rows: Rows, request: BandRequest, searched: list
         or (not term.is_pair and model.feature_names(term)[0] in request.given)
     )
     rest = replace(model, terms=terms)
-    scores = rest.sum_terms(rest.bins(rows.features), len(rows))
-    scores = scores if rows.offset is None else scores + rows.offset
-    if model.loss.link.is_additive:
-        return np.asarray(scores + model.loss.baseline(rows.target - scores, rows.weights, None))
-    return np.asarray(scores + model.loss.baseline(rows.target, rows.weights, scores))
+    scores = score_rows(rest, rows).scores
+    return np.asarray(scores + rows.best_shift(model.loss, scores))
 
 
 def _tell_of(flat: list[str], request: BandRequest, features: int) -> None:

@@ -80,7 +80,9 @@ def test_reasons_are_the_points_lost_in_the_users_words(tmp_path):
     )
     ebm, X = load_model(tmp_path / "model.json"), new_people().set_axis(range(100, 140))
     assert (ebm.points(X) == lender().points(X, 600, 50, 40)).all()
-    best = ebm.points_table().groupby("feature")["points"].max()
+    table = ebm.points_table()
+    shares = table["rows"] / table.groupby("feature")["rows"].transform("sum")
+    best = table[shares >= 0.02].groupby("feature")["points"].max()
     lost = (best - looked_up(ebm.points_table(all_bands=True), X, "points")).clip(lower=0)
     lost = (
         lost[X.columns]

@@ -17,7 +17,7 @@ from engine.export.applicants import (
 
 from dashboard.cli import main
 from ebm_engine import EBMError, ExplainableBoostingRegressor, load_model
-from ebm_engine.editing import drafted, revised
+from ebm_engine.editing import drafted
 from ebm_engine.estimators import retrain
 from ebm_engine.model import REBASE, SET
 
@@ -90,7 +90,11 @@ def test_the_history_has_ordinary_edits_which_can_be_made_again():
     assert ebm.rating_table()["relativity"][0] == 2.5
     assert ebm.rating_table().query("is_base")["band"].tolist()[2] == "E"
     one_by_one = drafted(insurer()._model, revision.edits).saved("")
-    for model in (one_by_one, revised(insurer()._model, [revision]), change.after.as_model()):
+    for model in (
+        one_by_one,
+        drafted(insurer()._model, revision.edits, revision.changes).saved(""),
+        change.after.as_model(),
+    ):
         scores = model.sum_terms(model.bins(new), len(new))[:, 0]
         np.testing.assert_allclose(np.exp(scores), rates(ebm, new), rtol=1e-11)
     later, claims, years = policies(seed=5)

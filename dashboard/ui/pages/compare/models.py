@@ -57,7 +57,8 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     )
     if is_retrained and (moves := measured_moves(workspace, place.model.id, old)) is not None:
         history = workspace.models.history(place.model.id)
-        moved = [moves_card(place, new, moves, history.warnings if history else [])]
+        remarks = history.warnings if history else []
+        moved = [moves_card(place, new, moves, remarks, other.data == place.model.data)]
         term = term or next(filter(features.__contains__, moves["term"]), None)
     summary: list[Any] = [
         toolbar(

@@ -17,6 +17,7 @@ from ebm_engine.studies import TEST, TRAINING, move_sentence, shape_moves
 from ebm_engine.text import number_text
 
 _MOST_LINES = 12
+_SAME = "The rows are the same, so each move is a term adapting to what you changed."
 
 
 def measured_moves(workspace: Workspace, model_id: str, old: Model) -> pd.DataFrame | None:
@@ -30,7 +31,10 @@ def measured_moves(workspace: Workspace, model_id: str, old: Model) -> pd.DataFr
         return None
 
 
-def moves_card(place: Place, model: Model, moves: pd.DataFrame, remarks: list[str]) -> html.Section:
+def moves_card(
+    place: Place, model: Model, moves: pd.DataFrame, remarks: list[str], is_same_data: bool
+) -> html.Section:
+    """On the same rows nothing moves by chance, so there is no test to pass."""
     terms = dict(
         zip(model.term_names, zip(model.terms, model.term_titles, strict=True), strict=True)
     )
@@ -38,6 +42,7 @@ def moves_card(place: Place, model: Model, moves: pd.DataFrame, remarks: list[st
     for line in moves.head(_MOST_LINES).to_dict("records"):
         term, title = terms.get(name := line["term"], (None, name))
         verdict: Any = html.Strong("Moved") if line["has_moved"] else "Within chance"
+        verdict = "Adapted" if is_same_data else verdict
         if term is not None and model.feature_names(term) in model.kept_terms:
             verdict = "Kept"
         address = place.link("compare", view="models", term=name)
@@ -51,13 +56,13 @@ def moves_card(place: Place, model: Model, moves: pd.DataFrame, remarks: list[st
     about = (
         f"Each figure is a mean size over the new rows, as an effect on {score_name(model, 0)}. "
         "“By chance” is what two separate samples of rows would differ by."
-    )
+    ) + " A term has moved if its change is over 2.5 times that." * (not is_same_data)
     about += f" These are the {_MOST_LINES} that moved most, of {len(moves)}." * (
         len(moves) > _MOST_LINES
     )
     parts = [
         html.H2("Which shapes moved"),
-        html.P(move_sentence(model, moves), className="answer"),
+        html.P(_SAME if is_same_data else move_sentence(model, moves), className="answer"),
         *(notice(remark, "doubt") for remark in remarks),
         small_table("moved-shapes", heading, lines),
         html.P(about, className="muted"),

@@ -29,14 +29,15 @@ _FORM = {
     "special": ("band-special", "value"),
     "direction": ("band-direction", "value"),
 }
-_PRESENT, _SUGGESTED = "These are its bands now.", "These bands are suggested, and not yet fitted."
+_PRESENT, _SUGGESTED = "It starts from the bands that it has.", "It starts from suggested bands."
 _NONE_FOUND = "No bands of it add more than chance would. You can still make your own."
+_IN_PAIRS = " Its pairs follow its bands, so with a single band they would be lost."
 _LONGEST_LABEL = 200
 
 
 def panel() -> list[Any]:
     def box(name: str) -> dcc.Input:
-        return not_kept(dcc.Input("", id=f"band-{name}", debounce=0.4, autoComplete="off"))
+        return not_kept(dcc.Input("", id=f"band-{name}", autoComplete="off"))
 
     edges = "Add one to split a band, or change one to move it. Each starts a band: 25; 40; 60."
     levels = menu("band-levels", [], [], multi=True, searchable=True, placeholder="Choose")
@@ -181,6 +182,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         if ctx.triggered_id == "band-suggest" or found.parts is None:
             found = suggestion(ids["model"], feature, form, limits)
             origin = _SUGGESTED if found.parts or found.special else _NONE_FOUND
+            in_pair = any(t.is_pair and name in model.feature_names(t) for t in model.terms)
+            origin += _IN_PAIRS * (in_pair and not found.parts)
         parts, labels = list(found.parts or ()), model.schema.caption(name).labels
         return {
             "form": {

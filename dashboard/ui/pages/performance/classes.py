@@ -20,7 +20,6 @@ from dashboard.ui.components.typed import typed_number
 from dashboard.wording import shortened
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.model import class_names, class_titles, outcome_name, percent
-from ebm_engine.studies import TEST, TRAINING, with_cutoff
 from ebm_engine.text import number_text
 
 _CHARTS = (*CURVES, "calibration")
@@ -227,11 +226,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         prevent_initial_call=True,
     )
     def save(_: int, cutoff: float, false: str, missed: str, ids: dict[str, str]) -> None:
-        scored = ScoredRows.of(workspace, ids["model"])
-        parts = scored.known(TRAINING), scored.known(TEST)
-        with workspace.models.locked(ids["model"]):
-            model = with_cutoff(workspace.models.model(ids["model"]), cutoff, *parts)
-            workspace.models.rewrite(ids["model"], model)
+        ScoredRows.of(workspace, ids["model"]).store_cutoff(workspace, ids["model"], cutoff)
         with suppress(ParameterError):  # the page says what is wrong with them
             workspace.models.update(ids["model"], costs=_typed_costs(false, missed))
         go(url("performance", **ids), replace=True)

@@ -9,13 +9,13 @@ from dash import Dash, Input, Output, State, dcc, html
 from dashboard.charts.cutoffs import cutoff_figure
 from dashboard.services.card_words import range_lines, separation_sentence
 from dashboard.services.place import Place
-from dashboard.services.rating import has_rows
 from dashboard.services.scored_rows import ScoredRows
+from dashboard.services.shown import has_rows
 from dashboard.storage import Workspace
 from dashboard.ui.components.chart import chart
 from dashboard.ui.components.controls import field, keep_in_url, toolbar
 from dashboard.ui.components.keeping import not_kept
-from dashboard.ui.components.messages import notice
+from dashboard.ui.components.messages import notice, toast
 from dashboard.ui.components.typed import typed_number
 from dashboard.ui.pages.use.figure_tables import figure_row, figure_table
 from ebm_engine import EBMError
@@ -50,10 +50,11 @@ def layout(workspace: Workspace, place: Place, card: PointsCard) -> list[Any]:
         wanted = np.quantile(applicants.points, _USUALLY_DECLINED)
         edges = applicants.round_cutoffs() or [round(wanted)]
         typed = str(min(edges, key=lambda edge: abs(edge - wanted)))
-    box = dcc.Input(typed, id="scorecard-cutoff", debounce=0.4, autoComplete="off")
+    box = dcc.Input(typed, id="scorecard-cutoff", autoComplete="off")
+    save = html.Button("Save cut-off", id="scorecard-cutoff-save", hidden=not place.data)
     return [
         html.H2("Score ranges and cut-offs"),
-        toolbar(field("Approve from, in points", not_kept(box), hidden=not place.data)),
+        toolbar(field("Approve from, in points", not_kept(box), hidden=not place.data), save),
         html.Div(id="scorecard-cutoffs", className="stack"),
     ]
 
@@ -113,3 +114,15 @@ def register(app: Dash, workspace: Workspace) -> None:
             return _shown(_applicants(workspace, ids["model"], rows), noun, cutoff)
         except EBMError as error:
             return notice(str(error))
+
+    @app.callback(
+        Input("scorecard-cutoff-save", "n_clicks"),
+        State("scorecard-cutoff", "value"),
+        State("context", "data"),
+        prevent_initial_call=True,
+    )
+    def save(_: int, typed: str | None, ids: dict[str, str]) -> None:
+        scored, points = ScoredRows.of(workspace, ids["model"]), typed_number("The cut-off", typed)
+        chance = float(points_card(scored.model).chances(np.array(np.ceil(points) - 0.5)))
+        scored.store_cutoff(workspace, ids["model"], chance)
+        toast(f"Saved, as a chance of {chance:.1%}, for scoring and the report.", "plain")

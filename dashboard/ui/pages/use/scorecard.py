@@ -42,7 +42,7 @@ _SCALE = {
 _MOST_BANDS, _MANY_BANDS, _MOST_LINES = 50, 12, 1500
 _NEUTRAL = (
     "Grey bands had no training rows. Their values get the points of an average row, unless those "
-    "were edited. A bar shows points against that average."
+    "were edited. A bar to the right means more risk than that, so fewer points."
 )
 
 

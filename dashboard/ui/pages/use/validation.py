@@ -139,7 +139,7 @@ def _challengers(workspace: Workspace, place: Place) -> Any:
         else "Challengers are other learners, fitted on the same rows. None has been fitted yet."
     )
     link = html.A(
-        "See the comparison" if is_run else "Fit challengers",
+        "See the comparison" if is_run else "Fit challengers on Compare",
         href=place.link("compare", view="compare"),
         id="validation-compare",
         className="button",
