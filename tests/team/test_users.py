@@ -119,7 +119,7 @@ def test_no_route_reaches_another_users_things(server, owner):
     with_ids = [
         one for one in filled_routes(server, owner) if one[2].arguments & {"model_id", "run_id"}
     ]
-    assert len(with_ids) == 5
+    assert len(with_ids) == 7
     for method, path, _ in with_ids:
         with watching(owner.workspace.root) as touched:
             for session, headers in ((other.session, {}), (requests, by_token)):
