@@ -90,4 +90,5 @@ class Rows:
             return with_influences(model, bins, len(self), self.weights, self.offset)
 
     def losses(self, model: Model, scores: Floats) -> Floats:
-        return model.loss.row_losses(self.target, scores) + model.loss.constant_part(self.target)
+        own = model.loss.weighed_losses(self.target, scores, self.weights)
+        return own + model.loss.constant_part(self.target)

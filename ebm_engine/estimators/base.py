@@ -43,7 +43,7 @@ from ebm_engine.model import (
     label_position,
 )
 from ebm_engine.scoring import Outputs, read_for_scoring, score, warn_of_novelty
-from ebm_engine.training import BY_FEATURE, TrainingSettings, loss_for, train
+from ebm_engine.training import BY_FEATURE, TrainingSettings, loss_for, train, with_spread
 
 
 class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-learn has no types
@@ -100,7 +100,9 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
         columns = rows.features.shape[1] - len(rows.schema.formulas)
         settings = self._settings(rows.schema.by_name, columns)
         observer = observer_for(self.callback)
-        self._model, self._sorts_classes = train(rows, settings, observer).model, False
+        fit = train(rows, settings, observer)
+        self._model = with_spread(fit.model, rows, fit.out_of_bag, settings)
+        self._sorts_classes = False
         return self
 
     def _settings(self, by_name: bool = True, columns: int | None = None) -> TrainingSettings:

@@ -1,6 +1,7 @@
 """The regressor."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,12 @@ from sklearn.metrics import r2_score
 
 from ebm_engine.arrays import Flags, Floats, InitScore, Labels, TableLike
 from ebm_engine.data import finite_numbers
+from ebm_engine.errors import warn
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.parameters import SHARED_PARAMETERS, Bands, ByColumn, FeatureType, Terms
+from ebm_engine.explain import width_factors
+from ebm_engine.model import STALE_INTERVALS, USUAL_LEVEL, at_level, has_stale_intervals
+from ebm_engine.scoring import Outputs, score, warn_of_novelty
 from ebm_engine.training import TrainingSettings
 
 
@@ -20,8 +25,11 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
 
     Parameters
     ----------{SHARED_PARAMETERS}    objective : str, default="rmse"
-        "rmse", or with a log link "poisson_deviance", "gamma_deviance" or
-        "tweedie_deviance:variance_power=1.5".
+        For the mean: "rmse", or with a log link "poisson_deviance", "gamma_deviance" or
+        "tweedie_deviance:variance_power=1.5". For a typical value: "pseudo_huber", which takes a
+        `delta`, or "rmse_log". For a percentile: "quantile:alpha=0.9".
+    intervals : bool, default=False
+        Also learn how far off each prediction tends to be, for `predict_interval`.
 
     Attributes
     ----------
@@ -40,6 +48,8 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
     >>> ebm.score(X[300:], y[300:]) > 0.3
     True
     """
+
+    intervals = False  # the first release's pickles lack it
 
     def __init__(
         self,
@@ -73,11 +83,70 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
         smoothness: ByColumn[float | None] | None = None,
         bands: ByColumn[Bands] | None = None,
         special: ByColumn[Sequence[float] | None] | None = None,
+        intervals: bool = False,
     ) -> None:
         self._store(locals())
 
     def _encode_target(self, y: pd.Series, kept: Flags) -> tuple[Flags, Floats, Labels | None]:
         return kept, finite_numbers(y, "y" if y.name is None else str(y.name))[kept], None
+
+    def predict_interval(
+        self, X: TableLike, level: float = USUAL_LEVEL, init_score: InitScore | None = None
+    ) -> Floats:
+        """Give the range that each row's target should fall in. It needs `intervals=True`.
+
+        Parameters
+        ----------
+        X : DataFrame, array or list of rows
+            The rows. A model of a table finds its own exposure here.
+        level : float, default=0.9
+            The share of such rows whose target lies in their range.
+        init_score : array-like or fitted estimator, optional
+            The known part of each row's score, as in `fit`. It takes the place of any exposure.
+
+        Returns
+        -------
+        ndarray of shape (rows, 2)
+            The low and the high end.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from ebm_engine import ExplainableBoostingRegressor
+        >>> X, y = load_diabetes(return_X_y=True)
+        >>> ebm = ExplainableBoostingRegressor(intervals=True).fit(X[:300], y[:300])
+        >>> low, high = ebm.predict_interval(X[300:]).T
+        >>> bool(0.8 < ((low <= y[300:]) & (y[300:] <= high)).mean() < 0.97)
+        True
+        """
+        return self._with_intervals(X, level, init_score).interval
+
+    def interval_widths(
+        self, X: TableLike, level: float = USUAL_LEVEL, init_score: InitScore | None = None
+    ) -> pd.DataFrame:
+        """Say why each row's interval is as wide as it is.
+
+        Parameters
+        ----------
+        X, level, init_score
+            As in `predict_interval`.
+
+        Returns
+        -------
+        DataFrame
+            `baseline`, the width that is usual for such a prediction, and then the factor by which
+            each feature multiplies it. The product is the width, before any cut at zero.
+        """
+        factors = width_factors(self._with_intervals(X, level, init_score))
+        return factors.set_axis(X.index) if isinstance(X, pd.DataFrame) else factors
+
+    def _with_intervals(self, X: Any, level: Any, init_score: Any) -> Outputs:
+        model, frame = at_level(self._fitted, level), self._frame(X)
+        outputs = score(model, frame, self._own_offset(X, len(frame), init_score))
+        warn_of_novelty(model, frame, outputs.bins)
+        if has_stale_intervals(model):
+            warn(STALE_INTERVALS)
+        return outputs
 
     def score(
         self,

@@ -50,6 +50,7 @@ from ebm_engine.explain.row_sentences import baseline_sentence, reasons_sentence
 from ebm_engine.explain.rows import RowAccount, account_for_row
 from ebm_engine.explain.tails import range_without_tails, solid_bins, value_range
 from ebm_engine.explain.terms import lacks_exposures, shape_table, why_no_predictions
+from ebm_engine.explain.widths import width_factors
 
 __all__ = [
     "AUTO_REFERENCE",
@@ -104,4 +105,5 @@ __all__ = [
     "value_range",
     "why_no_interval",
     "why_no_predictions",
+    "width_factors",
 ]

@@ -2,7 +2,7 @@
 
 from ebm_engine.kernels.fast import pair_strengths
 from ebm_engine.kernels.jit import cache_folder
-from ebm_engine.kernels.lanes import WIDTH, Lanes, lane_array, splat
+from ebm_engine.kernels.lanes import WIDTH, Lanes, lane_array, maximum, minimum, splat, square_root
 from ebm_engine.kernels.monotone import keep_increasing
 from ebm_engine.kernels.nominal import boost_levels
 from ebm_engine.kernels.ordered import RIDGE, boost_deep_trees, boost_stumps
@@ -37,7 +37,10 @@ __all__ = [
     "grow_tree",
     "keep_increasing",
     "lane_array",
+    "maximum",
+    "minimum",
     "pair_strengths",
     "pool_bags",
     "splat",
+    "square_root",
 ]

@@ -155,6 +155,13 @@ def minimum(context: Any, builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
+@_instruction(_lanes(_lanes))
+def square_root(context: Any, builder: Any, a: Any) -> Any:
+    kind = ir.FunctionType(_VECTOR, [_VECTOR])
+    root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f32")
+    return builder.call(root, [a], fastmath=_FLAGS)
+
+
 def _overload_operator(python_operator: Any, name: str) -> None:
     @_instruction(_lanes(_lanes, _lanes))
     def apply(context: Any, builder: Any, a: Any, b: Any) -> Any:

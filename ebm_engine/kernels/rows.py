@@ -98,7 +98,7 @@ class RowPass:
     to a modest `largest_step`.
     """
 
-    derivatives: Callable[[Lanes, Lanes, float], tuple[Lanes, Lanes]]
+    derivatives: Callable[[Lanes, Lanes, Any], tuple[Lanes, Lanes]]
     exponential: bool = False
     softmax: bool = False
     largest_step: float = 2.0
@@ -124,7 +124,7 @@ def _histogram_pass(derivatives: Any, exponential: bool, softmax: bool) -> Calla
     """
 
     def build_histogram(
-        parameter: float,
+        parameter: float | tuple[float, ...],
         state: Floats32,
         class_total: Floats32,
         target: Floats32,

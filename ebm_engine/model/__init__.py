@@ -68,6 +68,7 @@ from ebm_engine.model.findings import (
     TOO_GOOD,
     Finding,
 )
+from ebm_engine.model.follow_up import FollowUp, signed_times, times_and_events
 from ebm_engine.model.formulas.compiling import compile_formula, without_value
 from ebm_engine.model.formulas.parsing import FormulaError, written_name
 from ebm_engine.model.formulas.steps import (
@@ -81,6 +82,16 @@ from ebm_engine.model.formulas.steps import (
 from ebm_engine.model.grouping import group_name, with_groups, with_suggested_groups
 from ebm_engine.model.holdout import Fifths, HoldoutMetrics, Metrics
 from ebm_engine.model.influences import Influence
+from ebm_engine.model.intervals import (
+    INTERVAL_NAMES,
+    STALE_INTERVALS,
+    WIDTH_LOSS,
+    at_level,
+    has_stale_intervals,
+    interval_ends,
+    spread_of,
+    width_model,
+)
 from ebm_engine.model.keys import class_position, label_position, term_position
 from ebm_engine.model.labels import (
     axis_labels,
@@ -94,6 +105,7 @@ from ebm_engine.model.labels import (
     value_texts,
 )
 from ebm_engine.model.links import Link
+from ebm_engine.model.losses.cox import BaselineHazard, CoxLoss, hazard_ratios
 from ebm_engine.model.losses.log_loss import LogLoss, SoftmaxLoss, class_columns
 from ebm_engine.model.losses.loss import Loss
 from ebm_engine.model.losses.registry import (
@@ -104,6 +116,7 @@ from ebm_engine.model.losses.registry import (
     find_loss,
     find_objective,
     is_for_classes,
+    is_for_survival,
 )
 from ebm_engine.model.losses.squared_error import SquaredError
 from ebm_engine.model.losses.tweedie import TweedieDeviance
@@ -154,6 +167,8 @@ from ebm_engine.model.schema import (
     table_schema,
 )
 from ebm_engine.model.spellings import level_aliases
+from ebm_engine.model.spread import DOWN_TO_THE_FLOOR, ERROR_SHARES, USUAL_LEVEL, Spread
+from ebm_engine.model.survival import at_horizon, baseline_hazard, survival_curves, survival_name
 from ebm_engine.model.terms import BAND_WIDTH, Bins, Term, rounded
 
 __all__ = [
@@ -167,12 +182,15 @@ __all__ = [
     "COLUMN_TYPES",
     "DATE_PARTS",
     "DIVISIONS",
+    "DOWN_TO_THE_FLOOR",
+    "ERROR_SHARES",
     "FEATURE_KINDS",
     "FINDING_KINDS",
     "FLATTEN",
     "IDENTIFIER",
     "INFORMATIVE_MISSING",
     "INTERPOLATE",
+    "INTERVAL_NAMES",
     "LARGEST_RESULT",
     "LEAK",
     "MAX_BINS",
@@ -195,6 +213,7 @@ __all__ = [
     "SHIFT",
     "SMALLEST_RESULT",
     "SMOOTH",
+    "STALE_INTERVALS",
     "SUSPICIOUS_VALUE",
     "TASKS",
     "THIN_DATA",
@@ -202,8 +221,11 @@ __all__ = [
     "THRESHOLD_TESTS",
     "TOO_GOOD",
     "UNSEEN",
+    "USUAL_LEVEL",
     "USUAL_OBJECTIVE",
+    "WIDTH_LOSS",
     "WITHOUT_INIT_SCORE",
+    "BaselineHazard",
     "Bins",
     "Breakdown",
     "Caption",
@@ -211,11 +233,13 @@ __all__ = [
     "ColumnKind",
     "ColumnRule",
     "Constant",
+    "CoxLoss",
     "DerivedColumn",
     "Edit",
     "Feature",
     "Fifths",
     "Finding",
+    "FollowUp",
     "Formula",
     "FormulaError",
     "Habits",
@@ -238,6 +262,7 @@ __all__ = [
     "Schema",
     "SoftmaxLoss",
     "Span",
+    "Spread",
     "SquaredError",
     "Style",
     "Target",
@@ -254,10 +279,13 @@ __all__ = [
     "as_positions",
     "as_read",
     "as_seconds",
+    "at_horizon",
+    "at_level",
     "axis_labels",
     "axis_title",
     "band_axis",
     "band_labels",
+    "baseline_hazard",
     "bins_by_position",
     "bins_of_numbers",
     "break_down",
@@ -278,10 +306,14 @@ __all__ = [
     "find_objective",
     "finding_text",
     "group_name",
+    "has_stale_intervals",
+    "hazard_ratios",
     "infer_kind",
     "inferred_schema",
     "installed_versions",
+    "interval_ends",
     "is_for_classes",
+    "is_for_survival",
     "kind_of_column",
     "known_codes",
     "label_position",
@@ -299,15 +331,21 @@ __all__ = [
     "scores_by_part",
     "shown_labels",
     "shown_value",
+    "signed_times",
     "size_text",
     "special_bins",
+    "spread_of",
     "stored_recipe",
+    "survival_curves",
+    "survival_name",
     "table_hash",
     "table_schema",
     "target_title",
     "temporal_kind",
     "term_position",
+    "times_and_events",
     "value_texts",
+    "width_model",
     "with_captions",
     "with_cell_means",
     "with_groups",

@@ -1,7 +1,7 @@
 """Links, which lead from an expected target to a score and back, and the words for their scales."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -25,9 +25,9 @@ class Link:
     """
 
     name: str
-    apply: Callable[[Floats], Floats]
-    inverse: Callable[[Floats], Floats]
-    in_outcome_units: Callable[[Floats, Floats], Floats]
+    apply: Callable[[Floats], Floats] = field(compare=False)
+    inverse: Callable[[Floats], Floats] = field(compare=False)
+    in_outcome_units: Callable[[Floats, Floats], Floats] = field(compare=False)
     inverse_name: str
     bounds: tuple[float, float]
     unit: str
@@ -141,3 +141,40 @@ MULTINOMIAL_LOGIT = replace(
     formula="Each class has a score, and the probability exp(score) / (the sum of exp(score) "
     "over the classes).",
 )
+
+
+def _log_hazard_ratio(hazard: float, risks: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(-np.log1p(-risks) / hazard))
+
+
+def _risk(hazard: float, scores: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.asarray(-np.expm1(-hazard * np.exp(scores)))
+
+
+def _parts_of_risk(hazard: float, start: Floats, parts: Floats) -> Floats:
+    change = parts.sum(axis=1)
+    slope, least = _mean_slope_of_exp(start, change), np.exp(start + np.minimum(change, 0))
+    fall = np.exp(-hazard * least) * exprel(-hazard * slope * np.abs(change))
+    return np.asarray(parts * (hazard * slope * fall)[:, None])
+
+
+def hazard_link(hazard: float) -> Link:
+    """Link a log hazard ratio to the risk by a time, given the cumulative baseline hazard then."""
+    return Link(
+        "cloglog",
+        partial(_log_hazard_ratio, hazard),
+        partial(_risk, hazard),
+        partial(_parts_of_risk, hazard),
+        inverse_name="risk",
+        bounds=(0, 1),
+        unit="log hazard ratio",
+        formula="The chance of no event by a time is exp(-exp(score) × the baseline's cumulative "
+        "hazard then).",
+        linear_model="Linear Cox model",
+        score_of="log hazard of ",
+        ratio_subject="the hazard",
+        ratio_name="Hazard ratio",
+        large_effect=0.4,
+    )

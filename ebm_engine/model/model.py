@@ -21,6 +21,7 @@ from ebm_engine.model.point_scale import PointScale
 from ebm_engine.model.provenance import Provenance
 from ebm_engine.model.recipe import Recipe
 from ebm_engine.model.schema import Column, DerivedColumn, Schema, part_name
+from ebm_engine.model.spread import Spread
 from ebm_engine.model.terms import Bins, Term
 
 _BATCH_ROWS = 1 << 14  # a batch's lookups stay in the processor's cache
@@ -33,6 +34,7 @@ class Model:
     `classes` is None for regression. With two classes the score is the log-odds of the second.
     `settings` are the estimator's parameters, and the `recipe` is kept for training it again.
     `kept_terms` names the features of each term that was taken from an earlier model, unchanged.
+    A regression with a `spread` gives prediction intervals.
     """
 
     features: tuple[Feature, ...]
@@ -52,6 +54,7 @@ class Model:
     kept_terms: tuple[tuple[str, ...], ...] = ()
     point_scale: PointScale | None = None
     provenance: Provenance | None = None
+    spread: Spread | None = None
 
     @property
     def target_name(self) -> str | None:
@@ -96,7 +99,16 @@ class Model:
     def is_rate(self) -> bool:
         """Say whether predictions are multiplied by an exposure, or by exp(init_score)."""
         has_offset = self.schema.exposure is not None or self.schema.needs_init_score
-        return has_offset and self.classes is None and not self.loss.link.is_additive
+        return has_offset and self.classes is None and self.loss.link.inverse_name == "exp"
+
+    @property
+    def is_survival(self) -> bool:
+        return self.loss.is_survival
+
+    @property
+    def predicts_chances(self) -> bool:
+        """Say whether predictions are probabilities: of classes, or of an event by some time."""
+        return self.classes is not None or self.is_survival
 
     @cached_property
     def used_features(self) -> tuple[int, ...]:

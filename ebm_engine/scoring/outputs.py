@@ -8,7 +8,17 @@ import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats, Ints, Labels
 from ebm_engine.data import Rows, exposure_offset
-from ebm_engine.model import Bins, Breakdown, Model, break_down, checked_cutoff, class_names
+from ebm_engine.model import (
+    INTERVAL_NAMES,
+    Bins,
+    Breakdown,
+    Model,
+    break_down,
+    checked_cutoff,
+    class_names,
+    interval_ends,
+    survival_name,
+)
 from ebm_engine.scoring.novelty import Novelty
 
 
@@ -47,7 +57,7 @@ class Predictions:
 
     @property
     def values(self) -> Labels:
-        """Return each row's number or class. A row without a usable exposure has NaN."""
+        """Return each row's number, class or risk. A row without a usable exposure has NaN."""
         if self.model.classes is None:
             return self.expected[:, 0]
         return self.model.classes[self.class_positions]
@@ -71,7 +81,15 @@ class Outputs(Predictions):
 
     def reported(self) -> dict[str, Labels]:
         """List what files and HTTP answers give for each row, beside any probabilities."""
-        return {"prediction": self.values}
+        if self.model.is_survival:
+            return {"prediction": self.scores[:, 0], survival_name(self.model): 1 - self.values}
+        ends = dict(zip(INTERVAL_NAMES, self.interval.T, strict=True)) if self.model.spread else {}
+        return {"prediction": self.values, **ends}
+
+    @cached_property
+    def interval(self) -> Floats:
+        """Return the ends of each row's prediction interval, in shape (rows, 2)."""
+        return interval_ends(self.model, self.bins, self.scores, self.expected)
 
     def by_class(self) -> dict[str, Floats]:
         """Give each class's probabilities under its name, or nothing for a regression."""

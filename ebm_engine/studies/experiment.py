@@ -44,6 +44,7 @@ from ebm_engine.training import (
     loss_for,
     plan_terms,
     train,
+    with_spread,
 )
 
 TRAINING, TEST, LEFT_OUT = ROLES = ("training", "test", "left out")
@@ -130,9 +131,10 @@ def run_experiment(
     recipe = _asked(recipe, settings)
     for doubt in formula_doubts(every.schema, frame):
         warn(doubt)
-    fit = train(every.take(usable & ~test), with_formulas_of(recipe, settings), observer)
+    fit = train(rows := every.take(usable & ~test), with_formulas_of(recipe, settings), observer)
+    model = with_spread(fit.model, rows, fit.out_of_bag, settings)
     model = replace(
-        with_declared_types(worded_like(fit.model, like) if like else fit.model),
+        with_declared_types(worded_like(model, like) if like else model),
         cutoff=cutoff,
         recipe=recipe,
         test_metrics=HoldoutMetrics(left_out=left_out),

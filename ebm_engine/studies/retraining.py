@@ -29,7 +29,14 @@ from ebm_engine.studies.banding.request import (
     edited_directions,
 )
 from ebm_engine.text import level_name, listing
-from ebm_engine.training import BagModels, Observer, TrainingSettings, plan_terms, train
+from ebm_engine.training import (
+    BagModels,
+    Observer,
+    TrainingSettings,
+    plan_terms,
+    train,
+    with_spread,
+)
 
 TermNames = tuple[tuple[str, ...], ...]
 
@@ -87,7 +94,10 @@ def train_again(
         cutoff=model.cutoff,
         purpose=model.purpose,
     )
-    return edited, fit.bags().changed(lambda bag: _edited_again(bag, steps))
+    bags = fit.bags().changed(lambda bag: _edited_again(bag, steps))
+    if settings.intervals:
+        edited = with_spread(edited, rows, bags.out_of_bag(rows), settings)
+    return edited, bags
 
 
 def _check_classes(model: Model, rows: Rows) -> None:

@@ -24,7 +24,7 @@ from ebm_engine.text.values import (
     natural_order,
     value_text,
 )
-from ebm_engine.text.words import all_of, count, either, listing, near_match, nearest
+from ebm_engine.text.words import all_of, count, either, listing, near_match, nearest, ordinal
 
 __all__ = [
     "CELL_DIGITS",
@@ -53,6 +53,7 @@ __all__ = [
     "near_match",
     "nearest",
     "number_text",
+    "ordinal",
     "unabridged_text",
     "value_text",
 ]

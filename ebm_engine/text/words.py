@@ -8,6 +8,13 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def ordinal(number: float) -> str:
+    """Write 90 as "90th", and 2.5 as "2.5th"."""
+    text = f"{number:.10g}"
+    is_plain = "." in text or text[-2:] in ("11", "12", "13")
+    return text + ("th" if is_plain else {"1": "st", "2": "nd", "3": "rd"}.get(text[-1], "th"))
+
+
 def listing(items: Iterable[object], most: int = 5) -> str:
     """Quote the first few items, for use in a message."""
     items = list(items)

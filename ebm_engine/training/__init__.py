@@ -31,6 +31,7 @@ from ebm_engine.training.settings import (
     SCHEDULES,
     TrainingSettings,
 )
+from ebm_engine.training.spreads import with_spread
 from ebm_engine.training.training import LEAST_EVIDENCE, learned_nothing, loss_for, train
 from ebm_engine.training.workers import ROWS_WORTH_THREADS
 
@@ -76,4 +77,5 @@ __all__ = [
     "train",
     "training_weights",
     "warm_up",
+    "with_spread",
 ]

@@ -39,7 +39,8 @@ class Residuals:
 class Evaluator:
     def __init__(self, state: RowState) -> None:
         self._state, outcome = state, state.outcome
-        self._batches = [slice(at, at + BATCH_ROWS) for at in range(0, outcome.rows, BATCH_ROWS)]
+        size = outcome.rows if outcome.loss.adapts else BATCH_ROWS
+        self._batches = [slice(at, at + size) for at in range(0, outcome.rows, size)]
         weights = np.ones(outcome.rows) if outcome.weights is None else outcome.weights
         self.validates = bool(state.times_left_out.any())
         self._shares = [weights / weights.sum()] * 2
@@ -65,12 +66,16 @@ class Evaluator:
         return self.gain(self.first_loss - loss, noise)
 
     def evaluate(self) -> Evaluation:
+        """Measure the losses. A loss that adapts is brought up to date with the scores."""
         state, outcome = self._state, self._state.outcome
 
         def batch_losses(rows: slice) -> list[float]:
+            target, pooled = outcome.target[rows], state.pooled_scores(rows)
+            if outcome.loss.adapts:
+                state.adapt_to(pooled[0])
             return [
-                float((outcome.loss.row_losses(outcome.target[rows], scores) * shares[rows]).sum())
-                for scores, shares in zip(state.pooled_scores(rows), self._shares, strict=True)
+                float((outcome.loss.weighed_losses(target, scores, outcome.weights) * part).sum())
+                for scores, part in zip(pooled, (one[rows] for one in self._shares), strict=True)
             ]
 
         state.settle()
@@ -94,7 +99,7 @@ class Evaluator:
             found = outcome.loss.weighted_derivatives(outcome.target[rows], scores, weights)
             residual[:, rows], curvature[:, rows] = found[0].T, found[1].T
         noise = np.einsum("kr,kr", residual, residual) / (curvature.sum() + 1e-12)
-        if outcome.loss.classifies and outcome.weights is None:
+        if (outcome.loss.classifies or outcome.loss.is_survival) and outcome.weights is None:
             noise = 1.0  # known, and a few confident mistakes would inflate the estimate
         return Residuals(
             residual, curvature, max(float(noise), outcome.loss.least_noise), every_score

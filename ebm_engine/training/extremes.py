@@ -67,7 +67,9 @@ def heaviest_rows(rows: Rows, loss: Loss) -> tuple[Ints, Floats]:
     compared with its own class, since a rare class may well have large weights.
     """
     heavy, factors = [np.empty(0, np.intp)], [np.empty(0)]
-    has_exposure = rows.offset is not None and not (loss.classifies or loss.link.is_additive)
+    has_exposure = rows.offset is not None and not (
+        loss.classifies or loss.link.is_additive or loss.is_survival
+    )
     if rows.weights is not None or has_exposure:
         pull = rows.weights_or_ones
         if rows.offset is not None and has_exposure:
@@ -89,7 +91,7 @@ def extreme_targets(
     Such rows can spoil the very scores that would show them, so they are also sought against a
     constant. Rows at the median say nothing of the tail: most claims are zero.
     """
-    if (loss := model.loss).classifies:
+    if (loss := model.loss).classifies or not loss.fits_mean:  # only a mean suffers from them
         return Extremes()
     pool = np.flatnonzero(rows.values != np.median(rows.values))
     target, weights = rows.target[pool], rows.weights_or_ones[pool]

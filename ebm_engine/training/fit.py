@@ -114,10 +114,13 @@ def fit_model(
         terms[at], by_bag[at + 1] = spread_over_bins(
             term, by_bag[at + 1], features, rows.features, outcome.weights
         )
+    out_of_bag = units.scores(residuals.scores, original)
+    if loss.share_below is not None:  # the kink that training rounded off has moved the percentile
+        shift = loss.baseline(rows.target, rows.weights, out_of_bag)
+        intercept, out_of_bag = intercept + shift, out_of_bag + shift
     schema, parameters = rows.schema.with_features(features), settings.parameters(loss.classifies)
     model = Model(features, tuple(terms), intercept, loss, schema, rows.classes)
     model = replace(model, settings=parameters, provenance=Provenance(installed_versions()))
-    out_of_bag = units.scores(residuals.scores, original)
     return Fit(model, by_bag, bags.left_out(), out_of_bag, evidence, reporter.stopped)
 
 

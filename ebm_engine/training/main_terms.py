@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.data import Rows
-from ebm_engine.model import Feature
+from ebm_engine.model import MISSING, Feature
 from ebm_engine.training.banded import in_bands
 from ebm_engine.training.binning import fit_feature
 from ebm_engine.training.boosted_terms import BoostedTerm, make_axis
@@ -47,12 +47,13 @@ def bin_columns(
         if declared is IGNORED:
             column, declared = pd.Series(np.nan, column.index), "continuous"
             direction, banding, smoothness = 0, None, 0
-        feature, bins = fit_feature(name, column, declared, settings.max_bins, settings.binning)
+        if banding or name not in given:
+            feature, bins = fit_feature(name, column, declared, settings.max_bins, settings.binning)
         if banding:
             feature, apart = in_bands(feature, column, banding)
         if banding or name in given:
-            feature = given.get(name, feature)
-            bins = feature.bins(column)
+            feature = given[name] if name in given else feature
+            bins = np.maximum(feature.bins(column), MISSING)  # an outlier's level may be unseen
         unordered = feature.kind == "nominal"
         if unordered and (direction or smoothness):
             raise not_ordered(name, bool(direction))

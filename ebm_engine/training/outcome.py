@@ -30,6 +30,8 @@ class Outcome:
         return int(self.target.shape[1])
 
     def strata(self) -> Ints | None:
+        if self.loss.is_survival:
+            return (self.target[:, 0] >= 0).astype(np.int16)
         if not self.loss.classifies:
             return None
         labels = self.target[:, 0] if self.classes == 1 else self.target.argmax(axis=1)
@@ -71,5 +73,6 @@ def standardise(outcome: Outcome) -> tuple[Outcome, Units]:
     if not outcome.loss.classifies:
         target = (target - scaling.centre) / scaling.unit
     shift, stretch = (scaling.centre, scaling.unit) if additive else (np.log(scaling.unit), 1.0)
-    standard = replace(outcome, target=target, offset=offset, weights=weights)
+    loss = outcome.loss.in_units(scaling.unit)
+    standard = replace(outcome, loss=loss, target=target, offset=offset, weights=weights)
     return standard, Units(float(shift), stretch, scaling.unit)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.errors import ParameterError
-from ebm_engine.model import MAX_BINS, USUAL_OBJECTIVE, LogLoss, Model
+from ebm_engine.model import MAX_BINS, USUAL_OBJECTIVE, LogLoss, Model, is_for_survival
 from ebm_engine.training.cuts import METHODS
 
 SCHEDULES, OUTLIER_CHOICES = ("fast", "cyclic"), ("auto", "keep")
@@ -67,6 +67,8 @@ class TrainingSettings:
     smoothness: Any = None
     bands: Any = None
     special: Any = None
+    intervals: bool = False
+    horizon: float | None = None
     kept_pairs: Sequence[Sequence[str]] = ()
     kept_from: Model | None = None
 
@@ -115,6 +117,14 @@ class TrainingSettings:
             isinstance(weight, dict | None) or (isinstance(weight, str) and weight == "balanced"),
             "'balanced' or a dict",
         )
+        self._require("intervals", isinstance(self.intervals, bool | np.bool_), "True or False")
+        self._require(
+            "validation_size",
+            size > 0 or not self.intervals,
+            "above 0 for intervals, which are measured on the rows that it leaves out",
+        )
+        horizon = self.horizon
+        self._require("horizon", horizon is None or (_is_real(horizon) and horizon >= 0), "a time")
         seed = self.random_state
         self._require(
             "random_state",
@@ -139,7 +149,9 @@ class TrainingSettings:
 
     def parameters(self, classifying: bool) -> dict[str, Any]:
         """Copy the settings as the task's estimator takes them."""
-        others = {"kept_pairs", "kept_from", *["class_weight"] * (not classifying)}
+        own = "horizon" if is_for_survival(self.objective) else "intervals"
+        others = {"kept_pairs", "kept_from", "class_weight", "horizon", "intervals"}
+        others.remove("class_weight" if classifying else own)
         names = sorted({one.name for one in fields(self)} - others)
         return {name: deepcopy(getattr(self, name)) for name in names}
 

@@ -116,7 +116,7 @@ def settle_bands(
             for klass in range(state.outcome.classes):
                 booster.visit(term, klass, 0.0, rate, 1)
             moves.append(np.abs(term.scores - before).max())
-        state.settle()
+        evaluator.evaluate() if state.outcome.loss.adapts else state.settle()
         if max(moves) < _SETTLED:
             break
 

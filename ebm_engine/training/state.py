@@ -11,6 +11,7 @@ from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.outcome import Outcome
 from ebm_engine.training.workers import Workers, stripes
 
+_LARGEST = 1e30  # a robust loss leaves a wild target wild
 _MIN_CELLS = 2048  # leaves room for the row pass's copies of a small table
 
 # The state that an update changes, its table, and each row's address in that table.
@@ -36,13 +37,22 @@ class RowState:
         self.times_left_out = np.bitwise_count(bags.out_of_bag).sum(axis=0, dtype=np.int16)
         self._pass = outcome.loss.row_pass
         self._exponential = self._pass.exponential
-        self._target = np.ascontiguousarray(outcome.target.T, dtype=np.float32)
-        self._weights = np.ones(outcome.rows, np.float32)
-        if outcome.weights is not None:
-            self._weights[:] = outcome.weights
+        start = np.broadcast_to(self.baseline, outcome.target.shape)
+        self.adapt_to(start if outcome.offset is None else start + outcome.offset)
         cell_zero = np.zeros(outcome.rows, np.uint16)
         self._no_change = self._stored(lane_array(1)), cell_zero, cell_zero, 0
         self._blocks = [self._start_block(mask) for mask in bags.in_bag]
+
+    def adapt_to(self, scores: Floats) -> None:
+        """Set what the loss's kernel is given, for rows that have these scores."""
+        outcome = self.outcome
+        target, weights, self._parameter = outcome.loss.kernel_inputs(
+            outcome.target, scores, outcome.weights
+        )
+        self._target = np.ascontiguousarray(target.T.clip(-_LARGEST, _LARGEST), dtype=np.float32)
+        self._weights = np.ones(outcome.rows, np.float32)
+        if weights is not None:
+            self._weights[:] = weights
 
     def _stored(self, scores: Floats32) -> Floats32:
         """Turn scores, in place, into the form that the state holds."""
@@ -77,7 +87,7 @@ class RowState:
         block, sums = self._blocks[block_index], self._sums
         state = block.state[klass]
         pending, block.pending = block.pending or (state, *self._no_change), None
-        shared = (self.outcome.loss.parameter, state, block.class_total, self._target[klass])
+        shared = (self._parameter, state, block.class_total, self._target[klass])
         arguments = (*shared, self._weights, block.in_bag, *pending, *term.address, term.cells)
 
         def sum_stripe(index: int) -> None:

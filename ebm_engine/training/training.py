@@ -9,12 +9,13 @@ import pandas as pd
 from ebm_engine.arrays import Labels
 from ebm_engine.data import Rows, group_codes
 from ebm_engine.errors import warn
-from ebm_engine.model import Feature, Loss, find_loss
+from ebm_engine.model import WIDTH_LOSS, Feature, Loss, find_loss
 from ebm_engine.text import listing
 from ebm_engine.training.checks import check_classes_present
 from ebm_engine.training.class_weights import training_weights
 from ebm_engine.training.compiling import compile_for, is_compiled
 from ebm_engine.training.fit import Fit, fit_model
+from ebm_engine.training.hazard import with_baseline_hazard
 from ebm_engine.training.keeping import fit_around
 from ebm_engine.training.outliers import fit_despite_outliers, with_limited_weights
 from ebm_engine.training.progress import COMPILING, Observer, Progress
@@ -34,16 +35,18 @@ def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = No
     settings = settings.for_task(classes is not None)
     loss = loss_for(settings, classes)
     loss.check_target(rows.target)
+    loss = loss.for_target(rows.target, rows.weights)
     if classes is not None:
         _check_classes(rows, classes)
     limits_outliers = settings.outliers == "auto"
     if limits_outliers:
         rows = with_limited_weights(rows, loss)
     unbalanced, rows = rows, replace(rows, weights=training_weights(rows, settings))
-    if not is_compiled(loss):
-        if observer is not None:
-            observer(Progress(COMPILING, 0), dict)
-        compile_for(loss)
+    for needed in (loss, *[WIDTH_LOSS] * settings.intervals):
+        if not is_compiled(needed):
+            if observer is not None:
+                observer(Progress(COMPILING, 0), dict)
+            compile_for(needed)
 
     earlier = settings.kept_from if settings.kept_from and settings.kept_from.kept_terms else None
 
@@ -54,6 +57,8 @@ def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = No
         groups = None if some.groups is None else group_codes(pd.Series(some.groups))
         coded = replace(some, groups=groups)
         fit = fit_around(earlier, coded, fit_rest) if earlier else fit_rest(coded, {})
+        if loss.is_survival:
+            fit = fit._replace(model=with_baseline_hazard(fit.model, some, settings.horizon))
         # Class weights steer training, and are no part of what was observed.
         return fit._replace(model=(some if classes is None else unbalanced).observed_by(fit.model))
 

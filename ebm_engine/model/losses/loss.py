@@ -3,15 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ebm_engine.arrays import Floats
+from ebm_engine.arrays import Floats, Ints
 from ebm_engine.kernels import RowPass
 from ebm_engine.model.links import Link
 
-_NEWTON_STEPS = 25
+_NEWTON_STEPS, _SPREAD_PER_MEDIAN = 25, 1.4826
 
 
 @dataclass(frozen=True)
@@ -31,19 +31,41 @@ class Metric:
     meaning: str = "The loss that training reduces."
 
 
+class KernelInputs(NamedTuple):
+    target: Floats
+    weights: Floats | None
+    parameter: float | tuple[float, ...]
+
+
+# Takes each row's cell and the number of cells, and gives a score for each cell.
+Shifts = Callable[[Ints, int], Floats]
+
+
+def robust_scaling(target: Floats) -> Scaling:
+    """Give the median, and a spread that is the standard deviation if the target is normal."""
+    distances = np.abs(target - (centre := float(np.median(target))))
+    apart = distances[distances > 0]  # most rows may share one value
+    return Scaling(centre, _SPREAD_PER_MEDIAN * float(np.median(apart)) if len(apart) else 1.0)
+
+
 class Loss(ABC):
     """A loss owns all that differs between objectives: its link, kernel, baseline and metric.
 
     `objective` is its name in a model file, and `name` in a sentence. The kernel, `row_pass`, is
     given the `parameter`. Compare gives other learners their `peer_settings`, by package, and fits
-    its linear model to the Tweedie family of `variance_power`.
+    its linear model to the Tweedie family of `variance_power`, or to the logs if it `fits_logs`.
+
+    A prediction `estimates` the mean or something else, and a percentile has a `share_below` it. A
+    loss that `adapts` looks at all rows together, and its kernel's inputs follow the scores.
     """
 
     objective: str
     name: str
     link: Link
     metric: Metric
-    classifies = False
+    classifies = is_survival = adapts = fits_logs = False
+    estimates = "mean"
+    share_below: float | None = None
     least_noise = 1e-12  # a floor under the variance of a residual per unit of curvature
     parameter = 0.0
     variance_power = 0.0
@@ -51,6 +73,11 @@ class Loss(ABC):
     @property
     @abstractmethod
     def row_pass(self) -> RowPass: ...
+
+    @property
+    def fits_mean(self) -> bool:
+        """Say whether the predictions of many rows should add up to their targets."""
+        return self.estimates == "mean"
 
     @property
     def full_name(self) -> str:
@@ -69,6 +96,33 @@ class Loss(ABC):
     def derivatives(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
         """Return each row's residual (negative gradient) and expected curvature."""
 
+    def weighed_losses(self, target: Floats, score: Floats, weights: Floats | None) -> Floats:
+        """Return `row_losses`, not yet weighted, for a loss that sets rows against each other."""
+        return self.row_losses(target, score)
+
+    def for_target(self, target: Floats, weights: Floats | None) -> "Loss":
+        """Settle any option that the user left to the training rows."""
+        return self
+
+    def in_units(self, unit: float) -> "Loss":
+        """Return the same loss, for a target that has been divided by `unit`."""
+        return self
+
+    def kernel_inputs(self, target: Floats, score: Floats, weights: Floats | None) -> KernelInputs:
+        return KernelInputs(target, weights, self.parameter)
+
+    def shifts(self, target: Floats, score: Floats, weights: Floats | None) -> Shifts:
+        """Give a way to find how far the scores of any cell's rows should move together."""
+        residual, curvature = self.weighted_derivatives(target, score, weights)
+
+        def by_cell(cells: Ints, count: int) -> Floats:
+            pull, mass = (
+                np.bincount(cells, one[:, 0], count)[:count] for one in (residual, curvature)
+            )
+            return np.asarray(pull / np.where(mass > 0, mass, 1))
+
+        return by_cell
+
     def constant_part(self, target: Floats) -> Floats:
         """Return the part of each row's loss that no score changes."""
         return np.zeros(len(target))
@@ -84,7 +138,7 @@ class Loss(ABC):
         return mean_loss
 
     def measure(self, target: Floats, score: Floats, weights: Floats | None = None) -> float:
-        losses = self.row_losses(target, score) + self.constant_part(target)
+        losses = self.weighed_losses(target, score, weights) + self.constant_part(target)
         return self.reported(float(np.average(losses, weights=weights)))
 
     def log_likelihood_gain(self, fall: float, noise: float) -> float:
@@ -117,11 +171,14 @@ class Loss(ABC):
 
 @dataclass(frozen=True)
 class ObjectiveOption:
-    """An ObjectiveOption is a number after an objective's name: "tweedie:variance_power=1.2"."""
+    """An ObjectiveOption is a number after an objective's name: "tweedie:variance_power=1.2".
+
+    Without a `default`, training chooses it.
+    """
 
     name: str
     label: str
-    default: float
+    default: float | None
     lowest: float
     highest: float
 
@@ -140,7 +197,9 @@ class Objective:
     option: ObjectiveOption | None = None
 
     def spelled(self, value: object) -> str:
-        return self.name if self.option is None else f"{self.name}:{self.option.name}={value}"
+        if self.option is None or value is None:
+            return self.name
+        return f"{self.name}:{self.option.name}={value}"
 
     def loss(self, value: float | None = None) -> Loss:
         if self.option is None:

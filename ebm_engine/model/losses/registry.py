@@ -4,6 +4,7 @@ import re
 from importlib import import_module
 
 from ebm_engine.errors import ParameterError
+from ebm_engine.model.losses.cox import CoxLoss
 from ebm_engine.model.losses.log_loss import LogLoss, SoftmaxLoss
 from ebm_engine.model.losses.loss import Loss, Objective
 from ebm_engine.text import either
@@ -12,6 +13,9 @@ from ebm_engine.text import either
 _FILES = (
     "squared_error",
     "tweedie",
+    "pseudo_huber",
+    "log_error",
+    "quantile",
 )
 
 OBJECTIVES = {
@@ -21,7 +25,7 @@ OBJECTIVES = {
 }
 USUAL_OBJECTIVE, OBJECTIVE_WITH_EXPOSURE = "rmse", "poisson_deviance"
 
-_SPELLING = re.compile(r"(\w+)(?:\s*:\s*(\w+)\s*=\s*(\d+\.?\d*))?")
+_SPELLING = re.compile(r"(\w+)(?:\s*:\s*(\w+)\s*=\s*((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?))?")
 
 
 def find_objective(text: object) -> tuple[Objective, float | None]:
@@ -41,8 +45,9 @@ def find_objective(text: object) -> tuple[Objective, float | None]:
             ):
                 return objective, float(value)
     spellings = [
-        repr(one.spelled("P"))
-        + (f" with P from {one.option.lowest:g} to {one.option.highest:g}" if one.option else "")
+        f"{one.spelled('P')!r} with P from {one.option.lowest:g} to {one.option.highest:g}"
+        if one.option and one.option.default
+        else repr(one.name)
         for one in OBJECTIVES.values()
     ]
     raise ParameterError(f"objective must be {either(spellings, len(spellings))}, not {text!r}.")
@@ -52,9 +57,15 @@ def is_for_classes(objective: object) -> bool:
     return isinstance(objective, str) and objective == LogLoss.objective
 
 
+def is_for_survival(objective: object) -> bool:
+    return isinstance(objective, str) and objective == CoxLoss.objective
+
+
 def find_loss(objective: object, n_classes: int | None = None) -> Loss:
     """Return the loss for this many classes, or for a number."""
     if n_classes is None:
+        if is_for_survival(objective):
+            return CoxLoss()
         found, value = find_objective(objective)
         return found.loss(value)
     if not is_for_classes(objective):
@@ -64,4 +75,4 @@ def find_loss(objective: object, n_classes: int | None = None) -> Loss:
 
 def every_loss() -> list[Loss]:
     """Return one loss of each objective, with its option at the default."""
-    return [LogLoss(), SoftmaxLoss(), *(objective.loss() for objective in OBJECTIVES.values())]
+    return [LogLoss(), SoftmaxLoss(), *(one.loss() for one in OBJECTIVES.values()), CoxLoss()]
