@@ -13,6 +13,7 @@ from ebm_engine.explain import RowAccount
 from ebm_engine.model import (
     CANCELLING,
     CAPPED,
+    CHANGING_HAZARD,
     IDENTIFIER,
     INFORMATIVE_MISSING,
     LEAK,
@@ -26,6 +27,7 @@ from ebm_engine.model import (
     Model,
     outcome_name,
     percent,
+    scored_thing,
     target_title,
 )
 from ebm_engine.text import count, number_text
@@ -51,6 +53,7 @@ FINDING_NAMES = {
     OUTLIER: "Outlier",
     NO_SIGNAL: "No signal",
     IDENTIFIER: "Identifier",
+    CHANGING_HAZARD: "Changing hazard",
     THIN_DATA: "Thin data",
     REDUNDANT: "Redundant",
     INFORMATIVE_MISSING: "Informative gaps",
@@ -87,7 +90,7 @@ def metric_text(name: str, value: float | None) -> str:
         return f"{value:.1%}"
     if name == "log_loss" and not 0 < value < 0.001:
         return f"{value:.4f}"
-    if name in ("f1", "auc", "r2") and abs(value) < _LARGE:
+    if name in ("f1", "auc", "r2", "concordance") and abs(value) < _LARGE:
         return f"{value:z.3f}"
     return number_text(value, 5 if name == "loss" else 4)
 
@@ -134,7 +137,9 @@ def split_sentence(model: Model) -> str:
         split = f" The test rows are the latest by {model.title(recipe.time)}."
     elif recipe and recipe.group:
         split = f" No {model.title(recipe.group)} is in both."
-    guess = "the mean" if model.classes is None else "the classes' overall shares"
+    guess = "the classes' overall shares"
+    if model.classes is None:
+        guess = "the same risk" if model.is_survival else f"the {model.loss.estimates}"
     if model.schema.exposure:
         guess = f"the overall rate, times {model.title(model.schema.exposure.name)}"
     rows = rows_sentence(model.test_metrics or HoldoutMetrics())
@@ -182,7 +187,7 @@ def subject_name(model: Model) -> str:
 
 def score_name(model: Model, klass: int = 0) -> str:
     """Name what the terms add up to."""
-    return model.loss.link.score_of + outcome_name(model, klass)
+    return model.loss.link.score_of + scored_thing(model, klass)
 
 
 def per_exposure(model: Model) -> str:
@@ -200,14 +205,14 @@ def per_exposure(model: Model) -> str:
 def moved_thing(model: Model, klass: int = 0) -> str:
     """Name what a term raises or lowers."""
     outcome = outcome_name(model, klass)
-    return outcome if model.classes is None else f"the chance of {outcome}"
+    return f"the chance of {outcome}" if model.predicts_chances else outcome
 
 
 def prediction_text(model: Model, account: RowAccount) -> str:
     """Format the row's prediction, or its probability of the account's class."""
     if math.isnan(expected := account.expected):
         return "none"
-    return number_text(expected) if model.classes is None else percent(expected)
+    return number_text(expected) if not model.predicts_chances else percent(expected)
 
 
 def value_text(value: Any, most: int = 6) -> str:

@@ -157,6 +157,32 @@ def large_table(rows: int = 1_000_000, features: int = 20, seed: int = 0) -> pd.
     return pd.concat([table, outcome], axis=1)
 
 
+def relapse(rows: int = 3_000, seed: int = 5) -> pd.DataFrame:
+    """Months to a relapse after surgery, for patients who were followed for 2 to 10 years."""
+    rng = np.random.default_rng(seed)
+    age = rng.normal(58, 12, rows).clip(25, 90).round()
+    size, nodes = rng.lognormal(3.1, 0.45, rows).round(), rng.negative_binomial(0.7, 0.25, rows)
+    grade = rng.choice([1, 2, 3], rows, p=[0.2, 0.5, 0.3])
+    is_treated = rng.random(rows) < 0.5
+    score = 0.6 * np.log(size / 22) + 0.5 * np.log1p(nodes) + 0.35 * (grade - 2)
+    score += 0.045 * np.maximum(48 - age, 0) - 0.5 * is_treated
+    relapses = 170 * (rng.exponential(size=rows) / np.exp(score)) ** 0.85
+    followed = rng.uniform(24, 120, rows)
+    return pd.DataFrame(
+        {
+            "patient_id": [f"R{number:04}" for number in range(1, rows + 1)],
+            "age": age,
+            "tumour_mm": size,
+            "nodes": nodes,
+            "grade": grade,
+            "treatment": np.where(is_treated, "New drug", "Standard"),
+            "hospital": rng.choice(["North", "South", "East", "West"], rows),
+            "months": np.minimum(relapses, followed).round(1),
+            "relapse": (relapses <= followed).astype(int),
+        }
+    )
+
+
 def breast_cancer() -> pd.DataFrame:
     bundle = datasets.load_breast_cancer(as_frame=True)
     table: pd.DataFrame = bundle.data.assign(diagnosis=bundle.target_names[bundle.target])
@@ -176,6 +202,7 @@ FILES = {
     "pneumonia_simulated.csv": pneumonia,
     "credit_simulated.csv": credit,
     "motor_simulated.csv": motor,
+    "relapse_simulated.csv": relapse,
     "breast_cancer.csv": breast_cancer,
     "diabetes.csv": diabetes,
 }

@@ -95,7 +95,7 @@ def _what_happened(change: Change) -> str:
 
 def _subject(question: Question) -> str:
     outcome = outcome_of(question.model, question.klass)
-    return outcome if question.model.classes is None else f"chance of {outcome}"
+    return f"chance of {outcome}" if question.model.predicts_chances else outcome
 
 
 def change_sentences(change: Change, names: Sequence[str]) -> list[str]:
@@ -144,7 +144,7 @@ def change_figure(change: Change, names: Sequence[str]) -> Figure:
     divider = zero_line("y", len(values) - 0.5)
     labels += [f"<b>{part}</b>" for part in summary["part"]]
     values += summary["change"].tolist()
-    scale = 1 if model.classes is None else 100
+    scale = 100 if model.predicts_chances else 1
     drawn = np.multiply(values, scale).tolist()
     texts = [plain(change_text(model, value)) if value else "0" for value in values]
     bars = {

@@ -102,7 +102,7 @@ def two_rows_figure(start: RowAccount, end: RowAccount, names: tuple[str, str]) 
     """Draw how the prediction gets from one account to another of the same class and style."""
     model, scale, found = start.model, RowScale.of(start), differences_between(start, end)
     lines = [_row_line(start, end, line) for line in found.itertuples() if line.difference]
-    subject = "Predicted" if model.classes is None else "Probability of"
+    subject = "Probability of" if model.predicts_chances else "Predicted"
     change = " → ".join(amount_text(model, account.expected) for account in (start, end))
     title = f"{subject} {shortened(start.outcome, 56)}: {change}"
     if fault := start.without_exposure or end.without_exposure:

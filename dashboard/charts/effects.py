@@ -28,8 +28,8 @@ from ebm_engine.model import (
     Term,
     amount_text,
     change_text,
-    outcome_name,
     outcome_unit,
+    scored_thing,
     shown_labels,
 )
 from ebm_engine.text import number_text
@@ -67,7 +67,9 @@ def contrast_name(model: Model) -> str:
         return "Change in chance"
     if model.loss.link.is_additive:
         return "Difference"
-    return "Odds ratio" if model.is_binary else "Relativity"
+    return (
+        "Odds ratio" if model.is_binary else "Hazard ratio" if model.is_survival else "Relativity"
+    )
 
 
 def is_ratio_scale(model: Model) -> bool:
@@ -174,7 +176,7 @@ class EffectScale:
             said = f"Change in {plain(moved_thing(model, klass), 58)}"
         else:
             joint = "for" if self.is_ratio else "in"
-            said = f"{contrast_name(model)} {joint} {plain(outcome_name(model, klass), 44)}"
+            said = f"{contrast_name(model)} {joint} {plain(scored_thing(model, klass), 44)}"
         return said + f" ({plain(unit, 20)})" * bool(unit)
 
     @property

@@ -29,6 +29,8 @@ def outcome_of(model: Model, klass: int) -> str:
 def mean_of(model: Model, klass: int) -> str:
     """Name a total over its exposure, as in "mean price" or "share with Churn = Yes"."""
     outcome = outcome_of(model, klass)
+    if model.is_survival:
+        return f"share seen with {outcome}"
     if model.classes is not None:
         return f"share with {outcome}"
     return f"mean {outcome}{per_exposure(model)}"
@@ -42,7 +44,8 @@ def is_off(table: pd.DataFrame, prediction: str = "expected") -> Flags:
     """Mark the lines whose prediction lies outside the interval of what happened."""
     slack = 1e-9 * table[prediction].abs()
     is_low = table[prediction] + slack < table["actual_lower"]
-    return np.asarray(is_low | (table[prediction] - slack > table["actual_upper"]))
+    is_high = table[prediction] - slack > table["actual_upper"]
+    return np.asarray((is_low | is_high) & table.get("should_match", True))
 
 
 def are_off_beyond_chance(tables: Sequence[pd.DataFrame]) -> bool:

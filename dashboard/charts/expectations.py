@@ -103,7 +103,7 @@ def _mean_axis(model: Model, klass: int, table: pd.DataFrame, **more: Any) -> di
     low = 0 if 0 <= low < high / 2 else low
     room = 0.06 * (high - low) or abs(high) / 10 or 1
     words, unit = mean_of(model, klass), outcome_unit(model)
-    if model.classes is not None:
+    if model.predicts_chances:
         more["tickformat"], unit = ".2~%", ""
     title = plain(words[0].upper() + words[1:], 50) + plain(f" ({unit})", 24) * bool(
         unit and not model.is_rate
@@ -199,7 +199,7 @@ def by_two_columns_figure(
     table = _with_means(table).assign(beyond_chance=is_off(table))
     is_ratio = is_relative(model, table["actual"].min(), table["expected"].min())
     misses = table["ratio"] - 1 if is_ratio else table["mean_actual"] - table["mean_expected"]
-    misses *= 1 if model.classes is None else 100
+    misses *= 100 if model.predicts_chances else 1
     table = table.assign(miss=misses)
     unit = "" if is_ratio or not outcome_unit(model) else f", in {plain(outcome_unit(model), 24)}"
     shape = (len(labels[1]), len(labels[0]))

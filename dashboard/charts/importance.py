@@ -87,7 +87,7 @@ def _axis_title(model: Model, klass: int | None, scale: str) -> str:
     if scale == SCORE:
         unit = "the classes' scores" if over_classes else score_name(model, klass or 0)
         return f"Mean absolute effect on {plain(unit, 70)}"
-    moved = "the prediction" if model.classes is None else "the probability"
+    moved = "the probability" if model.predicts_chances else "the prediction"
     unit = f"{outcome_unit(model) or outcome_name(model)}{per_exposure(model)}"
     said = f"How far it moves {moved}{' of a class' * over_classes}"
     return f"{said} on average ({plain(unit, 60)})"
@@ -117,7 +117,7 @@ def importance_figure(
     ]
     if not any(is_found):
         return message_figure(f"No {by} has “{search}” in its name.")
-    is_in_points = scale == OUTCOME and model.classes is not None
+    is_in_points = scale == OUTCOME and model.predicts_chances
     table["size"] = [
         size_text(model, size) if scale == OUTCOME else number_text(size, 3)
         for size in table["importance"]

@@ -55,7 +55,7 @@ def main_points(model: Model) -> list[Point]:
 
 
 def _moved(model: Model) -> str:
-    if model.classes is None:
+    if not model.predicts_chances:
         return "the prediction"
     return "a class's chance" if model.is_multiclass else f"the chance of {outcome_name(model)}"
 
@@ -80,7 +80,7 @@ def _direction(model: Model, term: Term) -> str:
     effects = np.bincount(ranges, term.cell_weights * term.scores[:, klass])[solid] / weights[solid]
     if len(solid) < 2 or not np.ptp(effects):
         return ""
-    subject = "the prediction" if model.classes is None else "the chance"
+    subject = "the chance" if model.predicts_chances else "the prediction"
     subject += f" of {outcome_name(model, klass)}" * model.is_multiclass
     departure = find_departure(model, term, klass, default_reference(model, term).bin)
     caution = _UNLIKE_REAL_ROWS if departure and departure.is_contrary else ""

@@ -18,7 +18,7 @@ CURVE_HEIGHT = 130
 def add_curve(
     account: RowAccount, traces: list[dict[str, Any]], layout: dict[str, Any], bars_height: int
 ) -> None:
-    share, is_share = CURVE_HEIGHT / (CURVE_HEIGHT + bars_height), account.model.classes is not None
+    share, is_share = CURVE_HEIGHT / (CURVE_HEIGHT + bars_height), account.model.predicts_chances
     traces += _traces(account, layout["xaxis"]["range"])
     scale = (
         {"tickformat": ".0%", "range": [-0.08, 1.08], "dtick": 0.5}
@@ -53,12 +53,12 @@ def _expected(account: RowAccount, scores: Floats) -> Floats:
 def _traces(account: RowAccount, ends: list[float]) -> list[dict[str, Any]]:
     model, prediction = account.model, amount_text(account.model, account.expected)
     scores = np.linspace(
-        ends[0], ends[1] if model.classes is not None else min(ends[1], account.score + 1), 80
+        ends[0], ends[1] if model.predicts_chances else min(ends[1], account.score + 1), 80
     )
     curve = {"type": "scatter", "yaxis": "y2"}
     expected = account.expected
     is_near_axis = account.score < ends[0] + (ends[1] - ends[0]) / 5
-    if model.classes is None:
+    if not model.predicts_chances:
         side = "bottom right" if is_near_axis else "top left"
     else:
         side = "bottom right" if expected > 0.5 else "top right" if is_near_axis else "top left"

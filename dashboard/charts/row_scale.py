@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dashboard.wording import shortened, signed
 from ebm_engine.explain import RowAccount
-from ebm_engine.model import Model, amount_text, change_text, outcome_unit
+from ebm_engine.model import Model, amount_text, change_text, event_name, outcome_unit
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class RowScale:
     @property
     def factor(self) -> int:
         """Return what numbers are multiplied by to be drawn, as chances are in percent."""
-        return 100 if self.is_outcome and self.model.classes is not None else 1
+        return 100 if self.is_outcome and self.model.predicts_chances else 1
 
     @property
     def unit(self) -> str:
@@ -32,7 +32,7 @@ class RowScale:
     def moved(self) -> str:
         """Name what a contribution raises or lowers."""
         is_score = self.model.is_multiclass and not self.is_outcome  # others' may rise by more
-        if self.model.classes is None:
+        if not self.model.predicts_chances:
             return self.outcome
         return f"the {'score' if is_score else 'chance'} of {self.outcome}"
 
@@ -40,8 +40,9 @@ class RowScale:
         """Name what an axis measures, with its unit."""
         outcome = shortened(self.outcome, 50)
         if not self.is_outcome:
-            return self.model.loss.link.score_of + outcome
-        if self.model.classes is not None:
+            scored = event_name(self.model) if self.model.is_survival else outcome
+            return self.model.loss.link.score_of + scored
+        if self.model.predicts_chances:
             return f"chance of {outcome} ({self.unit if of_change else '%'})"
         return outcome + f" ({self.unit})" * bool(self.unit)
 

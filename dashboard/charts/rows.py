@@ -96,7 +96,7 @@ def _headline(account: RowAccount, actual: str | None) -> str:
         remarks.insert(0, f"predicted {shortened(predicted, 24)}")
     if account.without_exposure:
         said += f", as {account.without_exposure}"
-    opening = "Predicted" if model.classes is None else "Probability of"
+    opening = "Probability of" if model.predicts_chances else "Predicted"
     return f"{opening} {said}" + f" ({', '.join(remarks)})" * bool(remarks)
 
 
@@ -114,7 +114,7 @@ def _total_bar(account: RowAccount, scale: RowScale, origin: float) -> tuple[str
     length = account.total - account.baseline if account.style else account.total
     label, text = "Sum", level
     if account.style and scale.is_outcome:
-        name = "Prediction" if account.model.classes is None else "Chance"
+        name = "Chance" if account.model.predicts_chances else "Prediction"
         label = f"{'Rate' if account.without_exposure else name}: {plain(level, 40)}"
         text = scale.change(length)
     said = f"<b>The baseline and all the rest</b> {plain(scale.level(account.total, 7))}<br>"

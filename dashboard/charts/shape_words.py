@@ -28,6 +28,7 @@ from ebm_engine.model import (
     amount_text,
     band_axis,
     band_labels,
+    event_name,
     outcome_name,
     shown_value,
     size_text,
@@ -37,6 +38,11 @@ from ebm_engine.text import all_of, number_text, value_text
 _LEAST_SHARE_OF_ROWS = 0.01  # beyond a value that a sentence names
 _LEAST_SHARE_OF_LARGEST = 0.1
 _SAID_AS_TIMES = 1.25
+_NO_MEAN = "The model predicts no mean, so “observed” is the prediction moved to fit those rows."
+_ALLOWING_FOR_CENSORING = (
+    "The observed risk allows for censoring: it scales the predicted hazard by the events that "
+    "came, over those expected."
+)
 # The opening sentence, and the verb for what the other features do.
 _DEPARTURES = {
     REVERSED: ("Some real rows go the other way.", "outweigh", "its own effect"),
@@ -87,6 +93,8 @@ def _subject(model: Model, klass: int) -> str:
         return f"{moved_thing(model, klass)} is"
     if model.is_binary:
         return f"the odds of {outcome_name(model)} are"
+    if model.is_survival:
+        return f"the hazard of {event_name(model)} is"
     return f"the prediction of {outcome_name(model)} is"
 
 
@@ -140,6 +148,11 @@ def about_contrasts(model: Model) -> str:
             "Odds are the chance that something happens, divided by the chance that it does not. "
             "An odds ratio of ×2 doubles them, which takes a chance of 10% to 18%, or 50% to 67%."
         )
+    if model.is_survival:
+        return (
+            "The hazard is the rate of the event among rows that have not had it yet. A hazard "
+            "ratio of ×2 doubles that at any time, which takes a risk of 10% to 19%, or 50% to 75%."
+        )
     if is_ratio_scale(model):
         return "A relativity multiplies the prediction: ×1.2 is 20% more than at the reference."
     return "A difference is what the prediction gains or loses when this feature alone changes."
@@ -159,6 +172,8 @@ def shape_limits(model: Model, term: Term, view: ShapeView) -> list[str]:
         limits.append(why_no_predictions(term))
         if lacks_exposures(model, term):
             limits.append("Without them, observed means are per row, and ignore exposure.")
+        if not model.loss.fits_mean:
+            limits.append(_ALLOWING_FOR_CENSORING if model.is_survival else _NO_MEAN)
         if model.settings.get("class_weight"):
             limits.append("Training weighted the classes, so predicted and observed will not meet.")
     return [limit for limit in limits if limit]
@@ -173,7 +188,7 @@ def departure_sentences(model: Model, term: Term, klass: int, departure: Departu
         [amount_text(model, mean, 3) for mean in means]
         for means in (departure.predicted, departure.observed)
     )
-    chance = "" if model.classes is None else f" for {outcome_name(model, klass)}"
+    chance = f" for {outcome_name(model, klass)}" if model.predicts_chances else ""
     facts = (
         f"Where {title} is {here}, the whole model predicts {predicted[0]}{per_exposure(model)}"
         f"{chance} on average, against {predicted[1]} where it is {there} (observed: "

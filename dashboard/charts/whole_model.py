@@ -123,8 +123,9 @@ def off_scale_means(
 
 def mean_axis(scale: EffectScale, ends: tuple[float, float], **more: Any) -> dict[str, Any]:
     model, outcome = scale.model, plain(outcome_name(scale.model, scale.klass), 32)
-    if model.classes is not None:
+    if model.predicts_chances:
         return axis(f"Share with {outcome}", range=list(ends), tickformat=".2~%", nticks=5, **more)
     unit = outcome_unit(model)
-    title = f"Mean {outcome}" + f" ({plain(unit, 20)})" * bool(unit) + plain(scale.per, 44)
+    what = model.loss.estimates.capitalize() + " of" * (not model.loss.fits_mean)
+    title = f"{what} {outcome}" + f" ({plain(unit, 20)})" * bool(unit) + plain(scale.per, 44)
     return axis(title, range=list(ends), nticks=5, **more)

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from dashboard.cli.output import complain, printable
+from dashboard.cli.output_flags import add_output_flags
 from dashboard.cli.reading import add_reading_flags, check_destination
 from dashboard.cli.table_flags import (
     add_base_flag,
@@ -24,7 +25,15 @@ from ebm_engine.export import (
     export_model,
     points_card,
 )
-from ebm_engine.model import WITHOUT_INIT_SCORE, class_position, read_model
+from ebm_engine.model import (
+    STALE_INTERVALS,
+    WITHOUT_INIT_SCORE,
+    at_horizon,
+    at_level,
+    class_position,
+    has_stale_intervals,
+    read_model,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format", required=True, choices=[*FORMATS, "html", *PICTURES, *TABLE_FORMATS]
     )
     parser.add_argument("--out", type=Path, required=True, help="the file to write")
+    add_output_flags(parser, "for a model with intervals (default: 0.9)")
     sql = parser.add_argument_group("for --format sql or scorecard-sql")
     sql.add_argument("--table", help="the table or view to score (default: data)")
     sql.add_argument("--dialect", choices=DIALECTS, help="the database (default: sqlite)")
@@ -67,7 +77,12 @@ def run(given: argparse.Namespace) -> None:
         raise ParameterError("--shapes and --class-label need --format svg or pdf.")
     _check_table_flags(given)
     check_destination(given.out, *filter(None, [given.model, given.file]))
-    model = read_model(given.model)
+    model = at_horizon(read_model(given.model), given.horizon)
+    if given.horizon is not None and given.format == "html":
+        raise ParameterError("The report's figures are those of the model's own horizon.")
+    if has_stale_intervals(model):
+        complain("warning", STALE_INTERVALS)
+    model = model if given.interval is None else at_level(model, given.interval)
     if given.format in (SCORECARD, SCORECARD_SQL):
         model = scaled(model, given)
         for doubt in points_card(model).doubts:

@@ -7,13 +7,14 @@ from pathlib import Path
 from tqdm import tqdm
 
 from dashboard.cli.output import complain, print_table, printable
+from dashboard.cli.output_flags import add_output_flags
 from dashboard.cli.reading import add_reading_flags, check_destination, reading_options
 from dashboard.cli.table_flags import add_scale_flags, given_scale_flags, scaled
 from dashboard.wording import metric_text
 from ebm_engine import ParameterError
 from ebm_engine.evaluation import METRIC_NAMES, ScoredFile, score_file
 from ebm_engine.export import USUAL_REASONS, points_card
-from ebm_engine.model import DIVISIONS, SCALES, Model, read_model
+from ebm_engine.model import DIVISIONS, SCALES, Model, at_horizon, at_level, read_model
 from ebm_engine.scoring import reason_style
 from ebm_engine.text import count
 
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, help="a model file")
     add_reading_flags(parser)
     parser.add_argument("--out", type=Path, required=True, help="the CSV file to write")
+    add_output_flags(parser, "add prediction_low and prediction_high, at a level such as 0.9")
     parser.add_argument(
         "--reasons", type=int, default=0, metavar="N", help="add each row's N largest contributions"
     )
@@ -64,7 +66,10 @@ def run(given: argparse.Namespace) -> None:
     if for_points and not given.points:
         raise ParameterError(f"{for_points[0]} needs --points.")
     check_destination(given.out, given.file, given.model)
-    model, options = read_model(given.model), reading_options(given)
+    model, options = (
+        at_horizon(at_level(read_model(given.model), given.interval), given.horizon),
+        reading_options(given),
+    )
     style = reason_style(model, **asked, prefix="--reasons-")
     points = None
     if given.points:

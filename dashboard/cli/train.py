@@ -36,7 +36,9 @@ _SETTINGS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(
         ("early_stopping_rounds", "min_samples_leaf", "max_leaves", "n_jobs", "random_state"), int
     ),
-    **dict.fromkeys(("validation_size", "learning_rate", "early_stopping_tolerance"), float),
+    **dict.fromkeys(
+        ("validation_size", "learning_rate", "early_stopping_tolerance", "horizon"), float
+    ),
 }
 
 
@@ -62,10 +64,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--group", metavar="COL", help="keep rows that share a value on one side of each split"
     )
     parser.add_argument("--time", metavar="COL", help="test on the latest rows")
+    parser.add_argument("--event", metavar="COL", help="the target is the time to this event")
+    parser.add_argument("--event-value", metavar="VALUE", help="the event (default: 1 or true)")
     add_reading_flags(parser)
     model = parser.add_argument_group("the model (as the estimators' parameters)")
     model.add_argument(
-        "--objective", help=", ".join(one.spelled("P") for one in OBJECTIVES.values())
+        "--objective",
+        help=", ".join(
+            one.spelled("P" if one.option and one.option.default else None)
+            for one in OBJECTIVES.values()
+        ),
+    )
+    model.add_argument(
+        "--intervals", action="store_true", default=None, help="learn prediction intervals too"
     )
     model.add_argument("--class-weight", choices=["balanced"])
     model.add_argument(
@@ -105,7 +116,15 @@ def run(given: argparse.Namespace) -> None:
 
 def _choices(given: argparse.Namespace) -> Choices:
     flags = {name: value for name, value in vars(given).items() if value is not None}
-    settings = (*_SETTINGS, "objective", "class_weight", "binning", "schedule", "outliers")
+    settings = (
+        *_SETTINGS,
+        "objective",
+        "class_weight",
+        "binning",
+        "schedule",
+        "outliers",
+        "intervals",
+    )
     return Choices(
         **{one.name: flags[one.name] for one in fields(Choices) if one.name in flags},
         parameters={name: flags[name] for name in settings if name in flags},

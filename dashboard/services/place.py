@@ -52,8 +52,10 @@ class Place:
 
     @property
     def context(self) -> dict[str, str | None]:
-        """Give a page's callbacks the ids, and any run whose scored rows are open."""
-        return self.ids | {name: self.query[name] for name in ("scored",) if name in self.query}
+        """Give a page's callbacks the ids, any run whose scored rows are open, and any time."""
+        return self.ids | {
+            name: self.query[name] for name in ("scored", "at") if name in self.query
+        }
 
     def link(self, page: str, **query: object) -> str:
         return url(page, **{**self.ids, **query})

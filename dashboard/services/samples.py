@@ -49,6 +49,12 @@ SAMPLES = {
         "motor_simulated.csv",
         {"target": "claims", "task": "regression", "exposure": "years_insured"},
     ),
+    "relapse": Sample(
+        "Time to relapse",
+        "Simulated, 3,000 patients, most still well when last seen. Read a five-year risk.",
+        "relapse_simulated.csv",
+        {"target": "months", "task": "regression", "event": "relapse", "horizon": 60},
+    ),
     "breast-cancer": Sample(
         "Breast cancer",
         "Real, 569 biopsies from Wisconsin (Wolberg, Street and Mangasarian).",

@@ -19,14 +19,26 @@ from ebm_engine.arrays import Flags, Ints
 from ebm_engine.data import Rows, rows_by_recipe, with_changes, with_formula_columns
 from ebm_engine.evaluation import best_cutoff
 from ebm_engine.explain import RowAccount, account_for_row, find_counterfactuals
-from ebm_engine.model import Model, Recipe, amount_text, axis_title, class_titles
+from ebm_engine.model import (
+    Model,
+    Recipe,
+    amount_text,
+    at_horizon,
+    axis_title,
+    class_titles,
+    times_and_events,
+)
 from ebm_engine.scoring import Outputs, ReasonStyle, score, score_rows
 from ebm_engine.studies import ROLES, TEST, TRAINING, with_cutoff
-from ebm_engine.text import cell_text
+from ebm_engine.text import as_number, cell_text, number_text
 
 ALL, WORST, TOO_HIGH, TOO_LOW = "all", "worst", "too-high", "too-low"
 NEW = "new"
 SETS = (*ROLES, NEW)
+
+
+def _at(model: Model, time: str | None) -> Model:
+    return at_horizon(model, as_number(time)) if time and model.is_survival else model
 
 
 @dataclass(frozen=True)
@@ -38,7 +50,8 @@ class ScoredRows:
     recipe: Recipe | None
 
     @classmethod
-    def of(cls, workspace: Workspace, model_id: str) -> "ScoredRows":
+    def of(cls, workspace: Workspace, model_id: str, at: str | None = None) -> "ScoredRows":
+        """A survival model gives risks by the time `at`, if the address names one."""
         record = workspace.models.get(model_id)
         if record.data is None:
             raise no_data_set()
@@ -46,7 +59,7 @@ class ScoredRows:
         identifier = next(
             (column.name for column in table.columns if column.type == "identifier"), None
         )
-        model = workspace.models.as_explained(model_id)
+        model = _at(workspace.models.as_explained(model_id), at)
         data = with_formula_columns(model, table.frame)
         predictions = read_predictions(workspace.models.folder(model_id), model, data)
         recipe = model.recipe if model.schema.formulas else record.recipe
@@ -56,10 +69,10 @@ class ScoredRows:
     def at(cls, workspace: Workspace, ids: Mapping[str, Any]) -> "ScoredRows":
         """Give the rows of the "scored" run, if the ids name one, or else the model's own."""
         if "scored" not in ids:
-            return cls.of(workspace, ids["model"])
+            return cls.of(workspace, ids["model"], ids.get("at"))
         if workspace.runs.get_as(ids["scored"], ScoreRun).model != ids["model"]:
             raise WorkspaceError("These rows were scored by another model.")
-        model = workspace.models.as_explained(ids["model"])
+        model = _at(workspace.models.as_explained(ids["model"]), ids.get("at"))
         folder = workspace.runs.folder(ids["scored"])
         result = workspace.runs.status(ids["scored"]).result
         identifier = result.identifier if isinstance(result, ScoreResult) else None
@@ -111,7 +124,9 @@ class ScoredRows:
             "Row": np.arange(1, len(predictions) + 1),
             "Set": pd.Categorical.from_codes(predictions["role"], pd.Index(SETS)),
         }
-        if self.model.classes is None:
+        if self.model.is_survival:
+            front["Risk"] = predictions["predicted"].round(4)
+        elif self.model.classes is None:
             digits = 5 - int(np.floor(np.log10(np.nanmax(np.abs(predictions["predicted"])) or 1)))
             front |= {"Actual": predictions["actual"]}
             residuals = predictions["actual"] - predictions["predicted"]
@@ -174,6 +189,9 @@ class ScoredRows:
         value = self.predictions["actual"].iloc[row]
         if np.isnan(value):
             return None
+        if self.model.is_survival:
+            (time,), (event,) = times_and_events(np.array([value]))
+            return f"{'event' if event else 'censored'} at {number_text(time)}"
         return (
             amount_text(self.model, float(value), 6)
             if self.model.classes is None

@@ -30,6 +30,8 @@ def _unused(frame: pd.DataFrame, recipe: Recipe) -> list[str]:
 
 def for_counts(frame: pd.DataFrame, recipe: Recipe, objective: str | None) -> Suggestion | None:
     """Stay quiet if the user has made classes of the numbers, or has chosen another objective."""
+    if recipe.event:
+        return None
     is_number = recipe.task == REGRESSION
     chosen = find_objective(objective if is_number and objective else USUAL_OBJECTIVE)[0].name
     is_decided = recipe.positive or recipe.threshold is not None

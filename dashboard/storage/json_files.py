@@ -17,7 +17,7 @@ from dashboard.storage.own_files import PRIVATE_FILE
 from ebm_engine.files import patiently, replacing
 
 T = TypeVar("T")
-_LATER = ("formulas",)  # keys of a recipe
+_LATER = ("formulas", "event", "event_level")  # keys of a recipe
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -18,6 +18,10 @@ def prediction_table(predictions: Predictions, actual: Floats, roles: Ints | int
     `probability` is of the positive class, or of the predicted one among three or more.
     """
     model, table = predictions.model, pd.DataFrame({"role": roles, "actual": actual})
+    if model.is_survival:  # a censored row has no error
+        return table.assign(
+            predicted=predictions.values, error=np.nan, score=predictions.scores[:, 0]
+        )
     if model.classes is None:
         return table.assign(predicted=predictions.values, error=predictions.values - actual)
     shares, rows = predictions.probabilities, np.arange(len(table))
@@ -41,8 +45,10 @@ def experiment_predictions(experiment: Experiment) -> pd.DataFrame:
 
 
 def read_predictions(folder: Path, model: Model, data: pd.DataFrame) -> pd.DataFrame:
-    """Predicted classes follow the model's cut-off, which may have changed since."""
+    """Predicted classes follow the model's present cut-off, and risks its present horizon."""
     table = read_frame(folder / "rows.parquet")
+    if model.is_survival:
+        return table.assign(predicted=Predictions(model, table[["score"]].to_numpy()).values)
     if model.is_binary:
         return table.assign(predicted=(table["probability"] > model.cutoff).astype(np.int8))
     if (blank := table["predicted"].isna()).any():

@@ -10,7 +10,7 @@ from dashboard.storage import Workspace, WorkspaceError
 from dashboard.storage.errors import UnreadableError
 from dashboard.wording import explain
 from ebm_engine import ParameterError
-from ebm_engine.model import class_names
+from ebm_engine.model import STALE_INTERVALS, at_horizon, at_level, class_names, has_stale_intervals
 from ebm_engine.scoring import (
     REASON_OPTIONS,
     RecordError,
@@ -47,10 +47,15 @@ def register(server: Flask, workspace: Workspace) -> None:
     @api.post("/score")
     def score(model_id: str) -> Response:
         model, body = workspace.models.model(model_id), _body()
+        model = at_horizon(model, body.get("horizon"))
+        model = at_level(model, body["interval"]) if "interval" in body else model
         reasons = body.get("reasons", _USUAL_REASONS)
         by, scale, toward = map(body.get, REASON_OPTIONS)
         style = reason_style(model, by, scale, toward, "reasons_")
-        return _answer({"rows": score_records(model, body["rows"], reasons, style)})
+        rows = score_records(model, body["rows"], reasons, style)
+        return _answer(
+            {"rows": rows} | ({"warning": STALE_INTERVALS} if has_stale_intervals(model) else {})
+        )
 
     api.register_error_handler(Exception, _refusal)
     server.register_blueprint(api)
@@ -69,7 +74,7 @@ def _body() -> dict[str, Any]:
         raise BadRequest(f"{_SHAPE}, and is not JSON ({error}).") from None
     if not (isinstance(body, dict) and isinstance(body.get("rows"), list)):
         raise BadRequest(f"{_SHAPE}.")
-    if unknown := sorted(body.keys() - {"rows", "reasons", *REASON_OPTIONS}):
+    if unknown := sorted(body.keys() - {"rows", "reasons", "interval", "horizon", *REASON_OPTIONS}):
         raise BadRequest(f"{_SHAPE}, without {unknown[0]!r:.40}.")
     if len(body["rows"]) > MOST_ROWS:
         raise RequestEntityTooLarge(

@@ -19,6 +19,7 @@ from ebm_engine.data.by_schema import (
     with_changes,
     with_formula_columns,
 )
+from ebm_engine.data.events import assumed_event, check_times, follow_up_values, with_event
 from ebm_engine.data.formula_rows import checked_formulas, formula_doubts, with_formulas
 from ebm_engine.data.frames import (
     changeable_frame,
@@ -64,7 +65,13 @@ from ebm_engine.data.reading.writing import csv_text, writing_csv
 from ebm_engine.data.rows import Rows
 from ebm_engine.data.spelling import in_known_spelling, in_own_spelling
 from ebm_engine.data.splits import Fold, choose_test_rows, draw_folds, time_ranks
-from ebm_engine.data.table_rows import NO_TARGET, LeftOut, formula_schema, rows_by_recipe
+from ebm_engine.data.table_rows import (
+    NO_TARGET,
+    LeftOut,
+    formula_schema,
+    rows_by_recipe,
+    target_by_recipe,
+)
 from ebm_engine.data.targets import infer_task, levels_in_order, make_target, target_values
 from ebm_engine.text import WEEKDAYS
 
@@ -96,8 +103,10 @@ __all__ = [
     "Table",
     "UnreadError",
     "as_trained",
+    "assumed_event",
     "by_column",
     "changeable_frame",
+    "check_times",
     "checked_formulas",
     "checked_offset",
     "checked_weights",
@@ -112,6 +121,7 @@ __all__ = [
     "find_classes",
     "find_column",
     "finite_numbers",
+    "follow_up_values",
     "formula_columns",
     "formula_doubts",
     "formula_schema",
@@ -147,6 +157,7 @@ __all__ = [
     "rows_to_keep",
     "scoring_frame",
     "suspected_codes",
+    "target_by_recipe",
     "target_values",
     "time_ranks",
     "training_frame",
@@ -155,6 +166,7 @@ __all__ = [
     "why_text_identifies",
     "with_changes",
     "with_code",
+    "with_event",
     "with_formula_columns",
     "with_formulas",
     "writing_csv",

@@ -64,6 +64,8 @@ def checked_offset(
     if hasattr(init_score, "predict_proba"):
         shares = np.clip(init_score.predict_proba(table), 1e-12, 1 - 1e-12)
         init_score = loss.link.apply(shares[:, 1:] if shape[1] == 1 else shares)
+    elif hasattr(init_score, "predict") and loss.is_survival:
+        init_score = init_score.predict(table)
     elif hasattr(init_score, "predict"):
         init_score = loss.link.apply(init_score.predict(table))
     offset = as_array(init_score).astype(np.float64, copy=False)

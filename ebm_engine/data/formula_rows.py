@@ -79,7 +79,7 @@ def schema_with_formulas(
     schema: Schema, formulas: Mapping[str, str], table: pd.DataFrame, describe: Describe | None
 ) -> Schema:
     """Check the formulas against the table, and add them and the columns that they use."""
-    roles = [one.name for one in (schema.target.column, schema.weight, schema.exposure) if one]
+    roles = [one.name for one in (*schema.target.columns, schema.weight, schema.exposure) if one]
     checked_formulas(formulas, [*schema.column_by_name, *schema.derived_by_name, *roles])
     parts = date_parts(schema.training_file)
     names = [name for name in table.columns if name not in parts and name not in formulas]
@@ -94,7 +94,7 @@ def schema_with_formulas(
     refusals = dict.fromkeys([*schema.formulas, *formulas], nested) | {
         name: "That is the target, which is not known when a prediction is made."
         for name, offer in offers.items()
-        if offer.column == schema.target.name
+        if offer.column in [column.name for column in schema.target.columns]
     }
     columns, derived = dict(schema.column_by_name), dict(schema.derived_by_name)
     sample = table.iloc[:: 1 + len(table) // _ROWS_FOR_A_TYPICAL_VALUE]

@@ -115,6 +115,8 @@ def choose_test_rows(frame: pd.DataFrame, rows: Rows, recipe: Recipe) -> Flags:
     test = np.zeros(len(rows), bool)
     if rows.classes is not None:
         order = order[np.argsort(rows.values[order], kind="stable")]
+    elif recipe.event is not None:
+        order = order[np.argsort(rows.values[order] >= 0, kind="stable")]
     test[order[2 :: round(1 / TEST_SHARE)]] = True
     if rows.classes is not None:  # a class of one row stays in training
         test &= np.bincount(rows.codes)[rows.codes] > 1

@@ -10,10 +10,11 @@ from pandas.api import types
 from ebm_engine.arrays import Flags
 from ebm_engine.data.arguments import group_codes
 from ebm_engine.data.by_schema import exposure_offset
+from ebm_engine.data.events import check_times, follow_up_values, with_event
 from ebm_engine.data.formula_rows import Describe, schema_with_formulas, with_formulas
 from ebm_engine.data.rows import Rows
 from ebm_engine.data.splits import time_ranks
-from ebm_engine.data.targets import levels_in_order, make_target
+from ebm_engine.data.targets import EncodedTarget, levels_in_order, make_target
 from ebm_engine.model import (
     Column,
     ColumnKind,
@@ -35,7 +36,7 @@ NO_TARGET = "without a target"
 
 def rows_by_recipe(frame: pd.DataFrame, recipe: Recipe, file: TrainingFile) -> Rows:
     """Encode every row, with a schema that the whole table decides, and so every fold shares."""
-    made = make_target(frame[recipe.target], recipe)
+    made = target_by_recipe(frame, recipe, file)
     schema = table_schema(recipe, file, made.target, lambda name: _typed(name, frame[name]))
     rows = Rows(
         frame[list(recipe.features)],
@@ -48,6 +49,17 @@ def rows_by_recipe(frame: pd.DataFrame, recipe: Recipe, file: TrainingFile) -> R
         time_ranks(frame[recipe.time], recipe.time) if recipe.time else None,
     )
     return with_formulas(rows, dict(recipe.formulas), frame, _describer(frame, file))
+
+
+def target_by_recipe(frame: pd.DataFrame, recipe: Recipe, file: TrainingFile) -> EncodedTarget:
+    made = make_target(times := frame[recipe.target], recipe)
+    if recipe.event is None:
+        return made
+    check_times(times, recipe.target)
+    column, events = _describer(frame, file)(recipe.event), frame[recipe.event]
+    how = "Say which value is the event, with --event-value or event_value=."
+    target = with_event(made.target, column, events, recipe.event_level, how)
+    return EncodedTarget(target, None, follow_up_values(target, times, events))
 
 
 def formula_schema(
@@ -87,7 +99,7 @@ class LeftOut:
         With the target's cells, unknown levels are told from blank ones.
         """
         usable = np.full(len(rows), True)
-        if target_cells is not None:
+        if target_cells is not None and rows.schema.target.event is None:
             codes, levels = as_levels(target_cells[np.isnan(rows.values)])
             sizes = np.bincount(codes[codes >= 0]).tolist()
             self.unknown_levels.update(dict(zip(levels, sizes, strict=True)))

@@ -15,12 +15,14 @@ from ebm_engine.estimators.questions import (
 )
 from ebm_engine.estimators.regressor import ExplainableBoostingRegressor
 from ebm_engine.estimators.reshaping import band, moved_shapes, retrain
+from ebm_engine.estimators.survival import ExplainableBoostingSurvival
 from ebm_engine.estimators.tables import score_table, train_table
 from ebm_engine.estimators.validating import validation_report
 
 __all__ = [
     "ExplainableBoostingClassifier",
     "ExplainableBoostingRegressor",
+    "ExplainableBoostingSurvival",
     "band",
     "check_data",
     "compare",

@@ -1,4 +1,4 @@
-"""What the classifier and the regressor share."""
+"""What the estimators share."""
 
 from abc import ABC, abstractmethod
 from dataclasses import fields, replace
@@ -60,6 +60,10 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
     @abstractmethod
     def _encode_target(self, y: pd.Series, kept: Flags) -> tuple[Flags, Floats, Labels | None]:
         """Give the rows that count, of those `kept`; their numbers or classes; and the classes."""
+
+    def _target_cells(self, y: Any, rows: int) -> tuple[pd.Series, Target | None]:
+        """Give a value for each row, and a description of the target if the values lack one."""
+        return one_per_row(y, "y", rows), None
 
     def fit(
         self,
@@ -129,13 +133,15 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
         frame, by_name = training_frame(X, self.feature_names)
         checked_formulas(self.formulas, frame.columns)
         size, settings = len(frame), self._settings(by_name, frame.shape[1])
-        cells, weights = one_per_row(y, "y", size), checked_weights(weights, size)
+        (cells, target), weights = self._target_cells(y, size), checked_weights(weights, size)
         has_weight = np.full(size, True) if weights is None else weights > 0
         kept, values, classes = self._encode_target(cells, has_weight)
         loss = loss_for(settings, classes)
+        if loss.is_survival and target is None:
+            raise ParameterError("The objective 'cox' is that of ExplainableBoostingSurvival.")
         width = len(classes) if classes is not None and len(classes) > 2 else 1
         offset = checked_offset(init_score, X, (size, width), loss)
-        target = Target.of(None if cells.name is None else str(cells.name), classes)
+        target = target or Target.of(None if cells.name is None else str(cells.name), classes)
         rows = Rows(
             frame if kept.all() else frame[kept],
             Schema(target=target, needs_init_score=offset is not None, by_name=by_name),
@@ -365,7 +371,7 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
             Each row's contributions.
         """
         frame = self._frame(X)
-        actual = None if y is None else one_per_row(y, "y", len(frame))
+        actual = None if y is None or self._model.is_survival else one_per_row(y, "y", len(frame))
         offset = self._offset(X, len(frame), init_score)
         return LocalExplanation(self._model, frame, actual, offset, name)
 

@@ -21,6 +21,7 @@ from ebm_engine.data import (
 )
 from ebm_engine.errors import DataError, warn
 from ebm_engine.estimators.base import BaseEBM
+from ebm_engine.estimators.follow_up import refuse_unknown_times, signed_target
 from ebm_engine.estimators.loading import fitted_model
 from ebm_engine.estimators.row_weights import row_weights
 from ebm_engine.estimators.splitting import own_groups
@@ -49,7 +50,13 @@ def labelled_rows(
     model = fitted_model(ebm)
     schema, features = model.schema, ebm._frame(X, literal=False).reset_index(drop=True)
     warn_of_novelty(model, features, model.bins(features))
-    cells = _target_cells(model, one_per_row(y, "y", size := len(features)))
+    size = len(features)
+    if model.is_survival:
+        cells = signed_target(y, size, schema.target)[0]
+        if schema.training_file is None:
+            refuse_unknown_times(cells)
+    else:
+        cells = _target_cells(model, one_per_row(y, "y", size))
     rows = Rows(
         features,
         schema,

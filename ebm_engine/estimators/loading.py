@@ -10,11 +10,14 @@ from ebm_engine.errors import ParameterError, warn
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.classifier import ExplainableBoostingClassifier
 from ebm_engine.estimators.regressor import ExplainableBoostingRegressor
+from ebm_engine.estimators.survival import ExplainableBoostingSurvival
 from ebm_engine.model import Model, read_model
 from ebm_engine.text import listing
 from ebm_engine.training import DeclaredTypes
 
-Estimator = ExplainableBoostingClassifier | ExplainableBoostingRegressor
+Estimator = (
+    ExplainableBoostingClassifier | ExplainableBoostingRegressor | ExplainableBoostingSurvival
+)
 
 
 def load_model(path: str | PathLike[str], sort_classes: bool = False) -> Estimator:
@@ -32,7 +35,7 @@ def load_model(path: str | PathLike[str], sort_classes: bool = False) -> Estimat
 
     Returns
     -------
-    ExplainableBoostingClassifier or ExplainableBoostingRegressor
+    ExplainableBoostingClassifier, ExplainableBoostingRegressor or ExplainableBoostingSurvival
         The estimator, with the parameters that it was fitted with.
 
     Raises
@@ -55,9 +58,8 @@ def load_model(path: str | PathLike[str], sort_classes: bool = False) -> Estimat
 
 def estimator_of(model: Model, sort_classes: bool, how_to_sort: str) -> Estimator:
     classes, parameters = model.classes, dict(model.settings)
-    estimator = (
-        ExplainableBoostingRegressor() if classes is None else ExplainableBoostingClassifier()
-    )
+    of_numbers = ExplainableBoostingSurvival if model.is_survival else ExplainableBoostingRegressor
+    estimator = of_numbers() if classes is None else ExplainableBoostingClassifier()
     if model.schema.training_file and isinstance(parameters.get("feature_types"), Mapping):
         parameters["feature_types"] = DeclaredTypes(parameters["feature_types"])
     known = estimator.get_params()

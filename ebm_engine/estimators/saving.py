@@ -19,7 +19,15 @@ from ebm_engine.export import (
     TABLE_FORMATS,
     export_model,
 )
-from ebm_engine.model import WITHOUT_INIT_SCORE, class_position, write_model
+from ebm_engine.model import (
+    STALE_INTERVALS,
+    WITHOUT_INIT_SCORE,
+    at_horizon,
+    at_level,
+    class_position,
+    has_stale_intervals,
+    write_model,
+)
 from ebm_engine.text import listing
 
 
@@ -49,6 +57,8 @@ class Savable(WithRatingTable):
         y: ArrayLike | None = None,
         cutoffs: Iterable[int] | None = None,
         base_levels: Mapping[str, Label] | None = None,
+        interval: float | None = None,
+        horizon: float | None = None,
     ) -> None:
         """Write the model in a form that predicts without this package, or that people read.
 
@@ -75,8 +85,17 @@ class Savable(WithRatingTable):
             Rows for the "scorecard" workbook's score ranges, as in `score_ranges`.
         base_levels : dict, optional
             The "rating" workbook's, as in `rating_table`.
+        interval : float, optional
+            The level of the intervals, for a model that has them: 0.9 by default.
+        horizon : float, optional
+            For a time to an event, the time at which to give the survival.
         """
-        model = self._fitted
+        model = at_horizon(self._fitted, horizon)
+        model = model if interval is None else at_level(model, interval)
+        if horizon is not None and format == "html":
+            raise ParameterError("The report's figures are those of the model's own horizon.")
+        if has_stale_intervals(model):
+            warn(STALE_INTERVALS)
         if format not in (formats := [*FORMATS, "html", *PICTURES, *TABLE_FORMATS]):
             known = listing(formats, len(formats))
             raise ParameterError(f"format must be one of {known}, not {format!r}.")

@@ -27,7 +27,7 @@ from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.callbacks import observer_for
 from ebm_engine.estimators.loading import Estimator, estimator_of, fitted_model
 from ebm_engine.evaluation import score_chunks
-from ebm_engine.model import as_frame
+from ebm_engine.model import as_frame, at_horizon, at_level
 from ebm_engine.scoring import Chunks, input_names, reason_style
 from ebm_engine.studies import Choices
 from ebm_engine.text import level_name, near_match
@@ -86,6 +86,8 @@ def score_table(
     reasons_by: str | None = None,
     reasons_scale: str | None = None,
     reasons_toward: Label | None = None,
+    interval: float | None = None,
+    horizon: float | None = None,
     init_score: ArrayLike | None = None,
     **overrides: Any,
 ) -> pd.DataFrame:
@@ -107,6 +109,10 @@ def score_table(
     reasons_toward : label, "up" or "down", optional
         Give only reasons that push toward this class, or that way for a number. A row with too few
         of them has missing values.
+    interval : float, optional
+        Add `prediction_low` and `prediction_high` at this level, such as 0.9.
+    horizon : float, optional
+        For a time to an event, the time at which to give the survival, in place of the model's own.
     init_score : array-like of shape (rows,), optional
         The known part of each row's score, as in `fit`. It takes the place of any exposure.
     **overrides
@@ -129,7 +135,7 @@ def score_table(
     >>> bool(lowering["reason_1_effect"].max() < 0)
     True
     """
-    model, table = fitted_model(ebm), _source(source)
+    model, table = at_horizon(at_level(fitted_model(ebm), interval), horizon), _source(source)
     _refuse_unknown(overrides, READING_FLAGS)
     style = reason_style(model, reasons_by, reasons_scale, reasons_toward, "reasons_")
     if init_score is not None:  # it takes the exposure's place, so the rows need none
@@ -177,6 +183,8 @@ def _choices(target: str, given: Mapping[str, Any]) -> Choices:
         if any(len(entry) != 2 for entry in found[name]):
             raise ParameterError(f"Each entry of {name}= needs two parts, unlike {given[name]!r}.")
     found["exclude"] = [one_or_more(term) for term in one_or_more(given.get("exclude"))]
+    if "event_value" in found:
+        found["event_value"] = level_name(found["event_value"])
     if "threshold" in found:
         found["threshold"] = str(found["threshold"])
     return Choices(target, **found, parameters=parameters)

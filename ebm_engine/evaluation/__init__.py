@@ -21,14 +21,16 @@ from ebm_engine.evaluation.findings.ranking import find_all
 from ebm_engine.evaluation.findings.together import related_features
 from ebm_engine.evaluation.impact import RowChanges, row_changes, validation_changes
 from ebm_engine.evaluation.judged_file import JudgedFile
-from ebm_engine.evaluation.measuring import known_targets, unweighted_remark
+from ebm_engine.evaluation.measuring import has_target, known_targets, unweighted_remark
 from ebm_engine.evaluation.metrics import (
     HIGHER_IS_BETTER,
     METRIC_NAMES,
     WHY_UNDEFINED,
+    concordance,
     differences,
     measure,
 )
+from ebm_engine.evaluation.performance.coverage import EVERY_ROW
 from ebm_engine.evaluation.performance.curves import best_cutoff
 from ebm_engine.evaluation.performance.expectations import (
     GROUP_COLUMNS,
@@ -61,6 +63,7 @@ from ebm_engine.evaluation.performance.segments import (
     periods,
     segments,
 )
+from ebm_engine.evaluation.performance.survival import risk_calibration
 from ebm_engine.evaluation.scored_file import (
     ScoredChunk,
     ScoredFile,
@@ -70,6 +73,7 @@ from ebm_engine.evaluation.scored_file import (
 )
 
 __all__ = [
+    "EVERY_ROW",
     "GROUP_COLUMNS",
     "HIGHER_IS_BETTER",
     "LARGE",
@@ -96,6 +100,7 @@ __all__ = [
     "best_cutoff",
     "check_chunks",
     "check_frame",
+    "concordance",
     "coordinates",
     "differences",
     "double_lift_table",
@@ -105,6 +110,7 @@ __all__ = [
     "few_rows_remark",
     "find_all",
     "group_title",
+    "has_target",
     "is_grouped",
     "known_targets",
     "ledger_of",
@@ -121,6 +127,7 @@ __all__ = [
     "question_of",
     "ranking_table",
     "related_features",
+    "risk_calibration",
     "rival_predictions",
     "row_changes",
     "score_chunks",

@@ -137,7 +137,7 @@ def ledger_of(
         found, on_score = found.of_first_class(), on_score.of_first_class()
     weights = np.ones(size) if weights is None else weights
     values = np.full(size, np.nan) if values is None else values
-    known = np.isfinite(values)
+    known = np.isfinite(values) & model.loss.fits_mean  # or no outcome is what it predicts
     actual = np.where(known, values if model.classes is None else values == question.klass, 0)
     lines = np.ones((size, _EFFECTS + 2 * len(found.parts)), order="F")
     with np.errstate(all="ignore"):

@@ -18,11 +18,11 @@ from ebm_engine.data import (
 )
 from ebm_engine.errors import DataError, warn
 from ebm_engine.evaluation.change import Question, Side, ledger_of, table_weights
-from ebm_engine.evaluation.measuring import known_targets, unweighted_remark
+from ebm_engine.evaluation.measuring import has_target, known_targets, unweighted_remark
 from ebm_engine.evaluation.performance.experience import Experience, experience_of
 from ebm_engine.model import WITHOUT_INIT_SCORE, ColumnRule, Model, ReadOptions
 from ebm_engine.scoring import Chunks, score, score_rows, warn_of_novelty
-from ebm_engine.text import count
+from ebm_engine.text import count, listing
 
 
 class JudgedFile:
@@ -92,8 +92,9 @@ class JudgedFile:
     def known_rows(self) -> tuple[Rows, Flags]:
         """Give the rows that can be measured, and mark them."""
         model, frame, left_out = self._model, self.frame, LeftOut()
-        if model.target_name not in frame:
-            wanted = repr(model.target_name) if model.target_name else "a named target"
+        if not has_target(model, frame):
+            absent = [one.name for one in model.schema.target.columns if one.name not in frame]
+            wanted = listing(absent) or "a named target"
             raise DataError(f"Judging needs what happened, and the file lacks {wanted}.")
         rows = Rows(
             frame, model.schema, self.values, model.classes, self.weights, self.outputs.offset

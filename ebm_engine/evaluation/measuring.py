@@ -4,16 +4,23 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Floats
-from ebm_engine.data import NO_TARGET, LeftOut, Rows, target_values
+from ebm_engine.data import NO_TARGET, LeftOut, Rows, follow_up_values, target_values
 from ebm_engine.evaluation.metrics import measure
 from ebm_engine.model import Column, Metrics, Model, as_numbers, class_names
 from ebm_engine.scoring import Outputs, Predictions
 
 
+def has_target(model: Model, frame: pd.DataFrame) -> bool:
+    columns = model.schema.target.columns
+    return bool(columns) and all(column.name in frame.columns for column in columns)
+
+
 def known_targets(model: Model, frame: pd.DataFrame) -> Floats:
     """Give each row's target as a number or a class's position, or NaN where there is none."""
-    if model.target_name not in frame.columns:
+    if not has_target(model, frame):
         return np.full(len(frame), np.nan)
+    if (target := model.schema.target).event:
+        return follow_up_values(target, frame[target.name], frame[target.event.name])
     return target_values(model.schema.target, model.classes, frame[model.target_name])
 
 
@@ -32,7 +39,7 @@ class Measuring:
 
     def add(self, outputs: Outputs) -> None:
         model, frame, weight = self._model, outputs.frame, self._model.schema.weight
-        if model.target_name not in frame.columns:
+        if not has_target(model, frame):
             return
         values, weights = known_targets(model, frame), np.ones(len(frame))
         if weight and weight.name in frame.columns:

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.data import Rows
-from ebm_engine.model import Metrics, every_loss
+from ebm_engine.kernels import count_concordant
+from ebm_engine.model import Metrics, every_loss, times_and_events
 from ebm_engine.scoring import Predictions
 
 METRIC_NAMES = {
@@ -19,11 +20,13 @@ METRIC_NAMES = {
     "rmse": "RMSE",
     "mae": "MAE",
     "r2": "R²",
+    "concordance": "Concordance",
 } | {loss.metric.key: loss.metric.label for loss in every_loss()}
-HIGHER_IS_BETTER = frozenset({"accuracy", "f1", "auc", "r2"})
+HIGHER_IS_BETTER = frozenset({"accuracy", "f1", "auc", "r2", "concordance"})
 WHY_UNDEFINED = {
     "auc": "the rows hold only one class",
     "f1": "no row is positive, or is predicted to be",
+    "concordance": "no row is known to have had the event before another",
     "r2": "the target is the same in every row",
 }
 _RESAMPLES, _RESAMPLED_ROWS = 300, 8_000
@@ -94,6 +97,9 @@ def _metrics(rows: Rows, predictions: Predictions, weights: Floats) -> dict[str,
         loss = shares @ rows.losses(model, predictions.scores)
         if model.classes is not None:
             return _class_metrics(rows.codes, predictions, shares) | {model.loss.metric.key: loss}
+        if model.is_survival:
+            ranking = concordance(rows.values, predictions.scores[:, 0], shares)
+            return {"concordance": ranking, model.loss.metric.key: loss}
         errors, centred = rows.values - predictions.values, rows.values - rows.values[0]
         squared = shares @ errors**2
         variance = shares @ centred**2 - (shares @ centred) ** 2
@@ -102,6 +108,8 @@ def _metrics(rows: Rows, predictions: Predictions, weights: Floats) -> dict[str,
             "mae": shares @ np.abs(errors),
             "r2": np.where(variance > 0, 1 - squared / variance, np.nan),
         }
+        if model.loss.share_below not in (None, 0.5):  # it is meant to miss on one side
+            found = {}
         found.setdefault(model.loss.metric.key, np.vectorize(model.loss.reported)(loss))
     return found
 
@@ -136,3 +144,14 @@ def roc_area(actual: Flags, probability: Floats, weights: Floats) -> Floats:
     beaten = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
     with np.errstate(invalid="ignore"):
         return np.asarray(beaten / (positive.sum(axis=1) * negative.sum(axis=1)))
+
+
+def concordance(signed: Floats, scores: Floats, weights: Floats) -> Floats:
+    """Return Harrell's C for each line of `weights`. A censored row outlives tied events."""
+    times, events = times_and_events(signed)
+    steps = 2 * np.unique(times, return_inverse=True)[1] + ~events
+    order, ranks = np.argsort(-steps), 1 + np.unique(scores, return_inverse=True)[1]
+    counts, ordered = np.empty((2, len(weights))), np.ascontiguousarray(weights[:, order], float)
+    count_concordant(steps[order], events[order], ranks[order], ordered, counts)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(counts[0] / counts[1])

@@ -80,7 +80,7 @@ def goal_margin(model: Model, scores: Floats, goal: Any) -> Margin:
             wanted = (
                 "a class, or a probability between 0 and 1"
                 if names
-                else "a number" + " above 0" * (low == 0)
+                else "a number" + " above 0" * (low == 0) + " and below 1" * (high == 1)
             )
             raise ParameterError(f"The goal must be {wanted}, not {goal!r}.")
         line = float(model.loss.link.apply(np.array(float(goal))))

@@ -48,7 +48,7 @@ def merged_pair(model: Model, term: Term) -> Term:
 
     Levels are never merged, and missing values stay apart.
     """
-    rows_wanted = _ROWS_FOR_A_MEAN if model.classes is None else _ROWS_FOR_A_SHARE
+    rows_wanted = _ROWS_FOR_A_SHARE if model.predicts_chances else _ROWS_FOR_A_MEAN
     most_cells = min(term.counts.sum() / rows_wanted, _MOST_CELLS)
     margins = [term.counts.sum(axis=1 - side)[1:] for side in range(2)]
     sizes = [max(int(np.count_nonzero(margin)), 1) for margin in margins]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.explain.rows import RowAccount
-from ebm_engine.model import amount_text, change_text, size_text
+from ebm_engine.model import amount_text, change_text, event_name, size_text
 from ebm_engine.text import all_of, number_text
 
 _LEAST_SHARE = 0.1  # of the largest contribution, for another to be worth a mention
@@ -48,7 +48,7 @@ def _verdict(account: RowAccount) -> str:
     opening = f"Predicted {account.outcome} is"
     if fault:
         opening = f"As {fault}, only the rate of {account.outcome} can be explained. It is"
-    elif model.classes is not None:
+    elif model.predicts_chances:
         opening = f"The chance of {account.outcome} is"
     if not account.is_in_outcome_units:
         expected = float(np.exp(account.score)) if fault else account.expected
@@ -79,7 +79,7 @@ def baseline_sentence(account: RowAccount) -> str:
         said += f", at this row's {exposure}"
     elif account.offset is not None:
         said += ", at this row's init_score"
-    if account.model.classes is not None:
+    if account.model.predicts_chances:
         return f"{said}. It is not the share of all rows that have this outcome."
     return f"{said}." + " It is not the mean of all rows." * (
         not account.model.loss.link.is_additive
@@ -92,6 +92,8 @@ def _subject(account: RowAccount) -> str:
     if account.without_exposure:
         return f"As {account.without_exposure}, only the rate can be explained. It is"
     subject = f"Predicted {outcome} is" if model.classes is None else f"The odds of {outcome} are"
+    if model.is_survival:
+        subject = f"The hazard of {event_name(model)} is"
     if model.is_multiclass:
         subject = f"The score of {outcome} is"
     if exposure := _exposure_text(account):

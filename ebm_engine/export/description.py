@@ -6,7 +6,13 @@ from collections.abc import Iterable, Mapping
 from ebm_engine.export.example import worked_row
 from ebm_engine.export.inputs import NUMBER, InputColumn
 from ebm_engine.export.scorecard import Scorecard
-from ebm_engine.model import LARGEST_RESULT, WITHOUT_INIT_SCORE, class_names
+from ebm_engine.model import (
+    LARGEST_RESULT,
+    STALE_INTERVALS,
+    WITHOUT_INIT_SCORE,
+    class_names,
+    has_stale_intervals,
+)
 from ebm_engine.text import level_name, listing, value_text
 
 Sections = dict[str, list[str]]  # paragraphs, by heading
@@ -83,6 +89,21 @@ def _arithmetic(card: Scorecard) -> list[str]:
     ]
     if card.model.is_binary:
         said.append(f"Cut-off: the second class is predicted above {model.cutoff!r}.")
+    if model.is_survival:
+        said.append(
+            f"The prediction is the score, a log hazard ratio. For {card.more_names[0]!r}, the "
+            f"baseline's cumulative hazard is {card.hazard!r}."
+        )
+    elif not model.loss.fits_mean:
+        said.append(f"The prediction is a {model.loss.estimates}, and not a mean.")
+    if spread := model.spread:
+        said.append(
+            f"Interval: {100 * spread.level:.10g}% of targets should lie between its ends. Each is "
+            "the prediction plus a reach that goes by the score, times "
+            f"exp({spread.power:g} × the score + the width tables' entries)."
+            + " Neither is below 0." * spread.is_never_negative
+            + f" {STALE_INTERVALS}" * has_stale_intervals(model)
+        )
     if card.exposure:
         said.append(
             f"Exposure: the prediction is multiplied by {card.exposure.name!r}. There is none "
@@ -123,6 +144,7 @@ def _worked_row(card: Scorecard) -> list[str]:
         f"The score is {_numbers_text(row.scores)}",
         *([f"The probabilities are {_numbers_text(row.probabilities)}"] * bool(row.probabilities)),
         f"The prediction is {repr(prediction) if row.probabilities else f'{prediction:.12g}'}",
+        *map("{!r} is {:.12g}".format, card.more_names, row.more),
     ]
 
 

@@ -10,7 +10,7 @@ from ebm_engine.arrays import Floats
 from ebm_engine.data import read_values
 from ebm_engine.export.inputs import CATEGORY, NUMBER, Input, InputColumn
 from ebm_engine.export.scorecard import Scorecard
-from ebm_engine.model import Read, Schema, as_positions
+from ebm_engine.model import Read, Schema, as_positions, width_model
 from ebm_engine.scoring import example_row, frame_of_records, score
 
 
@@ -20,7 +20,8 @@ class Example:
 
     `values` has text, a number or seconds for each column, or None for missing. `bins` go
     with the scorecard's inputs. `contributions` has shape (terms, classes). `steps` has each
-    input's working, which is empty unless it is a formula.
+    input's working, which is empty unless it is a formula. `more` goes with the scorecard's
+    `more_names`, and `widths` with its own. `band` is the score's, for an interval.
     """
 
     values: dict[InputColumn, Any]
@@ -30,19 +31,27 @@ class Example:
     probabilities: list[float]
     prediction: Any
     steps: list[list[float | None]]
+    more: list[float]
+    widths: Floats
+    band: int
 
 
 def worked_row(card: Scorecard) -> Example:
     model, row = card.model, example_row(card.model)
     outputs = score(model, frame_of_records(model, [row]))
+    prediction, *more = (one.tolist()[0] for one in outputs.reported().values())
+    spread = model.spread
     return Example(
         {column: _value(column, row[column.name]) for column in card.columns},
         list(map(_own_bin, card.inputs, map(outputs.column, model.used_features))),
         outputs.contributions()[0],
         outputs.scores[0],
         [] if model.classes is None else outputs.probabilities[0].tolist(),
-        outputs.values.tolist()[0],
+        prediction,
         [_working(model.schema, item, outputs.frame) for item in card.inputs],
+        more,
+        width_model(model).contributions(outputs.bins, 1)[0, :, 0] if spread else np.empty(0),
+        int(spread.bands(outputs.scores[0])[0]) if spread else 0,
     )
 
 

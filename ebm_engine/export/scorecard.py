@@ -1,14 +1,23 @@
 """The one description of a model that every format is written from."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.errors import EBMError
 from ebm_engine.export.inputs import Input, InputColumn, Operand, read_inputs
-from ebm_engine.model import Link, Model, Term, class_names
+from ebm_engine.model import (
+    INTERVAL_NAMES,
+    Link,
+    Model,
+    Term,
+    baseline_hazard,
+    class_names,
+    survival_name,
+    width_model,
+)
 from ebm_engine.scoring import Predictions
 from ebm_engine.text import listing
 
@@ -50,6 +59,7 @@ class Scorecard:
     inputs: tuple[Input, ...]
     lookups: tuple[Lookup, ...]
     exposure: InputColumn | None
+    widths: tuple[Lookup, ...] = ()  # the exp of their sum multiplies an interval's reach
 
     @cached_property
     def readings(self) -> list[Operand]:
@@ -77,7 +87,24 @@ class Scorecard:
 
     @property
     def output_names(self) -> list[str]:
-        return ["prediction", *(f"probability_{name}" for name in class_names(self.model))]
+        return [
+            "prediction",
+            *self.more_names,
+            *(f"probability_{n}" for n in class_names(self.model)),
+        ]
+
+    @property
+    def more_names(self) -> list[str]:
+        """Name the ends of an interval, or the chance of no event by the horizon."""
+        if self.model.is_survival:
+            return [survival_name(self.model)]
+        return list(INTERVAL_NAMES) if self.model.spread else []
+
+    @property
+    def hazard(self) -> float:
+        """Return the baseline's cumulative hazard at the horizon."""
+        baseline = baseline_hazard(self.model)
+        return float(baseline.by(baseline.horizon))
 
     @cached_property
     def threshold(self) -> float:
@@ -97,13 +124,17 @@ def make_scorecard(model: Model) -> Scorecard:
     inputs, exposure = read_inputs(model)
     terms = zip(model.term_names, model.terms, strict=True)
     lookups = tuple(_lookup(name, term, inputs) for name, term in terms)
-    return Scorecard(model, tuple(inputs.values()), lookups, exposure)
+    width = width_model(model) if model.spread else replace(model, terms=())
+    widths = map(partial(_lookup, inputs=inputs), width.term_names, width.terms)
+    return Scorecard(model, tuple(inputs.values()), lookups, exposure, tuple(widths))
 
 
 def _refuse_unknown_link(model: Model) -> None:
     """Refuse a link whose inverse the formats do not write for this kind of model."""
     if model.classes is not None:
         written = ["softmax" if model.is_multiclass else "logistic"]
+    elif model.is_survival:
+        written = ["risk"]
     else:
         written = ["exp"] if model.schema.exposure else ["unchanged", "exp"]
     if (link := model.loss.link).inverse_name not in written:

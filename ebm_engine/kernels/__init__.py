@@ -1,5 +1,6 @@
 """The compiled loops. Kernels take arrays only, check no bounds and must never see NaN."""
 
+from ebm_engine.kernels.concordance import count_concordant
 from ebm_engine.kernels.fast import pair_strengths
 from ebm_engine.kernels.jit import cache_folder
 from ebm_engine.kernels.lanes import WIDTH, Lanes, lane_array, maximum, minimum, splat, square_root
@@ -32,6 +33,7 @@ __all__ = [
     "boost_stumps",
     "cache_folder",
     "commit_update",
+    "count_concordant",
     "exp_of_score",
     "find_bins",
     "grow_tree",

@@ -55,6 +55,7 @@ from ebm_engine.model.file import read_model, stored_recipe, write_model
 from ebm_engine.model.findings import (
     CANCELLING,
     CAPPED,
+    CHANGING_HAZARD,
     FINDING_KINDS,
     IDENTIFIER,
     INFORMATIVE_MISSING,
@@ -99,9 +100,12 @@ from ebm_engine.model.labels import (
     class_names,
     class_outcome,
     class_titles,
+    event_name,
     outcome_name,
     outcome_words,
+    scored_thing,
     target_title,
+    time_text,
     value_texts,
 )
 from ebm_engine.model.links import Link
@@ -168,7 +172,13 @@ from ebm_engine.model.schema import (
 )
 from ebm_engine.model.spellings import level_aliases
 from ebm_engine.model.spread import DOWN_TO_THE_FLOOR, ERROR_SHARES, USUAL_LEVEL, Spread
-from ebm_engine.model.survival import at_horizon, baseline_hazard, survival_curves, survival_name
+from ebm_engine.model.survival import (
+    StepFunction,
+    at_horizon,
+    baseline_hazard,
+    survival_curves,
+    survival_name,
+)
 from ebm_engine.model.terms import BAND_WIDTH, Bins, Term, rounded
 
 __all__ = [
@@ -178,6 +188,7 @@ __all__ = [
     "BY_TERM",
     "CANCELLING",
     "CAPPED",
+    "CHANGING_HAZARD",
     "CLASSIFICATION",
     "COLUMN_TYPES",
     "DATE_PARTS",
@@ -264,6 +275,7 @@ __all__ = [
     "Span",
     "Spread",
     "SquaredError",
+    "StepFunction",
     "Style",
     "Target",
     "Term",
@@ -301,6 +313,7 @@ __all__ = [
     "clock_column",
     "compile_formula",
     "date_parts",
+    "event_name",
     "every_loss",
     "find_loss",
     "find_objective",
@@ -328,6 +341,7 @@ __all__ = [
     "read_model",
     "reading_order",
     "rounded",
+    "scored_thing",
     "scores_by_part",
     "shown_labels",
     "shown_value",
@@ -343,6 +357,7 @@ __all__ = [
     "target_title",
     "temporal_kind",
     "term_position",
+    "time_text",
     "times_and_events",
     "value_texts",
     "width_model",

@@ -12,9 +12,11 @@ from ebm_engine.text import as_number, level_name, near_match
 
 
 def captioned_columns(model: Model) -> list[str]:
-    """List what can have a caption: the target, the features, and any exposure or weight."""
+    """List what can have a caption: the target, the features, and any event, exposure or weight."""
     schema = model.schema
-    roles = [column.name for column in (schema.exposure, schema.weight) if column]
+    roles = [
+        column.name for column in (schema.target.event, schema.exposure, schema.weight) if column
+    ]
     features = [feature.name for feature in model.features]
     target = model.target_name or UNNAMED_TARGET
     return list(dict.fromkeys([target, *features, *schema.column_by_name, *roles]))

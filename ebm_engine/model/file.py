@@ -21,6 +21,7 @@ from ebm_engine.model.features import FEATURE_KINDS, Feature
 from ebm_engine.model.findings import FIRST_FINDING_KINDS, Finding
 from ebm_engine.model.holdout import HoldoutMetrics
 from ebm_engine.model.influences import Influence
+from ebm_engine.model.losses.cox import BaselineHazard, CoxLoss
 from ebm_engine.model.losses.registry import find_loss
 from ebm_engine.model.migration import inferred_schema
 from ebm_engine.model.model import Model
@@ -29,6 +30,8 @@ from ebm_engine.model.provenance import Provenance
 from ebm_engine.model.read_options import FIRST_COLUMN_TYPES, Style, TrainingFile
 from ebm_engine.model.recipe import Recipe
 from ebm_engine.model.schema import Schema
+from ebm_engine.model.spread import ERROR_SHARES, Spread
+from ebm_engine.model.survival import baseline_hazard
 from ebm_engine.model.terms import Term
 from ebm_engine.text import CLOCK_KINDS, level_name
 
@@ -61,6 +64,7 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
         "kept_terms": model.kept_terms,
         "point_scale": to_builtins(model.point_scale),
         "provenance": to_builtins(model.provenance),
+        **_optional_entries(model),
         "edit_history": [asdict(revision) for revision in model.revisions],
         "features": [_feature_entry(feature) for feature in model.features],
         "terms": [_term_entry(term) for term in model.terms],
@@ -70,10 +74,50 @@ def write_model(model: Model, path: str | PathLike[str]) -> None:
         draft.write_text(f'{text[:-1]},"checksum":"{_checksum(text)}"}}', "utf-8")
 
 
+def _optional_entries(model: Model) -> dict[str, Any]:
+    entries = {}
+    if spread := model.spread:
+        entries["spread"] = _fields(spread) | {"terms": list(map(_term_entry, spread.terms))}
+    if model.is_survival:
+        entries["baseline_hazard"] = _fields(baseline_hazard(model))
+    return entries
+
+
+def _fields(record: Spread | BaselineHazard) -> dict[str, Any]:
+    return {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in vars(record).items()}
+
+
+def _spread(entry: dict[str, Any], features: tuple[Feature, ...]) -> Spread:
+    what, bands, groups = "the intervals", len(entry["cuts"]) + 1, len(entry["zeros"])
+    spread = Spread(
+        tuple(_term(one, features, 1) for one in entry["terms"]),
+        float(entry["power"]),
+        _array(entry["cuts"], what, (bands - 1,)),
+        _array(entry["sizes"], what, (bands,)),
+        _array(entry["groups"], what, (bands,), np.int64),
+        _array(entry["errors"], what, (groups, len(ERROR_SHARES))),
+        _array(entry["zeros"], what, (groups,)),
+        bool(entry["is_never_negative"]),
+        int(entry["version"]),
+        float(entry["level"]),
+    )
+    is_sound = set(spread.groups.tolist()) <= set(range(groups)) and 0 < spread.level < 1
+    _require(is_sound and not any(term.is_pair for term in spread.terms), f"{what} do not fit")
+    return spread
+
+
+def _hazard(entry: dict[str, Any]) -> BaselineHazard:
+    what, shape = "the baseline hazard", (len(entry["times"]),)
+    times, cumulative = (_array(entry[key], what, shape) for key in ("times", "cumulative"))
+    rises = all(len(one) and (np.diff(one, prepend=0) >= 0).all() for one in (times, cumulative))
+    _require(rises and times[0] <= entry["horizon"] <= entry["longest"], f"{what} does not rise")
+    return BaselineHazard(times, cumulative, float(entry["longest"]), float(entry["horizon"]))
+
+
 def _least_version(model: Model) -> int:
     """Return 1, unless a reader of that version would misread a column or an edit."""
     schema, actions = model.schema, {edit.action for one in model.revisions for edit in one.edits}
-    if schema.formulas or REBASE in actions:
+    if schema.formulas or REBASE in actions or not model.loss.fits_mean:
         return 3
     file = schema.training_file or TrainingFile()
     if any(rule.type not in (None, *FIRST_COLUMN_TYPES) for rule in file.options.columns.values()):
@@ -210,6 +254,7 @@ def _model(document: dict[str, Any]) -> Model:
     classes, objective = document["classes"], document["objective"]
     if classes is None:
         loss, width = find_loss(objective), 1
+        loss = CoxLoss(_hazard(document["baseline_hazard"])) if loss.is_survival else loss
     else:
         classes = np.array(classes, dtype=document["class_dtype"])
         _require(
@@ -246,6 +291,7 @@ def _model(document: dict[str, Any]) -> Model:
         convert(document.get("kept_terms", ()), tuple[tuple[str, ...], ...]),
         convert(document.get("point_scale"), PointScale | None),
         convert(document.get("provenance"), Provenance | None),
+        _spread(document["spread"], features) if "spread" in document else None,
     )
 
 

@@ -14,6 +14,7 @@ LEAK, SUSPICIOUS_VALUE, IDENTIFIER, REDUNDANT, THIN_DATA, INFORMATIVE_MISSING, C
     "informative_missing",
     "capped",
 )
+CHANGING_HAZARD = "changing_hazard"
 # The most serious come first.
 FINDING_KINDS = (
     LEAK,
@@ -24,6 +25,7 @@ FINDING_KINDS = (
     IDENTIFIER,
     REDUNDANT,
     CANCELLING,
+    CHANGING_HAZARD,
     THIN_DATA,
     INFORMATIVE_MISSING,
     CAPPED,
@@ -39,7 +41,7 @@ class Finding:
     ----------
     kind : str
         "leak", "too_good", "suspicious_value", "outlier", "no_signal", "identifier", "redundant",
-        "cancelling", "thin_data", "informative_missing" or "capped".
+        "cancelling", "changing_hazard", "thin_data", "informative_missing" or "capped".
     feature : str
         The name of the column, which may be the target, the weight or the exposure.
     value : float, str or None

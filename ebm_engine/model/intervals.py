@@ -17,7 +17,7 @@ INTERVAL_NAMES = ("prediction_low", "prediction_high")
 WIDTH_LOSS = TweedieDeviance(1.0)
 STALE_INTERVALS = (
     "The model was edited after its errors were measured. The intervals move with the new "
-    "predictions, but may no longer cover as many rows as they say. Retrain it to measure them again."
+    "predictions, but may no longer cover as many rows as they say. Retrain to measure them again."
 )
 
 
@@ -32,10 +32,10 @@ def spread_of(model: Model) -> Spread:
 
 
 def at_level(model: Model, level: Any) -> Model:
-    """Make the model give intervals that hold this share of the rows or, with None, no intervals."""
+    """Make the model give intervals that hold this share of the rows or, with None, none."""
     if level is None:
         return model if model.spread is None else replace(model, spread=None)
-    if isinstance(level, bool) or not (isinstance(level, Real) and 0 < level < 1):
+    if isinstance(level, bool) or not (isinstance(level, Real) and 0 < float(level) < 1):
         raise ParameterError(
             f"The level of an interval must be between 0 and 1, such as 0.9, not {level!r:.40}."
         )

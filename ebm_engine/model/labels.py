@@ -8,9 +8,11 @@ import numpy as np
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.model.features import Feature
 from ebm_engine.model.model import Model
+from ebm_engine.model.survival import baseline_hazard
 from ebm_engine.text import CLOCK_KINDS, MISSING_LABEL, either, level_name, number_text, value_text
 
 UNNAMED_TARGET = "y"
+_UNITS_OF_TIME = ("hours", "days", "weeks", "months", "years")
 
 
 def value_texts(
@@ -62,9 +64,40 @@ def target_title(model: Model) -> str | None:
 
 def outcome_name(model: Model, klass: int = 0) -> str:
     """Name what a score is about, as in "Churn = Yes" or "price"."""
+    if model.is_survival:
+        return f"{event_name(model)} by {time_text(model, baseline_hazard(model).horizon)}"
     if model.classes is None:
         return target_title(model) or "the target"
     return class_outcome(model, klass if model.is_multiclass else 1)
+
+
+def event_name(model: Model) -> str:
+    """Name a survival model's event, as in "death" or "status = dead"."""
+    target = model.schema.target
+    assert target.event and target.event_level is not None
+    title, level = model.title(target.event.name), target.event_level
+    return title if level.casefold() in ("1", "true", "yes") else f"{title} = {level}"
+
+
+def time_text(model: Model, time: float) -> str:
+    """Write a survival model's time with its unit or, if it has none, its column's name."""
+    column = model.schema.target.column
+    assert column
+    if column.kind in CLOCK_KINDS:
+        return value_text(time, column.kind)
+    unit, title, number = (
+        model.schema.unit(column.name),
+        model.title(column.name),
+        number_text(time),
+    )
+    if unit or title.casefold() in _UNITS_OF_TIME:
+        return f"{number} {unit or title}"
+    return f"{title} = {number}"
+
+
+def scored_thing(model: Model, klass: int = 0) -> str:
+    """Name what the score is of. A hazard ratio holds for the event at any time."""
+    return event_name(model) if model.is_survival else outcome_name(model, klass)
 
 
 def class_outcome(model: Model, position: int) -> str:

@@ -64,7 +64,7 @@ def shown_labels(model: Model, feature: Feature, axis: Ints) -> list[str]:
 
 def outcome_unit(model: Model) -> str:
     """Name the unit of a change in a prediction, or nothing if it has none."""
-    if model.classes is not None:
+    if model.predicts_chances:
         return "percentage points"
     return model.schema.unit(model.target_name or UNNAMED_TARGET)
 
@@ -91,7 +91,7 @@ def amount_text(model: Model, expected: float, digits: int = 4) -> str:
     """Write a prediction or an observed mean: "$181,200", "84 rides" or "36.6%"."""
     if math.isnan(expected):
         return "none"
-    if model.classes is not None:
+    if model.predicts_chances:
         return percent(expected)
     return with_unit(
         _amount(expected, digits).replace("-", _MINUS, expected < 0), outcome_unit(model)
@@ -100,7 +100,7 @@ def amount_text(model: Model, expected: float, digits: int = 4) -> str:
 
 def size_text(model: Model, change: float, digits: int = 3) -> str:
     """Write the size of a change in a prediction: "$12,300", "41 rides" or "4.1 points"."""
-    if model.classes is None:
+    if not model.predicts_chances:
         return with_unit(_amount(abs(change), digits), outcome_unit(model))
     points = 100 * abs(change)
     return f"{points:.1f} points" if points >= 0.095 or not points else f"{points:.1g} points"

@@ -16,7 +16,8 @@ class Recipe:
 
     A classification target can be made from `positive` levels, or from a `threshold`. Test rows are
     the latest by `time`, or else whole values of `group`, or else random. `formulas` has the name
-    and text of each feature that is computed, and follows the columns in `features`.
+    and text of each feature that is computed, and follows the columns in `features`. With an
+    `event` column, the target of a regression is the time to that event, or to censoring.
     """
 
     target: str
@@ -30,9 +31,11 @@ class Recipe:
     group: str | None = None
     time: str | None = None
     formulas: tuple[tuple[str, str], ...] = ()
+    event: str | None = None
+    event_level: str | None = None
 
     def __post_init__(self) -> None:
-        used = (self.target, self.weight, self.exposure, self.group)
+        used = (self.target, self.weight, self.exposure, self.group, self.event)
         object.__setattr__(
             self, "features", tuple(name for name in self.features if name not in used)
         )
@@ -49,6 +52,12 @@ class Recipe:
         if self.task == CLASSIFICATION and self.exposure:
             raise ParameterError(
                 "An exposure needs a regression with a Poisson, gamma or Tweedie objective."
+            )
+        if self.event is not None and (self.task != REGRESSION or self.exposure):
+            raise ParameterError("A time to an event has neither classes nor an exposure.")
+        if self.event is not None and self.event in (self.target, self.weight, self.group):
+            raise ParameterError(
+                f"The event {self.event!r} cannot also be the time, weight or group."
             )
         if not self.feature_names:
             raise ParameterError("There is no feature to train on. Choose at least one.")

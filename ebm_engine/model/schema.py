@@ -90,13 +90,16 @@ class Target:
     An unnamed target has no `column`. `class_of_level` maps each level to a position among the
     classes. A number that is not listed goes by the `threshold`. Any other value is unknown, except
     in an early model file that did not list the levels of its first class, which is then the
-    `class_of_others`.
+    `class_of_others`. A time to an event has an `event` column too, with up to two levels.
     """
 
     column: Column | None = None
     class_of_level: Mapping[str, int] = field(default_factory=dict)
     threshold: Threshold | None = None
     class_of_others: int | None = None
+    event: Column | None = None
+    event_level: str | None = None
+    censored_level: str | None = None
 
     @classmethod
     def of(cls, name: str | None, classes: Labels | None) -> Self:
@@ -112,6 +115,10 @@ class Target:
     @property
     def name(self) -> str | None:
         return None if self.column is None else self.column.name
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(filter(None, (self.column, self.event)))
 
     @property
     def is_by_threshold(self) -> bool:

@@ -1,6 +1,6 @@
 """What a model of a time to an event says of times other than its horizon."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -11,6 +11,18 @@ from ebm_engine.errors import ParameterError
 from ebm_engine.model.losses.cox import BaselineHazard, CoxLoss, hazard_ratios
 from ebm_engine.model.model import Model
 from ebm_engine.text import number_text
+
+
+@dataclass(frozen=True, eq=False)
+class StepFunction:
+    """A StepFunction of time is `start` at first, and then `y` from each of the times `x` on."""
+
+    x: Floats
+    y: Floats
+    start: float
+
+    def __call__(self, times: Any) -> Any:
+        return np.append(self.start, self.y)[np.searchsorted(self.x, times, side="right")]
 
 
 def baseline_hazard(model: Model) -> BaselineHazard:
@@ -25,7 +37,7 @@ def at_horizon(model: Model, time: Any) -> Model:
         return model
     hazard = baseline_hazard(model)
     first, last = float(hazard.times[0]), hazard.longest
-    if isinstance(time, bool) or not (isinstance(time, Real) and first <= time <= last):
+    if isinstance(time, bool) or not (isinstance(time, Real) and first <= float(time) <= last):
         raise ParameterError(
             f"The time must be from {number_text(first)}, when the first event came, to "
             f"{number_text(last)}, the longest that a training row was followed, not {time!r:.40}."

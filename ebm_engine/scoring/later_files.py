@@ -32,7 +32,7 @@ def read_like(model: Model, recipe: Recipe, source: Source, options: ReadOptions
     Rows are left out as they were before. What `options` say of a column goes first.
     """
     schema, trained = model.schema, model.schema.training_file or TrainingFile()
-    roles = schema.target.column, schema.weight, schema.exposure
+    roles = *schema.target.columns, schema.weight, schema.exposure
     known = {column.name: column for column in (*schema.columns, *roles) if column}
     splitters = (name for name in (recipe.group, recipe.time) if name)
     needed = [*known, *(name for name in splitters if name not in schema.derived_by_name)]

@@ -52,7 +52,7 @@ class NewFile:
         self._model, self._trained = model, model.schema.training_file or TrainingFile()
         self._is_early = model.schema.training_file is not None and self._trained.notations is None
         needed = model.needed_columns
-        for_metrics = (model.schema.target.column, model.schema.weight) if target else ()
+        for_metrics = [*model.schema.target.columns, model.schema.weight] * target
         wanted = {column.name: column for column in (*for_metrics, *needed) if column}
         types = {name: column.kind.value for name, column in wanted.items()}
         expected = Expected(tuple(column.name for column in needed), types)
@@ -61,7 +61,9 @@ class NewFile:
         self._given: dict[str, pd.Series] = {}
         if isinstance(source, pd.DataFrame) and model.schema.training_file is None:
             self._line_up_as_predict(source)
-        self._columns = [column for name, column in wanted.items() if self._found[name]]
+        self._columns: list[Column] = [
+            column for name, column in wanted.items() if self._found[name]
+        ]
         self.absent = [column.name for column in needed if not self._found[column.name]]
         self.spare = [name for name in cells.names if name not in self._found.values()]
         self._rules = column_rules(cells, options)

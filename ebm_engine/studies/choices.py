@@ -21,6 +21,7 @@ from ebm_engine.model import (
     OBJECTIVE_WITH_EXPOSURE,
     REGRESSION,
     TASKS,
+    CoxLoss,
     Model,
     Recipe,
     is_for_classes,
@@ -31,8 +32,8 @@ from ebm_engine.training import Observer, TrainingSettings
 
 _DIRECTIONS = {"up": 1, "increasing": 1, "1": 1, "down": -1, "decreasing": -1, "-1": -1}
 _THRESHOLD = re.compile(r"\s*([<>]=?)?\s*(-?\d*\.?\d+(?:e[+-]?\d+)?)\s*")
-_ROLES = ("target", "weight", "exposure", "group", "time")
-TASK_CHOICES = (*TASKS, "binary", "multiclass")
+_ROLES = ("target", "weight", "exposure", "group", "time", "event")
+TASK_CHOICES = (*TASKS, "binary", "multiclass", "survival")
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Choices:
     exposure: str | None = None
     group: str | None = None
     time: str | None = None
+    event: str | None = None
+    event_value: str | None = None
     monotone: Sequence[Sequence[str]] = ()
     smooth: Sequence[Sequence[str]] = ()
     formula: Sequence[Sequence[str]] = ()
@@ -89,6 +92,7 @@ class Choices:
         task, positive = self._task(table.frame[roles["target"]]), tuple(self.positive)
         used = tuple((name, text) for name, text in formulas.items() if name not in dropped)
         chosen: dict[str, Any] = {"features": features, "formulas": used, "positive": positive}
+        chosen["event_level"] = self.event_value
         return Recipe(task=task, **chosen, **roles, **self._test()), remarks
 
     def _formulas(self) -> Any:
@@ -120,6 +124,10 @@ class Choices:
         makes_two = self.positive or self.threshold is not None
         if self.task not in (None, *TASK_CHOICES):
             raise ParameterError(f"task must be one of {listing(TASK_CHOICES)}, not {self.task!r}.")
+        if self.event is None and (self.task == "survival" or self.event_value is not None):
+            raise ParameterError(f"A time to an event needs {self.spelled('event')}, its column.")
+        if self.event is not None and self.task in (None, "survival"):
+            return REGRESSION
         if self.task == "binary" and not makes_two and target.nunique() > 2:
             raise ParameterError(
                 f"{target.name!r} has {target.nunique():,} values. Make two classes with "
@@ -134,6 +142,8 @@ class Choices:
 
     def _settings(self, recipe: Recipe) -> TrainingSettings:
         parameters = {**self.parameters, "formulas": dict(recipe.formulas) or None}
+        if recipe.event is not None:
+            parameters.setdefault("objective", CoxLoss.objective)
         if recipe.exposure:
             parameters.setdefault("objective", OBJECTIVE_WITH_EXPOSURE)
         if recipe.task == REGRESSION and parameters.get("class_weight"):

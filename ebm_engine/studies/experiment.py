@@ -16,7 +16,7 @@ from ebm_engine.data import (
     rows_by_recipe,
 )
 from ebm_engine.errors import DataError, ParameterError, warn
-from ebm_engine.evaluation import experience_of, find_all, lift_table, measure
+from ebm_engine.evaluation import experience_of, find_all, lift_table, measure, risk_calibration
 from ebm_engine.model import (
     REGRESSION,
     Fifths,
@@ -73,8 +73,14 @@ def check_request(recipe: Recipe, settings: TrainingSettings) -> None:
     """Refuse what is wrong whatever the rows are."""
     if recipe.task == REGRESSION:
         loss = loss_for(settings, None)
+        if loss.is_survival != (recipe.event is not None):
+            raise ParameterError("The objective 'cox' and an event column go only with each other.")
         if recipe.exposure and loss.link.is_additive:
             raise ParameterError("An exposure needs the Poisson, gamma or Tweedie objective.")
+    if settings.intervals and (recipe.task != REGRESSION or recipe.event is not None):
+        raise ParameterError("Only a model that predicts a number has prediction intervals.")
+    if settings.horizon is not None and recipe.event is None:
+        raise ParameterError("Only a model of a time to an event has a horizon.")
     plan_terms(_asked(recipe, settings).feature_names, settings, recipe.task != REGRESSION)
 
 
@@ -238,6 +244,13 @@ def on_test_rows(model: Model, training: Rows, test: Rows) -> HoldoutMetrics:
 
 
 def _fifths(test: Rows, outputs: Outputs) -> Fifths | None:
+    if outputs.model.is_survival:
+        lines = risk_calibration(test, outputs, 5).iloc[[0, -1]]
+        (lowest, highest), is_apart = (
+            lines["observed"],
+            lines["observed_lower"].iloc[1] > lines["observed_upper"].iloc[0],
+        )
+        return Fifths(lowest, highest, bool(is_apart)) if np.isfinite(lowest + highest) else None
     if outputs.model.is_multiclass:
         return None
     bands = lift_table(experience_of(test, outputs, int(outputs.model.is_binary)), 5)

@@ -59,6 +59,7 @@ def recipe_of(model: Model) -> Recipe:
         tuple(one.name for one in model.features if one.name not in formulas),
         positive=(class_names(model)[1],) if model.is_binary else (),
         formulas=tuple(formulas.items()),
+        event=None if (event := model.schema.target.event) is None else event.name,
     )
 
 

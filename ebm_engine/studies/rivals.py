@@ -11,9 +11,11 @@ from sklearn import compose, ensemble, impute, linear_model, pipeline, preproces
 
 from ebm_engine.arrays import Flags, Floats
 from ebm_engine.data import Rows, draw_folds
-from ebm_engine.model import Loss, Model
+from ebm_engine.model import Loss, Model, baseline_hazard, times_and_events
+from ebm_engine.studies.linear_cox import linear_cox
 
 _MOST_TREES, _PATIENCE, _RATE = 2000, 30, 0.07
+_PENALTIES = (0.1, 1, 10, 100)
 _FOREST_ROWS = 50_000  # drawn for each tree; more would take minutes
 _LARGEST_NUMBER = 1e30  # trees hold float32
 
@@ -31,6 +33,7 @@ class _Task:
     watched: Flags
     loss: Loss
     threads: int
+    rows: Rows
 
     @property
     def kind(self) -> str:
@@ -75,11 +78,14 @@ def _linear(task: _Task) -> Any:
     filler = impute.SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
     encoder = _encoder(pipeline.make_pipeline(filler, preprocessing.StandardScaler())).fit(task.X)
     X = encoder.transform(task.X)
+    if task.rows.schema.target.event:
+        cox = linear_cox(X, task.rows, task.loss, task.watched, _PENALTIES)
+        return pipeline.make_pipeline(encoder, cox)
 
     def fitted(penalty: float, chosen: Any) -> Any:
         if task.loss.classifies:
             learner = linear_model.LogisticRegression(C=1 / penalty, max_iter=300)
-        elif not task.loss.link.is_additive:
+        elif not (task.loss.link.is_additive or task.loss.fits_logs):
             learner = linear_model.TweedieRegressor(
                 power=task.loss.variance_power, link="log", alpha=penalty / len(X), max_iter=300
             )
@@ -94,12 +100,14 @@ def _linear(task: _Task) -> Any:
         given = learner.predict_proba(X[task.watched])[np.arange(len(y)), y]
         return -float(np.average(np.log(given + 1e-12), weights=weights))
 
-    return pipeline.make_pipeline(encoder, fitted(min((0.1, 1, 10, 100), key=badness), slice(None)))
+    return pipeline.make_pipeline(encoder, fitted(min(_PENALTIES, key=badness), slice(None)))
 
 
 def _forest(task: _Task) -> Any:
     settings: dict[str, Any] = {"max_features": "sqrt" if task.loss.classifies else 0.33}
-    if task.loss.variance_power:  # a leaf of a few rare events would predict a rate of zero
+    if (
+        task.loss.variance_power and not task.loss.fits_logs
+    ):  # a leaf of a few rare events would predict a rate of zero
         settings["min_samples_leaf"] = int(
             np.clip(3 / np.mean(task.y > 0), 3, len(task.y) / 10 + 3)
         )
@@ -176,15 +184,31 @@ class Rival:
         except (ImportError, OSError, ValueError):  # the last two if OpenMP's library is absent
             return False
 
+    def _fitted(self, task: _Task) -> tuple[Any, Floats | float]:
+        """A learner that only fits means is moved to where the loss is least on unseen rows."""
+        loss = task.loss
+        if loss.fits_mean or not loss.link.is_additive or self.package in loss.peer_settings:
+            return self._fit(task), 0.0
+        X, y, weights = task.part(~task.watched)
+        watched = np.arange(len(y)) % 7 == 0
+        learner = self._fit(replace(task, X=X, y=y, weights=weights, watched=watched))
+        X, y, weights = task.part(task.watched)
+        return learner, loss.baseline((y - learner.predict(X))[:, None], weights, None)
+
     def fit(
         self, model: Model, rows: Rows, features: list[int], threads: int
     ) -> Callable[[Rows], Floats]:
         """Learn the model's task from these features. The result gives scores on its scale."""
         loss, link = model.loss, model.loss.link
         y, weights = rows.values if rows.classes is None else rows.codes, rows.weights_or_ones
-        if (
-            rows.offset is not None and not link.is_additive
-        ):  # the same deviance, as a weighted rate
+        if model.is_survival:  # Poisson's deviance, given the EBM's baseline hazard
+            offset = 0 if rows.offset is None else rows.offset[:, 0]
+            times, events = times_and_events(rows.values)
+            exposure = np.maximum(baseline_hazard(model).by(times) * np.exp(offset), 1e-9)
+            y, weights = events / exposure, weights * exposure
+        elif loss.fits_logs:
+            y = np.log(y) - (0 if rows.offset is None else rows.offset[:, 0])
+        elif rows.offset is not None and not link.is_additive:  # the same, as a weighted rate
             exposure = np.exp(rows.offset[:, 0])
             y, weights = y / exposure, weights * exposure ** (2 - loss.variance_power)
         elif rows.offset is not None:
@@ -199,8 +223,9 @@ class Rival:
             watched,
             loss,
             threads,
+            rows,
         )
-        learner = self._fit(task)
+        learner, shift = self._fitted(task)
 
         def scores(other: Rows) -> Floats:
             table = _table(model, other, features)
@@ -210,9 +235,9 @@ class Rival:
                 shares /= shares.sum(axis=1, keepdims=True)
                 return link.apply(shares if model.is_multiclass else shares[:, 1:])
             expected = learner.predict(table).astype(np.float64)[:, None]
-            found = (
-                expected if link.is_additive else link.apply(np.maximum(expected, y.mean() / 1000))
-            )
+            found = expected + shift
+            if not (link.is_additive or loss.fits_logs):
+                found = np.log(np.maximum(expected, np.average(y, weights=weights) / 1000))
             return np.asarray(found if other.offset is None else found + other.offset)
 
         return scores

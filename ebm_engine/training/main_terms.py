@@ -51,8 +51,9 @@ def bin_columns(
             feature, bins = fit_feature(name, column, declared, settings.max_bins, settings.binning)
         if banding:
             feature, apart = in_bands(feature, column, banding)
+        if name in given:
+            feature = given[name]
         if banding or name in given:
-            feature = given[name] if name in given else feature
             bins = np.maximum(feature.bins(column), MISSING)  # an outlier's level may be unseen
         unordered = feature.kind == "nominal"
         if unordered and (direction or smoothness):

@@ -103,7 +103,8 @@ def _width_terms(
         Term(
             (model.used_features[term.features[0]],),
             term.axes,
-            *(rounded(one, _DIGITS) for one in (term.scores, term.standard_errors)),
+            rounded(term.scores, _DIGITS),
+            rounded(term.standard_errors, _DIGITS),
             term.counts,
         )
         for term in fit.model.terms

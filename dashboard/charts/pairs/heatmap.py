@@ -36,6 +36,7 @@ from ebm_engine.model import (
     UNSEEN,
     Model,
     Term,
+    event_name,
     outcome_name,
 )
 from ebm_engine.text import number_text
@@ -136,6 +137,8 @@ def heatmap_figure(
 
 def _multiplied(model: Model, klass: int) -> str:
     outcome = outcome_name(model, klass)
+    if model.is_survival:
+        return f"the hazard of {event_name(model)}"
     return outcome if model.classes is None else f"the odds of {outcome}"
 
 

@@ -59,7 +59,7 @@ def pair_sentence(model: Model, term: Term, klass: int) -> str:
         f"{amount_text(model, float(means[at, most]), 3)} ({_where(model, term, up.side, at)})"
         for at in (bottom, top)
     )
-    subject = "the prediction" if model.classes is None else moved_thing(model, klass)
+    subject = "the prediction" if not model.predicts_chances else moved_thing(model, klass)
     subject += per_exposure(model)
     said = [f"Where {_where(model, term, across.side, most)}, {subject} runs from {low} to {high}."]
     gaps = np.where(solid[top] & solid[bottom], means[top] - means[bottom], np.inf)
@@ -79,7 +79,9 @@ def departure_sentences(model: Model, term: Term, klass: int, found: PairDepartu
         [amount_text(model, float(means[cell][klass]), 3) for cell in cells]
         for means in (term.predicted, term.observed)
     )
-    chance = per_exposure(model) if model.classes is None else f" for {outcome_name(model, klass)}"
+    chance = (
+        per_exposure(model) if not model.predicts_chances else f" for {outcome_name(model, klass)}"
+    )
     said = [
         "The pair's own table does not tell the whole story.",
         f"Where {_where(model, term, 1 - side, found.here[1 - side])}, the whole model predicts "

@@ -4,9 +4,12 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from dashboard.charts.coverage import below_sentence, misses_share
 from dashboard.charts.expectation_words import (
     are_off_beyond_chance,
+    is_beyond_chance,
     is_off,
     mean_of,
     mean_text,
@@ -96,6 +99,8 @@ def main_figure(evidence: Evidence) -> str:
     model = evidence.model
     if model.classes is not None:
         return "auc"
+    if not model.loss.fits_mean:
+        return "concordance" if model.is_survival else model.loss.metric.key
     has_gini = all(np.isfinite(one.metrics["value"]["gini"]) for one in evidence.samples)
     is_for_groups = model.is_rate or evidence.samples[-1].metrics["value"]["r2"] < _TELLING_R2
     return "gini" if has_gini and is_for_groups else "r2"
@@ -111,18 +116,36 @@ def _discrimination(validation: Validation) -> Check:
     found += f" ({figure_text(key, lower)} to {figure_text(key, upper)})" * bool(np.isfinite(upper))
     found, has_fallen = f"{found} on the test rows", False
     if evidence.training:
-        trained, chance = evidence.training.metrics["value"][key], 0.5 * (key == "auc")
+        trained, chance = (
+            evidence.training.metrics["value"][key],
+            0.5 * (key in ("auc", "concordance")),
+        )
         found += f", and {figure_text(key, trained)} on the training rows"
         has_fallen = bool(upper < trained and value - chance < _KEPT_SHARE * (trained - chance))
+        has_fallen &= key != evidence.model.loss.metric.key  # of which less is better
     fall = " It does clearly worse on new rows than on those it learned from." * has_fallen
     status = NO_CONCERN if is_reassuring(graded) and not has_fallen else CONCERN
     return Check("Discrimination", status, f"{found}.{fall}", graded.grade + fall)
+
+
+def _share_below(model: Model, table: pd.DataFrame) -> Check:
+    said = below_sentence(model, table)
+    if (aim := model.loss.share_below) is None:
+        return Check("Calibration", NOT_ASSESSED, said, "A typical value has no total to check.")
+    *groups, whole = misses_share(table, aim).tolist()
+    is_off = whole or is_beyond_chance(np.array(groups))
+    found = (
+        f"{said} Of {len(groups)} groups by size of prediction, {sum(groups) or 'none'} missed it."
+    )
+    return Check("Calibration", CONCERN if is_off else NO_CONCERN, found, said)
 
 
 def _calibration(evidence: Evidence) -> Check:
     if not (test := evidence.test):
         return Check("Calibration", NOT_ASSESSED, *why_no_test(evidence))
     model, classes = evidence.model, judged_classes(evidence.model)
+    if not (model.loss.fits_mean or model.is_survival):
+        return _share_below(model, test.performance.share_below())
     rows = [test.experience(klass) for klass in classes]
     wholes = [expectation_table(one, []) for one in rows]
     totals = np.concatenate([is_off(whole) for whole in wholes])

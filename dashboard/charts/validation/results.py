@@ -9,6 +9,7 @@ import pandas as pd
 
 from dashboard import wording
 from dashboard.charts.classes import curve_figure
+from dashboard.charts.coverage import below_sentence, coverage_sentence, share_figure
 from dashboard.charts.expectation_words import (
     is_off,
     lift_sentence,
@@ -17,6 +18,12 @@ from dashboard.charts.expectation_words import (
     total_sentence,
 )
 from dashboard.charts.expectations import lift_figure
+from dashboard.charts.survival import (
+    RISK_GROUPS,
+    calibration_sentence,
+    risk_calibration_figure,
+    risk_groups_figure,
+)
 from dashboard.charts.theme import Figure, plain
 from dashboard.charts.validation.blocks import (
     Block,
@@ -30,7 +37,14 @@ from dashboard.charts.validation.blocks import (
 from dashboard.charts.validation.checks import BANDS, FIGURE_NAMES, figure_text, verdict_of
 from dashboard.charts.validation.rows import named_sets
 from ebm_engine.evaluation import METRIC_NAMES, expectation_table, lift_table
-from ebm_engine.model import Model, amount_text, class_titles, percent
+from ebm_engine.model import (
+    STALE_INTERVALS,
+    Model,
+    amount_text,
+    class_titles,
+    has_stale_intervals,
+    percent,
+)
 from ebm_engine.studies import Evidence, Sample, Validation, judged_classes
 
 EXPECTATIONS = ("Rows", "Predicted", "Actual", "Actual / predicted")
@@ -120,6 +134,8 @@ def _about_metrics(model: Model) -> str:
     said = (
         "Small print gives 95% intervals. Training rows flatter a model, so judge it by test rows. "
     )
+    if model.is_survival:
+        return said + "Concordance is 0.5 for chance and 1 at best. “No model” gives all one risk."
     if model.classes is None:
         said += (
             "Gini and KS measure how the outcome's total is spread from the lowest predictions "
@@ -128,9 +144,8 @@ def _about_metrics(model: Model) -> str:
         said += (
             "R² stays near 0 for rare events, however well their rates are known. " * model.is_rate
         )
-        return said + (
-            f"“No model” always predicts the training rows' {'rate' if model.is_rate else 'mean'}."
-        )
+        guess = "rate" if model.is_rate else model.loss.estimates
+        return said + f"“No model” always predicts the training rows' {guess}."
     said += "AUC is 0.5 for chance and 1 at best. "
     said += (
         f"Accuracy and F1 use the cut-off, {percent(model.cutoff)}. "
@@ -198,10 +213,31 @@ def _confusion(model: Model, sample: Sample, name: str) -> Iterator[Block]:
     )
 
 
+def _ranges_and_risks(model: Model, sample: Sample, rows: str) -> Iterator[Block]:
+    performance = sample.performance
+    if model.is_survival:
+        table = performance.risk_calibration()
+        yield Chart([risk_calibration_figure(model, table)], calibration_sentence(table))
+        yield Chart([risk_groups_figure(model, performance.kaplan_meier(RISK_GROUPS))])
+        yield Text("The totals below count only the events that came while a row was followed.")
+    elif not model.loss.fits_mean:
+        table, aim = performance.share_below(), model.loss.share_below or 0.5
+        figure = share_figure(model, table, "below", aim, "Rows at or below their prediction")
+        yield Chart([figure], below_sentence(model, table, rows))
+    if model.spread:
+        table = performance.coverage(level := model.spread.level)
+        figure = share_figure(model, table, "covered", level, "Rows within their interval")
+        stale = f" {STALE_INTERVALS}" * has_stale_intervals(model)
+        yield Chart([figure], coverage_sentence(model, table, rows) + stale)
+
+
 def calibration(validation: Validation) -> Iterator[Block]:
     evidence, model = validation.evidence, validation.model
     sets = named_sets(evidence)
-    for klass in judged_classes(model) if sets else ():
+    if sets:
+        yield from _ranges_and_risks(model, evidence.samples[-1], f"{sets[-1].lower()} rows")
+    has_totals = model.loss.fits_mean or model.is_survival
+    for klass in judged_classes(model) if sets and has_totals else ():
         yield from class_heading(model, klass)
         rows = [one.experience(klass) for one in evidence.samples]
         wholes = [expectation_table(one, []) for one in rows]

@@ -21,6 +21,7 @@ def _meanings(model: Model) -> dict[str, str]:
         "accuracy": "The share of rows whose predicted class is right.",
         "f1": f"Balances missing and falsely predicting {subject}.",
         "auc": f"How well rows are ranked for {subject}: 0.5 is chance, and 1 is perfect.",
+        "concordance": "How often it knows whose event comes first: 0.5 is chance, 1 is perfect.",
         "rmse": SquaredError.metric.meaning,
         "mae": "The mean size of an error.",
         "r2": "The share of the target's variance that is explained.",

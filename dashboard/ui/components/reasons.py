@@ -34,7 +34,7 @@ def divisions(model: Model) -> dict[str, str]:
 def scales(model: Model) -> dict[str, str]:
     unit = shortened(outcome_unit(model), 20) or "Amounts"
     score = model.loss.link.unit.capitalize()
-    return {OUTCOME: unit.capitalize() if model.classes is not None else unit, SCORE: score}
+    return {OUTCOME: unit.capitalize() if model.predicts_chances else unit, SCORE: score}
 
 
 def sides(model: Model) -> dict[str, str]:

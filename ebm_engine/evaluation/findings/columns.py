@@ -1,6 +1,7 @@
 """Findings about whole columns: leaks, identifiers, and columns that say the same thing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -21,6 +22,8 @@ from ebm_engine.model import (
     Bins,
     Finding,
     Model,
+    Schema,
+    times_and_events,
 )
 from ebm_engine.text import listing
 
@@ -77,6 +80,14 @@ def _explained(cells: Ints, rows: Rows) -> float:
     Each row is judged by the others in its cell.
     """
     sizes = np.bincount(cells)[cells] - 1.0
+    if (
+        rows.schema.target.event
+    ):  # a leak gives away the event, as a cause of death does, or its time
+        times, events = times_and_events(rows.values)
+        parts = (
+            replace(rows, schema=Schema(), values=one) for one in (times, events.astype(float))
+        )
+        return max(_explained(cells, part) for part in parts)
     if rows.classes is None:
         centred = rows.values - rows.values.mean()
         centred /= np.abs(centred).max() or 1

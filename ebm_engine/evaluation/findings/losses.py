@@ -34,7 +34,7 @@ def outlier_findings(model: Model, rows: Rows, scores: Floats) -> Iterator[Findi
         name = max(given, key=lambda one: given[one][heavy].max() / np.median(given[one]))
         yield _outlier(rows, heavy, name, given[name], losses, "Check that column.")
     others = np.setdiff1d(np.arange(len(rows)), heavy, assume_unique=True)
-    if rows.classes is None:
+    if rows.classes is None and model.loss.fits_mean:
         light = rows.take(others) if len(heavy) else rows
         limit = min(max(len(light) // _ROWS_FOR_EACH, MOST_EXTREMES), _MOST_ISOLATED)
         isolated = extreme_targets(light, model, scores[others], limit).isolated

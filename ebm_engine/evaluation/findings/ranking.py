@@ -7,6 +7,7 @@ from ebm_engine.data import Rows
 from ebm_engine.evaluation.findings.cancelling import cancelling_findings
 from ebm_engine.evaluation.findings.columns import column_findings
 from ebm_engine.evaluation.findings.giveaways import too_good_findings
+from ebm_engine.evaluation.findings.hazards import hazard_findings
 from ebm_engine.evaluation.findings.losses import no_signal_findings, outlier_findings
 from ebm_engine.evaluation.findings.shapes import shape_findings
 from ebm_engine.evaluation.findings.values import value_findings
@@ -41,6 +42,7 @@ def find_all(model: Model, rows: Rows, is_training: Flags | None = None) -> list
         found += _loss_findings(model, rows, is_training, np.array(codes))
     if not any(one.kind == NO_SIGNAL for one in found):  # or the effects are only noise
         found += cancelling_findings(model, training)
+        found += hazard_findings(model, training) if model.is_survival else ()
     # Twins that cancel look stronger than they are, not weaker, so only that finding stands.
     opposed = [{one.feature, *one.others} for one in found if one.kind == CANCELLING]
     found = [

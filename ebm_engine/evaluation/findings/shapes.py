@@ -47,10 +47,12 @@ def _informative_missing(model: Model, term: Term, large: float) -> Iterator[Fin
         np.average(term.observed[1:, klass], weights=term.cell_exposures[1:]),
     )
     name, outcome = model.features[term.features[0]].name, outcome_name(model, klass)
-    if model.classes is None:
+    if not model.predicts_chances:
         per = " per unit of exposure" * (model.is_rate and term.exposures is not None)
         there, elsewhere = (number_text(mean, 4) for mean in means)
-        observed = f"Mean {outcome}{per} is {there} there, and {elsewhere}"
+        observed = (
+            f"{model.loss.estimates.capitalize()} {outcome}{per} is {there} there, and {elsewhere}"
+        )
     else:
         observed = f"Of those rows, {means[0]:.1%} have {outcome}, and {means[1]:.1%}"
     said = (

@@ -17,7 +17,7 @@ _VISIBLE_SHARE = 0.02  # of the shape's height
 
 
 def value_findings(model: Model, rows: Rows) -> Iterator[Finding]:
-    if rows.classes is None:
+    if not model.predicts_chances:
         for heap in find_heaps(rows.values):
             yield _finding(rows.name or "y", heap, len(rows), "It is the target.")
     for position in model.used_features:

@@ -32,6 +32,7 @@ def _totals(rows: Experience, cells: Ints) -> pd.DataFrame:
             "actual_lower": lower,
             "actual_upper": upper,
         }
+        | ({} if rows.model.loss.fits_mean or rows.model.is_survival else {"should_match": False})
     )
 
 

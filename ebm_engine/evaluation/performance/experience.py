@@ -7,7 +7,7 @@ import numpy as np
 from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.data import Rows
 from ebm_engine.errors import ParameterError
-from ebm_engine.model import Model, class_names
+from ebm_engine.model import CoxLoss, Model, class_names
 from ebm_engine.scoring import Outputs
 from ebm_engine.text import listing
 
@@ -17,7 +17,8 @@ class Experience:
     """Experience has each row's `actual` and `expected` amount, or 0 or 1 and the probability.
 
     `rates` are the predictions per unit of `exposures`, which are 1 in a model without any. None
-    of these is weighted. Rows with the same `groups` code are not independent.
+    of these is weighted. Rows with the same `groups` code are not independent. For a time to an
+    event, the amounts are the events by the horizon, while the row was followed.
     """
 
     model: Model
@@ -42,12 +43,16 @@ class Experience:
 
 def is_exposure(model: Model, offset: Floats | None) -> bool:
     """Say whether the offset multiplies a predicted amount, as the log of an exposure does."""
-    return offset is not None and model.classes is None and not model.loss.link.is_additive
+    return offset is not None and not (model.predicts_chances or model.loss.link.is_additive)
 
 
 def experience_of(rows: Rows, outputs: Outputs, klass: int) -> Experience:
     """Line up the rows and their predictions. `klass` is a position in the model's classes."""
     model, exposures = outputs.model, np.ones(len(rows))
+    if isinstance(model.loss, CoxLoss):
+        actual, expected = model.loss.events_by_horizon(rows.target, outputs.scores)
+        weights = rows.weights_or_ones
+        return Experience(model, actual, expected, outputs.values, exposures, weights, rows.groups)
     if model.classes is None:
         actual, expected = rows.values, outputs.expected[:, 0]
     else:

@@ -7,7 +7,9 @@ import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats
 from ebm_engine.data import Rows
+from ebm_engine.errors import ParameterError
 from ebm_engine.evaluation.metrics import Estimate
+from ebm_engine.evaluation.performance.experience import experience_of
 from ebm_engine.evaluation.performance.intervals import (
     estimate_columns,
     mean_estimate,
@@ -22,6 +24,8 @@ _LEAST_SLICE_ROWS = 20
 def slice_table(rows: Rows, outputs: Outputs, most: int) -> pd.DataFrame:
     """Tabulate each feature's worst slice, ranked by the low end of its loss's interval."""
     model = outputs.model
+    if model.is_survival:
+        raise ParameterError("Cox's loss sets rows against each other, so no slice has its own.")
     losses, weights, lines = rows.losses(model, outputs.scores), rows.weights_or_ones, []
     overall = mean_estimate(losses, weights).value
 
@@ -83,7 +87,10 @@ def group_table(rows: Rows, outputs: Outputs, groups: Segments, klass: int) -> p
     """Tabulate each group's figures. `klass` is a position in the model's classes."""
     columns: tuple[Any, ...] = rows.values, outputs.values, rows.weights_or_ones
     figures: Any = _number_figures
-    if rows.classes is not None:
+    if outputs.model.is_survival:  # events by the horizon, while each row was followed
+        seen = experience_of(rows, outputs, 0)
+        columns = seen.actual, seen.expected, seen.weights
+    elif rows.classes is not None:
         picked, probability = (
             outputs.class_positions == klass,
             outputs.probabilities[:, klass],

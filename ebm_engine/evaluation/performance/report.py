@@ -1,6 +1,6 @@
 """`Performance`, the tables that `evaluate` gives of a model's results on some rows."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ebm_engine.arrays import Flags, Floats, Label
 from ebm_engine.errors import ParameterError
 from ebm_engine.evaluation.metrics import WHY_UNDEFINED, differences, roc_area
+from ebm_engine.evaluation.performance.coverage import below_table, coverage_table
 from ebm_engine.evaluation.performance.curves import calibration_table, curve_table
 from ebm_engine.evaluation.performance.groups import (
     class_figures,
@@ -19,7 +20,9 @@ from ebm_engine.evaluation.performance.groups import (
 )
 from ebm_engine.evaluation.performance.judging import Judging
 from ebm_engine.evaluation.performance.segments import segments
-from ebm_engine.model import class_names
+from ebm_engine.evaluation.performance.survival import risk_calibration, risk_group_curves
+from ebm_engine.model import USUAL_LEVEL, at_horizon, at_level, class_names
+from ebm_engine.scoring import Predictions
 from ebm_engine.text import level_name
 
 
@@ -142,13 +145,86 @@ class Performance(Judging):
         DataFrame
             Each row's actual and predicted value, and the first less the second.
         """
-        if self._model.classes is not None:
-            raise ParameterError("Residuals need a regressor, and this model predicts a class.")
+        if self._model.predicts_chances:
+            what = "a time to an event" if self._model.is_survival else "a class"
+            raise ParameterError(f"Residuals need a regressor, and this model predicts {what}.")
         actual, predicted = self._rows.values, self._outputs.values
         return pd.DataFrame(
             {"actual": actual, "predicted": predicted, "residual": actual - predicted},
             None if self._kept.all() else np.flatnonzero(self._kept),
         )
+
+    def coverage(self, level: float = USUAL_LEVEL, groups: int = 5) -> pd.DataFrame:
+        """Count the targets that lie within their prediction intervals.
+
+        Parameters
+        ----------
+        level : float, default=0.9
+            The intervals' level.
+        groups : int, default=5
+            The number of equal groups, by size of prediction.
+
+        Returns
+        -------
+        DataFrame
+            For each `group` and then for "all": the predictions `from` and `to`, the share that is
+            `covered` with its 95% interval, the shares `below` and `above`, and the mean `width`.
+        """
+        outputs = replace(self._outputs, model=at_level(self._model, level))
+        return coverage_table(self._rows, outputs, groups)
+
+    def share_below(self, groups: int = 5) -> pd.DataFrame:
+        """Count the targets at or below their predictions, which checks a percentile.
+
+        Parameters
+        ----------
+        groups : int, default=5
+            The number of equal groups, by size of prediction.
+
+        Returns
+        -------
+        DataFrame
+            For each `group` and then for "all": the share `below` with its 95% interval, and the
+            part of it that is `equal` to the prediction.
+        """
+        if self._model.predicts_chances:
+            raise ParameterError("Only a model that predicts a number has rows below it.")
+        return below_table(self._rows, self._outputs, groups)
+
+    def risk_calibration(self, time: float | None = None, groups: int = 5) -> pd.DataFrame:
+        """Set a survival model's risks beside those that were observed, allowing for censoring.
+
+        Parameters
+        ----------
+        time : float, optional
+            The time by which risks are taken. By default it is the model's horizon.
+        groups : int, default=5
+            The number of equal groups, from the lowest risk.
+
+        Returns
+        -------
+        DataFrame
+            Each `group`'s `rows`, `events`, mean `predicted` risk, and the `observed` one with its
+            95% interval. That is missing if the group was not followed so long.
+        """
+        predictions = Predictions(at_horizon(self._model, time), self._outputs.scores)
+        return risk_calibration(self._rows, predictions, groups)
+
+    def kaplan_meier(self, groups: int = 3) -> pd.DataFrame:
+        """Estimate the survival of groups of rows, by a survival model's risk.
+
+        Parameters
+        ----------
+        groups : int, default=3
+            The number of equal groups, from the lowest risk.
+
+        Returns
+        -------
+        DataFrame
+            For each `group` and `time`: the rows `at_risk`, the `survival` with its `lower` and
+            `upper` end at 95%, and the mean survival that was `predicted`.
+        """
+        return risk_group_curves(self._rows, self._outputs, groups)
 
     def worst_slices(self, most: int = 10) -> pd.DataFrame:
         """Find where the loss is measurably above the overall one.

@@ -8,7 +8,7 @@ from ebm_engine.export.description import describe
 from ebm_engine.export.example import worked_row
 from ebm_engine.export.excel.calculators import TYPES, write_calculator, write_many_rows
 from ebm_engine.export.excel.cells import Book
-from ebm_engine.export.excel.tables import write_bins, write_term
+from ebm_engine.export.excel.tables import write_bins, write_interval, write_term
 from ebm_engine.export.scorecard import Scorecard
 
 _USAGE = [
@@ -27,7 +27,8 @@ def excel_workbook(card: Scorecard) -> bytes:
     book, example = Book(workbook, largest), worked_row(card)
     calculator, many_rows, about = map(book.sheet, ("Calculator", "Many rows", "About"))
     terms = [write_term(book, card, n, lookup) for n, lookup in enumerate(card.lookups, 1)]
-    constants = write_calculator(calculator, card, example, write_bins(book, card), terms)
+    searches, interval = write_bins(book, card), write_interval(book, card)
+    constants = write_calculator(calculator, card, example, searches, terms, interval)
     write_many_rows(many_rows, card, example, constants)
     about.put_sections(describe(card, TYPES, _USAGE))
     workbook.close()

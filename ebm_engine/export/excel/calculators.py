@@ -12,7 +12,7 @@ from ebm_engine.export.excel.formulas import (
     Formulas,
     working_keys,
 )
-from ebm_engine.export.excel.tables import Search, TermRanges, score_headings
+from ebm_engine.export.excel.tables import IntervalRanges, Search, TermRanges, score_headings
 from ebm_engine.export.inputs import CATEGORY, DATE, DURATION, NUMBER, TIME, InputColumn
 from ebm_engine.export.scorecard import Scorecard
 from ebm_engine.scoring import input_names
@@ -25,7 +25,13 @@ TYPES = {
     DURATION: "a duration, as h:mm:ss",
     CATEGORY: "a level",
 }
-_STYLES = {"prediction": "result", "probability": "probability", "score": "score", "term": "score"}
+_STYLES = {
+    "prediction": "result",
+    "more": "result",
+    "probability": "probability",
+    "score": "score",
+    "term": "score",
+}
 _TOP = 3
 _LABELS, _RESULTS = 4, 5  # the calculator's columns to the right of the inputs
 
@@ -36,6 +42,7 @@ def write_calculator(
     example: Example,
     searches: list[dict[str, Search]],
     terms: list[TermRanges],
+    interval: IntervalRanges | None,
 ) -> Constants:
     """Write the inputs on the left, and the results, terms and working down the right."""
     model, scores = card.model, range(len(card.model.intercept))
@@ -52,6 +59,8 @@ def write_calculator(
         return row - 1
 
     line("Prediction", [CellKey("prediction")], "heading")
+    for at, name in enumerate(card.more_names):
+        line(name.replace("_", " ").capitalize(), [CellKey("more", at)], "heading")
     classes = cutoff = ""
     if model.classes is not None:
         sheet.put_row(line("Class", style="heading"), _RESULTS, model.classes.tolist(), "heading")
@@ -71,8 +80,10 @@ def write_calculator(
     line("Working", style="heading")
     for key, label in working_keys(card).items():
         line(label, [key], "remark")
+    for at, lookup in enumerate(card.widths):
+        line(f"Width: {lookup.name}", [CellKey("width", at)], "remark")
 
-    constants = Constants(searches, terms, intercepts, classes, cutoff)
+    constants = Constants(searches, terms, intercepts, classes, cutoff, interval)
     _write_formulas(sheet, Formulas(card, constants, example, places))
     for column, width in enumerate((28, 22, 48, 3, 36)):
         sheet.page.set_column(column, column, width)
@@ -108,7 +119,8 @@ def write_many_rows(sheet: Sheet, card: Scorecard, example: Example, constants: 
     """Write the headings of `ebm predict` and then of the working, above one row to fill down."""
     names = input_names(card.column_names, card.output_names)
     classes = range(len(example.probabilities))
-    outputs = [CellKey("prediction"), *(CellKey("probability", 0, k) for k in classes)]
+    more = (CellKey("more", at) for at in range(len(card.more_names)))
+    outputs = [CellKey("prediction"), *more, *(CellKey("probability", 0, k) for k in classes)]
     heads = score_headings(card)
     headings = {
         **{CellKey("input", position): name for position, name in enumerate(names)},
@@ -120,6 +132,7 @@ def write_many_rows(sheet: Sheet, card: Scorecard, example: Example, constants: 
             for term, lookup in enumerate(card.lookups)
         },
         **working_keys(card),
+        **{CellKey("width", at): f"Width: {one.name}" for at, one in enumerate(card.widths)},
     }
     sheet.put_row(0, 0, headings.values(), "heading")
     for position, column in enumerate(card.columns):

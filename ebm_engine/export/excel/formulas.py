@@ -8,11 +8,11 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from ebm_engine.export.example import Example
 from ebm_engine.export.excel.arithmetic import constant_text, operation_text, within_range
-from ebm_engine.export.excel.tables import Search, TermRanges, rule_of_step
+from ebm_engine.export.excel.tables import IntervalRanges, Search, TermRanges, rule_of_step
 from ebm_engine.export.inputs import CATEGORY, DATE, Input, InputColumn, Operand
 from ebm_engine.export.levels import SPACES, Levels
 from ebm_engine.export.scorecard import LARGEST_EXPONENT, Scorecard
-from ebm_engine.model import MISSING, Constant, Operation
+from ebm_engine.model import MISSING, Constant, Operation, Spread
 from ebm_engine.text import CLOCK_KINDS, DAY
 
 EPOCH_SERIAL = 25_569  # 1 January 1970 among a spreadsheet's dates
@@ -48,6 +48,7 @@ class Constants:
     intercepts: list[str]
     classes: str
     cutoff: str
+    interval: IntervalRanges | None = None
 
 
 def working_keys(card: Scorecard) -> dict[CellKey, str]:
@@ -99,6 +100,29 @@ class Formulas:
         for klass, probability in enumerate(self.example.probabilities):
             yield CellKey("probability", 0, klass), self._probability(klass), probability
         yield CellKey("prediction"), self._prediction(), self.example.prediction
+        if self.card.model.is_survival:
+            ratio = f"EXP(MIN({self._at('score')},{LARGEST_EXPONENT}))"
+            hazard = f"MIN({ratio}*{self.card.hazard:.17G},{LARGEST_EXPONENT})"
+            yield CellKey("more"), f"EXP(-{hazard})", self.example.more[0]
+        elif self.card.model.spread and self.constants.interval:
+            yield from self._interval(self.card.model.spread, self.constants.interval)
+
+    def _interval(
+        self, spread: Spread, ranges: IntervalRanges
+    ) -> Iterator[tuple[CellKey, str, Any]]:
+        prediction, widths = self._at("prediction"), self.card.widths
+        score = f"LN({prediction})" if self.card.exposure else self._at("score")
+        for at, (lookup, table) in enumerate(zip(widths, ranges.widths, strict=True)):
+            entry = f"INDEX({table.scores[0]},{self._at('bin', lookup.inputs[0])}+1)"
+            yield CellKey("width", at), entry, float(self.example.widths[at])
+        logs = f"SUM({self._at('width')}:{self._at('width', len(widths) - 1)})" if widths else "0"
+        for at, (reaches, shown) in enumerate(zip(ranges.reaches, self.example.more, strict=True)):
+            reach = f"INDEX({reaches},MATCH({score},{ranges.starts},1))"
+            end = f"{prediction}+{reach}*EXP({logs}+{spread.power:g}*{score})"
+            end = f"MAX({end},0)" if spread.is_never_negative else end
+            if self.card.exposure:
+                end = f"IF(N({prediction})>0,{end},{prediction})"
+            yield CellKey("more", at), end, shown
 
     def _at(self, kind: str, of: int = 0, klass: int = 0) -> str:
         return str(xl_rowcol_to_cell(*self.places[CellKey(kind, of, klass)]))

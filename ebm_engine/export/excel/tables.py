@@ -13,6 +13,7 @@ from ebm_engine.model import bins_by_position, class_names, value_texts
 from ebm_engine.text import MISSING_LABEL, either, unabridged_text
 
 _TOP = 3  # the row of each sheet's headings
+_WIDTH = "Log of width"
 _SHADES = {
     "type": "3_color_scale",
     "min_color": "#9DC3E6",
@@ -40,6 +41,34 @@ class TermRanges:
 
     scores: list[str]
     axes: list[str]
+
+
+@dataclass(frozen=True)
+class IntervalRanges:
+    """IntervalRanges locate each band's lowest score, its two reaches, and the tables of widths."""
+
+    starts: str
+    reaches: list[str]
+    widths: list[TermRanges]
+
+
+def write_interval(book: Book, card: Scorecard) -> IntervalRanges | None:
+    if (spread := card.model.spread) is None:
+        return None
+    sheet, starts = book.sheet("Interval"), [-1e300, *spread.cuts.tolist()]
+    _start(sheet, "Interval", "The distance from the prediction to each end, before the widths.")
+    sheet.put_row(_TOP, 0, ["From the score", "To the low end", "To the high end"], "heading")
+    for row, (start, reaches) in enumerate(zip(starts, spread.reaches().tolist(), strict=True)):
+        sheet.put_row(_TOP + 1 + row, 0, [start, *reaches])
+    sheet.page.set_column(0, 2, 20)
+    first, *others = (sheet.reference(_TOP + 1, at, len(starts)) for at in range(3))
+    widths = [
+        _write_main(
+            book.sheet(f"Width {n} {one.name}"), one, [card.inputs[one.inputs[0]]], [_WIDTH]
+        )
+        for n, one in enumerate(card.widths, 1)
+    ]
+    return IntervalRanges(first, others, widths)
 
 
 def score_headings(card: Scorecard) -> list[str]:
@@ -111,7 +140,11 @@ def _start(sheet: Sheet, title: str, remark: str) -> None:
 
 def _write_main(sheet: Sheet, lookup: Lookup, inputs: list[Input], heads: list[str]) -> TermRanges:
     labels = _labels(inputs[0])
-    _start(sheet, lookup.name, "What each value adds to the score.")
+    _start(
+        sheet,
+        lookup.name,
+        f"What each value adds to the {'log of width' if heads == [_WIDTH] else 'score'}.",
+    )
     sheet.put_row(_TOP, 0, ["Value", "Bin", *heads], "heading")
     for number, (label, scores) in enumerate(zip(labels, lookup.scores.tolist(), strict=True)):
         sheet.put_row(_TOP + 1 + number, 0, [label, number])

@@ -1,16 +1,19 @@
 """An ONNX graph of standard operators, in doubles throughout, with an input for each column."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from onnx import TensorProto, ValueInfoProto, helper
 
+from ebm_engine.arrays import Floats
 from ebm_engine.export.description import as_lines, describe, expectation
 from ebm_engine.export.inputs import CATEGORY, DATE, DURATION, NUMBER, TIME, InputColumn
 from ebm_engine.export.onnx.bins import find_bins, is_present
 from ebm_engine.export.onnx.graph import ML_DOMAIN, Graph
-from ebm_engine.export.scorecard import Scorecard, check_limit, make_scorecard
-from ebm_engine.model import Model, Term
+from ebm_engine.export.scorecard import Lookup, Scorecard, check_limit, make_scorecard
+from ebm_engine.model import INTERVAL_NAMES, Model, Spread, Term
 from ebm_engine.scoring import input_names
 
 _OPSETS = {"": 20, ML_DOMAIN: 2}
@@ -36,10 +39,12 @@ _LABEL_TYPES = {
 def onnx_model(card: Scorecard) -> bytes:
     if not card.columns:  # only an input can say how many rows there are
         card = make_scorecard(_with_empty_term(card.model))
-    renamed = input_names(card.column_names, [_PREDICTION, _PROBABILITIES, ""])
+    renamed = input_names(card.column_names, [_PREDICTION, _PROBABILITIES, *card.more_names, ""])
     names = dict(zip(card.columns, renamed, strict=True))
     graph = Graph(renamed)
-    outputs = _outputs(card, graph, _scores(card, graph, names), names)
+    bins = [find_bins(graph, names, item) for item in card.inputs]
+    total = partial(_total, graph, bins, graph.add("Shape", names[card.columns[0]]))
+    outputs = _outputs(card, graph, total, names)
     size = sum(len(constant.raw_data) for constant in graph.constants)
     check_limit("ONNX", "bytes", size, _MOST_BYTES)
     inputs = [
@@ -70,6 +75,7 @@ def _with_empty_term(model: Model) -> Model:
 
 def _usage(card: Scorecard, names: dict[InputColumn, str]) -> list[str]:
     results = f"{_PREDICTION!r} has a value for each row"
+    results += "".join(f", as has {name!r}" for name in card.more_names)
     if card.model.classes is not None:
         results += f", and {_PROBABILITIES!r} a column for each class"
     return [
@@ -80,12 +86,12 @@ def _usage(card: Scorecard, names: dict[InputColumn, str]) -> list[str]:
     ]
 
 
-def _scores(card: Scorecard, graph: Graph, names: dict[InputColumn, str]) -> str:
-    """Add the nodes that compute the scores, of shape (rows, classes)."""
-    bins = [find_bins(graph, names, item) for item in card.inputs]
-    rows = graph.add("Shape", names[card.columns[0]])
-    total = graph.add("Expand", card.model.intercept, graph.add("Concat", rows, [1], axis=0))
-    for lookup in card.lookups:
+def _total(
+    graph: Graph, bins: list[str], rows: str, start: Floats, lookups: Iterable[Lookup]
+) -> str:
+    """Add the nodes that add up some tables' entries, in shape (rows, classes)."""
+    total = graph.add("Expand", start, graph.add("Concat", rows, [1], axis=0))
+    for lookup in lookups:
         cells, *second = (bins[position] for position in lookup.inputs)
         if lookup.is_pair:
             rows_start, columns = lookup.cell_offsets
@@ -97,16 +103,25 @@ def _scores(card: Scorecard, graph: Graph, names: dict[InputColumn, str]) -> str
 
 
 def _outputs(
-    card: Scorecard, graph: Graph, scores: str, names: dict[InputColumn, str]
+    card: Scorecard, graph: Graph, total: Callable[..., str], names: dict[InputColumn, str]
 ) -> list[ValueInfoProto]:
-    classes = card.model.classes
+    classes, scores = card.model.classes, total(card.model.intercept, card.lookups)
     if classes is None:
         score = graph.add("Squeeze", scores, [1])
         if card.exposure:
             offset = _log_exposure(graph, names[card.exposure], card.exposure)
             score = graph.add("Add", score, offset)
         graph.add("Exp" if card.exponentiates else "Identity", score, name=_PREDICTION)
-        return [helper.make_tensor_value_info(_PREDICTION, TensorProto.DOUBLE, [_ROWS])]
+        if card.model.is_survival:
+            hazard = graph.add("Mul", graph.add("Exp", score), -card.hazard)
+            graph.add("Exp", hazard, name=card.more_names[0])
+        elif card.model.spread:
+            logs = graph.add("Squeeze", total(np.zeros(1), card.widths), [1])
+            _interval(card.model.spread, graph, score, logs)
+        results = _PREDICTION, *card.more_names
+        return [
+            helper.make_tensor_value_info(name, TensorProto.DOUBLE, [_ROWS]) for name in results
+        ]
     if card.model.is_multiclass:
         winner = graph.add("ArgMax", scores, axis=1, keepdims=0)
     else:
@@ -121,6 +136,19 @@ def _outputs(
         helper.make_tensor_value_info(_PREDICTION, label_type, [_ROWS]),
         helper.make_tensor_value_info(_PROBABILITIES, TensorProto.DOUBLE, [_ROWS, len(classes)]),
     ]
+
+
+def _interval(spread: Spread, graph: Graph, score: str, logs: str) -> None:
+    passed = graph.add(
+        "GreaterOrEqual", graph.add("Unsqueeze", score, [1]), np.append(spread.cuts, np.inf)
+    )
+    band = graph.add("ReduceSum", graph.add("Cast", passed, to=TensorProto.INT64), [1], keepdims=0)
+    width = graph.add("Exp", graph.add("Add", logs, graph.add("Mul", score, spread.power)))
+    floor = 0.0 if spread.is_never_negative else -np.inf
+    for name, reaches in zip(INTERVAL_NAMES, spread.reaches().T, strict=True):
+        reach = graph.add("Mul", graph.add("Gather", reaches, band), width)
+        end = graph.add("Add", _PREDICTION, reach)
+        graph.add("Where", graph.add("Less", end, floor), floor, end, name=name)
 
 
 def _log_exposure(graph: Graph, values: str, column: InputColumn) -> str:

@@ -20,7 +20,7 @@ from ebm_engine.export.inputs import (
 )
 from ebm_engine.export.python.runtime import Category, Formula, Model, Numbers, Term
 from ebm_engine.export.scorecard import Lookup, Scorecard
-from ebm_engine.model import LARGEST_RESULT, SMALLEST_RESULT, Constant, Operation
+from ebm_engine.model import LARGEST_RESULT, SMALLEST_RESULT, Constant, Operation, baseline_hazard
 
 _TYPES = {
     NUMBER: "a number",
@@ -38,6 +38,15 @@ _WITH_EXPOSURE = [
     "    return math.nan",
     "return exp(score + math.log(exposure)) if exposure else 0.0",
 ]
+_SURVIVAL = [
+    "steps = bisect_right(TIMES, HORIZON if time is None else time)",
+    "return math.exp(-exp(predict(row)) * HAZARDS[steps - 1]) if steps else 1.0",
+]
+_USAGE = {
+    "predict_proba": "predict_proba(row) gives a list of probabilities, in the order of CLASSES.",
+    "predict_interval": "predict_interval(row) gives the low and the high end.",
+    "predict_survival": "predict_survival(row, time) gives the chance of no event by then.",
+}
 _FOR_TWO_CLASSES = {
     "predict": ["return CLASSES[MODEL.scores(row)[0] > SCORE_AT_CUTOFF]"],
     "predict_proba": [
@@ -58,10 +67,24 @@ _FOR_MORE_CLASSES = {
 def _function_bodies(card: Scorecard) -> dict[str, list[str]]:
     if card.model.classes is not None:
         return _FOR_TWO_CLASSES if card.model.is_binary else _FOR_MORE_CLASSES
-    if card.exposure:
-        return {"predict": _WITH_EXPOSURE}
     score = "MODEL.scores(row)[0]"
-    return {"predict": [f"return exp({score})" if card.exponentiates else f"return {score}"]}
+    plain = [f"return exp({score})" if card.exponentiates else f"return {score}"]
+    bodies = {"predict": _WITH_EXPOSURE if card.exposure else plain}
+    if card.model.is_survival:
+        bodies["predict_survival"] = _SURVIVAL
+    if spread := card.model.spread:
+        bodies["predict_interval"] = [
+            f"prediction, score = predict(row), {score}",
+            *["if not prediction > 0:", "    return prediction, prediction"] * bool(card.exposure),
+            *["score += math.log(EXPOSURE.value(row))"] * bool(card.exposure),
+            "logs = MODEL._replace(intercept=(0.0,), terms=WIDTHS).scores(row)[0]",
+            f"width = exp(logs + {spread.power!r} * score)",
+            "low, high = (prediction + width * one for one in REACHES[bisect_right(CUTS, score)])",
+            "return max(low, 0.0), max(high, 0.0)"
+            if spread.is_never_negative
+            else "return low, high",
+        ]
+    return bodies
 
 
 def python_module(card: Scorecard) -> str:
@@ -69,15 +92,15 @@ def python_module(card: Scorecard) -> str:
     docstring, _, code = runtime.partition("\n\n")
     usage = ["predict(row) takes a dict by column name. None and NaN both mean missing."]
     functions = [_function(name, body) for name, body in _function_bodies(card).items()]
-    if card.model.classes is not None:
-        usage.append("predict_proba(row) gives a list of probabilities, in the order of CLASSES.")
+    usage += [_USAGE[name] for name in _function_bodies(card) if name in _USAGE]
     header = "\n\n".join([docstring, as_lines(describe(card, _TYPES, usage), "# "), code.strip()])
     constants = [f"{name} = {_source(value)}" for name, value in _constants(card).items()]
     return "\n\n\n".join([header, *functions, "\n".join(constants)]) + "\n"
 
 
 def _function(name: str, body: list[str]) -> str:
-    return f"\n{_INDENT}".join([f"def {name}(row: dict):", *body])
+    more = ", time: float | None = None" * (name == "predict_survival")
+    return f"\n{_INDENT}".join([f"def {name}(row: dict{more}):", *body])
 
 
 def _constants(card: Scorecard) -> dict[str, Any]:
@@ -93,6 +116,13 @@ def _constants(card: Scorecard) -> dict[str, Any]:
         {item.feature.name: _feature(item) for item in card.inputs},
         tuple(_term(card, lookup) for lookup in card.lookups),
     )
+    if spread := card.model.spread:
+        constants["WIDTHS"] = tuple(_term(card, lookup) for lookup in card.widths)
+        constants |= {"CUTS": _tuples(spread.cuts), "REACHES": _tuples(spread.reaches())}
+    if card.model.is_survival:
+        hazard = baseline_hazard(card.model)
+        constants |= {"HORIZON": hazard.horizon, "TIMES": _tuples(hazard.times)}
+        constants["HAZARDS"] = _tuples(hazard.cumulative)
     return constants
 
 

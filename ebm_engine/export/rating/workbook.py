@@ -22,6 +22,7 @@ from ebm_engine.export.rating.layout import (
 )
 from ebm_engine.export.rating.table import BASE_RATE, Factor, RatingTable
 from ebm_engine.export.scorecard import make_scorecard
+from ebm_engine.model import at_level
 
 _TOP = 4
 _EDIT = "Change the shaded cells, save, and upload the workbook for a new version."
@@ -50,7 +51,9 @@ def rating_workbook(table: RatingTable) -> bytes:
         factor = table.factors[at]
         tables[at] = _write_pair(book.sheet(f"{name} {factor.name}"), name, table, factor)
     calculator, many_rows, about = map(book.sheet, ("Calculator", "Many rows", "About"))
-    sheets = RowSheets(make_scorecard(table.model), [tables[at] for at in sorted(tables)])
+    sheets = RowSheets(
+        make_scorecard(at_level(table.model, None)), [tables[at] for at in sorted(tables)]
+    )
     sheets.write(book, calculator, many_rows, _results(table, sheets, base_rate))
     levels = [f"{table.model.features[at].name}: {table.base_label(at)}" for at in table.bases]
     arithmetic = [table.formula, "The base rate is the rate of a row with every base level."]

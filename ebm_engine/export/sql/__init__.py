@@ -40,6 +40,7 @@ def sql_query(card: Scorecard, table: str, sql: Dialect) -> str:
 def _usage(card: Scorecard, sql: Dialect, table: str) -> list[str]:
     usage = [
         f"For {sql.title} {sql.needs}. It gives every column of {table!r}, then the prediction"
+        f"{''.join(f' and {name}' for name in card.more_names)}"
         f"{'' if card.model.classes is None else ' and the probability of each class'}. "
         "NULL and NaN both mean missing."
     ]

@@ -1,12 +1,16 @@
 """From a row's columns to its prediction, in steps that each read only the one before."""
 
+import math
+
+import numpy as np
+
 from ebm_engine.export.inputs import DATE, DURATION, NUMBER, Input, InputColumn, Operand
 from ebm_engine.export.levels import Levels
 from ebm_engine.export.scorecard import LARGEST_EXPONENT, Lookup, Scorecard
 from ebm_engine.export.sql.arithmetic import Working, formula_steps
 from ebm_engine.export.sql.dialects import Dialect
 from ebm_engine.export.sql.layout import BREAK, call, case, chained
-from ebm_engine.model import MISSING
+from ebm_engine.model import MISSING, Spread
 
 SOURCE = "ebm_source"
 Step = dict[str, str]  # expressions, by the name that the next step knows them by
@@ -17,7 +21,7 @@ _LARGEST_LOG = 709.782712893384  # of a double
 def scoring_steps(card: Scorecard, sql: Dialect) -> dict[str, Step]:
     """Return the steps from a row's columns to its prediction.
 
-    The last step gives the prediction of a regression, or else `class` and `probability_k`.
+    The last step gives a regression's outputs, or else `class` and `probability_k`.
     """
     values: Step = {}
     bins: Step = {}
@@ -37,6 +41,13 @@ def scoring_steps(card: Scorecard, sql: Dialect) -> dict[str, Step]:
             bins[f"bin_{number}"] = remark + sql.bin(f"value_{number}", item.cuts)
     cells = {f"cell_{n}": _cell(sql, lookup) for n, lookup in enumerate(card.lookups, 1)}
     scores = {f"score_{k}": _score(card, sql, k) for k in range(len(card.model.intercept))}
+    if card.model.spread:
+        cells |= {f"width_{n}": _cell(sql, lookup) for n, lookup in enumerate(card.widths, 1)}
+        entries = (
+            _remark(lookup.name) + sql.entry(lookup.cell_scores[:, 0], f"width_{number}")
+            for number, lookup in enumerate(card.widths, 1)
+        )
+        scores["log_width"] = chained([sql.label(0.0), *entries], "+")
     if card.exposure:
         values["exposure"] = _column_value(sql, card.exposure)
         bins["exposure"] = cells["exposure"] = "exposure"
@@ -174,9 +185,38 @@ def _logistic(score: str) -> str:
     return case(limits, f"1 / (1 + exp(-({score})))")
 
 
+def _interval(spread: Spread, sql: Dialect, prediction: str) -> dict[str, Step]:
+    reaches = np.vstack([np.zeros(2), spread.reaches()])  # a missing score has bin 0
+    ends = {
+        end: f"prediction + width * {sql.entry(own, 'band')}"
+        for end, own in zip(("low", "high"), reaches.T, strict=True)
+    }
+    floored = {
+        end: case([(f"{end} < 0", 0)], end) if spread.is_never_negative else end for end in ends
+    }
+    sizes = {
+        "prediction": prediction,
+        "band": sql.bin("score_0", spread.cuts),
+        "width": _exp(sql, f"log_width + {spread.power!r} * score_0"),
+    }
+    own = {"prediction": "prediction"}
+    return {"sizes": sizes, "ends": own | ends, "results": own | floored}
+
+
 def _link(card: Scorecard, sql: Dialect, scores: list[str]) -> dict[str, Step]:
     if card.model.classes is None:
         prediction = _exp(sql, "score_0") if card.exponentiates else "score_0"
+        if card.model.spread:
+            return _interval(card.model.spread, sql, prediction)
+        if card.model.is_survival:
+            power = f"score_0 + {sql.label(math.log(card.hazard))}"
+            limits = [(f"{power} > {math.log(LARGEST_EXPONENT)!r}", 0.0), (f"{power} < -50", 1.0)]
+            return {
+                "results": {
+                    "prediction": prediction,
+                    "survival": case(limits, f"exp(-exp({power}))"),
+                }
+            }
         return {"results": {"prediction": prediction}}
     if card.model.is_binary:
         results = {

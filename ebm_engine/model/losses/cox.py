@@ -103,7 +103,7 @@ class CoxLoss(Loss):
         assert self.hazard
         times, events = times_and_events(target[:, 0])
         exposures = self.hazard.by(np.minimum(times, self.hazard.horizon))
-        return (events & (times <= self.hazard.horizon)) * 1.0, exposures * hazard_ratios(
+        return (events & (times <= self.hazard.horizon)).astype(float), exposures * hazard_ratios(
             score[:, 0]
         )
 

@@ -86,7 +86,9 @@ class PseudoHuber(Loss):
         errors = target if offset is None else target - offset
 
         def pull(centre: float) -> float:
-            return float(np.average(self.derivatives(errors, centre)[0][:, 0], weights=weights))
+            return float(
+                np.average(self.derivatives(errors, np.array(centre))[0][:, 0], weights=weights)
+            )
 
         low, high, precision = errors.min(), errors.max(), 1e-12 * self.parameter
         return np.array(

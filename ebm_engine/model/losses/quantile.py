@@ -22,12 +22,8 @@ from ebm_engine.text import ordinal
 
 # The kink is rounded off over the errors nearest zero: this share of a tail's rows, in a table of
 # a thousand. A wider kink has less noise and more bias.
-_SHARE_IN_THE_KINK, _NARROWING, _LEAST_WIDTH = 0.9, 0.25, 1e-9
+_SHARE_IN_THE_KINK, _NARROWING, _LEAST_WIDTH = 1.2, 0.25, 1e-9
 _MOST_SAMPLED = 20_000
-import os
-
-_SHARE_IN_THE_KINK = float(os.environ.get("KINK", 0.9))
-_SAFE = float(os.environ.get("SAFE", 1))
 
 
 def _pinball(score: Lanes, target: Lanes, parameter: Any) -> tuple[Lanes, Lanes]:
@@ -79,7 +75,7 @@ class Pinball(Loss):
         # A heap of errors at zero, as of claims that are mostly nil, would leave no width.
         width = max(float(np.quantile(sizes, share)), 0.02 * tail * sizes.mean(), _LEAST_WIDTH)
         density = max(np.mean(sizes <= width), share) / (2 * width)
-        return width, _SAFE * float(density / np.mean(1 / np.maximum(sizes, width)))
+        return width, float(density / np.mean(1 / np.maximum(sizes, width)))
 
     def derivatives(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
         width, height = self._kink(errors := target - score)

@@ -35,12 +35,18 @@ def band_preview(
     totals, sizes = (
         np.bincount(bands, v, size) for v in (weights * rows.target[:, klass], exposures)
     )
+    observed = totals / np.where(sizes > 0, sizes, np.nan)
+    if not model.loss.fits_mean:  # the best constant of each band
+        constant = rows.constant_scores(model.loss)
+        start = model.loss.baseline(rows.target, rows.weights, rows.offset)
+        moves = model.loss.shifts(rows.target, constant, rows.weights)(bands, size)
+        observed = np.where(sizes > 0, model.loss.link.inverse(start + moves), np.nan)
     members = bins_by_position(banded.bands)
     return pd.DataFrame(
         {
             "band": band_labels(model, banded, banded.bands),
             "rows": np.bincount(bands, minlength=size),
-            "observed": totals / np.where(sizes > 0, sizes, np.nan),
+            "observed": observed,
             "levels": [
                 [banded.levels[at - 1] for at in bins if at and banded.levels] for bins in members
             ],

@@ -68,7 +68,7 @@ class Sample:
     def metrics(self) -> pd.DataFrame:
         """Tabulate the metrics with their intervals, and Gini and KS unless classes are many."""
         found = [self.performance.metrics()]
-        if not self.model.is_multiclass:
+        if not (self.model.is_multiclass or self.model.is_survival):
             found.append(ranking_table(self.experience(int(self.model.is_binary))))
         return pd.concat(found)
 

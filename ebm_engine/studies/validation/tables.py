@@ -15,6 +15,7 @@ from ebm_engine.data import (
 from ebm_engine.errors import DataError, ParameterError
 from ebm_engine.evaluation import (
     JudgedFile,
+    has_target,
 )
 from ebm_engine.model import Model, ReadOptions, class_names, table_hash
 from ebm_engine.scoring import read_like
@@ -94,8 +95,9 @@ def origin_of(source: object, table: pd.DataFrame, left_out: Mapping[str, int]) 
 def _whole_sample(model: Model, source: Source) -> Sample:
     """Read a table as for scoring, and take all its rows that can be measured."""
     file = JudgedFile(model, source, ReadOptions())
-    if model.target_name not in file.frame:
-        wanted = repr(model.target_name) if model.target_name else "a named target"
+    if not has_target(model, file.frame):
+        absent = [one.name for one in model.schema.target.columns if one.name not in file.frame]
+        wanted = listing(absent) or "a named target"
         raise DataError(f"Validation needs what happened, and the table lacks {wanted}.")
     file.warn_of_doubts()
     frame, left_out = file.frame, LeftOut()

@@ -55,7 +55,7 @@ def _about_rows(model: Model, changes: RowChanges, total: int) -> list[Any]:
     affected = f"{changes.affected:,} of {total:,} rows are affected"
     if not changes.affected:
         return [html.H3("No row is affected.", id="edit-rows")]
-    what = "prediction" if model.classes is None else "probability"
+    what = "probability" if model.predicts_chances else "prediction"
     mean, largest = (size_text(model, move) for move in (changes.mean_move, changes.largest_move))
     parts = [
         html.H3(f"{affected} ({changes.affected / total:.1%})", id="edit-rows"),

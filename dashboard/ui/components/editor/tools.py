@@ -57,7 +57,7 @@ def _is_share(model: Model) -> bool:
 
 def amount_hint(model: Model) -> str:
     if not model.loss.link.is_additive:
-        what = "prediction" if model.classes is None else "odds"
+        what = "odds" if model.classes is not None else model.loss.link.ratio_subject.split()[-1]
         what += " of this class against each other one" * model.is_multiclass
         return f"10% or x1.1 makes the {what} 1.1 times as high."
     return f"10% is {'ten points' if _is_share(model) else 'a tenth of the mean prediction'}."

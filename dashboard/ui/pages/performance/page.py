@@ -17,8 +17,10 @@ from dashboard.ui.pages.performance import (
     fairness,
     moved,
     numbers,
+    ranges,
     rivals,
     slices,
+    survival,
 )
 from ebm_engine.studies import TEST
 
@@ -34,7 +36,12 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     assert place.model
     if place.data is None:
         return [rows_are_gone(place)]
-    scored, (view, links) = ScoredRows.of(workspace, place.model.id), tabs(place, _VIEWS)
+    scored = ScoredRows.of(workspace, place.model.id, place.query.get("at"))
+    model = scored.model
+    views = {
+        view: name for view, name in _VIEWS.items() if view != "slices" or not model.is_survival
+    }
+    view, links = tabs(place, views)
     if view == "moved":  # which needs no test rows
         return [links, *moved.layout(scored, place)]
     if place.model.refit_of:
@@ -44,17 +51,21 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         return [links, notice(none, "doubt")]
     if view != "overall":
         return [links, *{"slices": slices, "fairness": fairness}[view].layout(scored, place)]
+    if model.is_survival:
+        return [links, *survival.layout(scored)]
+    if not model.loss.fits_mean:  # its totals are not meant to match
+        return [links, *ranges.cards(scored), *numbers.layout(scored, place)]
     test = judged(workspace, place.model.id)
     in_groups = [
         expectations.lift_card(test, place),
         expectations.columns_card(test, place),
         rivals.card(workspace, test, place),
     ]
-    if scored.model.classes is None:
-        return [links, *in_groups, *numbers.layout(scored, place)]
+    if model.classes is None:
+        return [links, *in_groups, *ranges.cards(scored), *numbers.layout(scored, place)]
     return [links, *classes.layout(scored, place), *in_groups]
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    for part in (classes, numbers, expectations, rivals, moved, fairness):
+    for part in (classes, numbers, expectations, ranges, survival, rivals, moved, fairness):
         part.register(app, workspace)

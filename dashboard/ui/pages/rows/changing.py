@@ -40,6 +40,8 @@ def _goal_field(model: Model) -> html.Div:
         classes = dict(zip(class_names(model), class_titles(model), strict=True))
         return field("Class to reach", menu("goal", classes, None, placeholder="Choose"))
     label, hint = "Prediction to reach", "A number"
+    if model.is_survival:
+        label, hint = "Risk to reach", "Such as 20%"
     if model.classes is not None:
         label = f"Goal for “{shortened(class_titles(model)[1], 20)}”"
         hint = f"{percent(model.cutoff)}, the cut-off"
@@ -82,7 +84,7 @@ def _goal(model: Model, typed: str) -> Any:
     if model.is_multiclass or not typed:
         return typed or None
     number = typed_number("The goal", typed)
-    if model.classes is None:
+    if not model.predicts_chances:
         return number
     chance = number / 100 if number >= 1 and not typed.endswith("%") else number
     if not 0 < chance < 1:
@@ -125,7 +127,7 @@ def _answers(scored: ScoredRows, row: int, typed: str, allowed: dict[str, Any]) 
         text = amount_text(model, found.prediction if chance is None else chance)
         return f"just {side} {text}" if text == line else text
 
-    subject = f"Predicted {outcome_name(model)}"
+    subject = f"{'The chance of' if model.is_survival else 'Predicted'} {outcome_name(model)}"
     if model.classes is not None:
         subject = f"The chance of {class_outcome(model, klass if model.is_multiclass else 1)}"
     opening = f"{subject} is {amount_text(model, now)} now."

@@ -83,11 +83,13 @@ def class_in_question(model: Model, klass: int | str, side: str) -> int | None:
 def _about(account: RowAccount) -> str:
     model, said = account.model, [baseline_sentence(account)]
     if account.is_in_outcome_units:
-        said += ["A point is one percentage point."] * (model.classes is not None)
+        said += ["A point is one percentage point."] * (model.predicts_chances)
     elif model.is_multiclass:
         said.append("Each class has a score, and its chance depends on the others' scores too.")
     elif model.classes is not None:
         said.append("Log-odds are the scale on which the model adds: +0.7 doubles the odds.")
+    elif model.is_survival:
+        said.append("The model adds up log hazard ratios: +0.7 doubles the hazard at any time.")
     else:
         said.append("Log units are the scale on which the model adds: +0.1 is about 10% more.")
     return " ".join([*said, "Click a bar to see this row on its shape."])

@@ -20,7 +20,7 @@ from dashboard.ui.components.controls import (
 from dashboard.ui.components.grid import answer, arranged, keep_arrangement, mark_chosen, row_grid
 from dashboard.ui.components.keeping import kept, not_kept
 from dashboard.ui.components.messages import notice, rows_are_gone
-from dashboard.ui.pages.rows import changing, explaining, formulas, what_if
+from dashboard.ui.pages.rows import changing, explaining, formulas, outlook, what_if
 from dashboard.ui.pages.rows.finding import matching_rows, rows_named
 from dashboard.wording import shortened
 from ebm_engine.arrays import Ints
@@ -71,7 +71,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
             field(
                 "Show",
                 switch("rows-shortcut", _shortcuts(scored.model)),
-                hidden=bool(scored.predictions["actual"].isna().all()),
+                hidden=scored.model.is_survival or bool(scored.predictions["actual"].isna().all()),
             ),
         ),
         row_grid("rows-grid", scored.frame(), 236, pinned=1, eventListeners=on_focus),
@@ -97,7 +97,8 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         dcc.Store(id="rows-among", data=among),
         dcc.Store(id="rows-view"),
     ]
-    cards = [html.Section(part, className="card") for part in (finder, explainer, questions)]
+    parts = finder, explainer, outlook.panel(scored.model), questions
+    cards = [html.Section(part, className="card") for part in parts if part]
     return [*stores, html.Div(kept(cards, place.visit), className="rows-page")]
 
 
@@ -127,6 +128,7 @@ def _choice(order: Ints, *wanted: int | None, step: int = 0) -> dict[str, int] |
 
 
 def register(app: Dash, workspace: Workspace) -> None:
+    outlook.register(app, workspace)
     narrowers = [State(name, "value") for name in _NARROWERS]
     request, context = State("rows-grid", "getRowsRequest"), State("context", "data")
     selection = State("rows-among", "data")

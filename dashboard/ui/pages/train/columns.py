@@ -10,10 +10,11 @@ from dashboard.storage import Workspace
 from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components.controls import field, menu, switch
 from dashboard.ui.components.keeping import not_kept
+from dashboard.ui.pages.train.event import SURVIVAL
 from ebm_engine import ParameterError
 
 CONTROLS = ("features", "split", "group", "time", "weight", "exposure")
-_ROLES = ("target", "group", "weight", "exposure")
+_ROLES = ("target", "group", "weight", "exposure", "event")
 _SPLITS = {"random": "Random", "group": "By group", "time": "By time"}
 _TICK_CHANGES = """(now, first) => {
     const only = (these, others, tick) =>
@@ -143,6 +144,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         inputs={
             "roles": {role: Input(f"train-{role}", "value") for role in _ROLES},
             "split": Input("train-split", "value"),
+            "task": Input("train-task", "value"),
             "_": [Input(f"features-{name}", "n_clicks") for name in ("suggested", "none")],
             "taken": State("train-taken", "data"),
             "ticked": State("train-features", "value"),
@@ -153,6 +155,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     def update(
         roles: dict[str, str | None],
         split: str,
+        task: str,
         _: Any,
         taken: list[str | None],
         ticked: list[str],
@@ -160,7 +163,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         ids: dict[str, str],
     ) -> list[Any]:
         table = workspace.datasets.table(ids["data"])
-        roles = {role: name for role, name in roles.items() if role != "group" or split == "group"}
+        is_off = {"group": split != "group", "event": task != SURVIVAL}
+        roles = {role: name for role, name in roles.items() if not is_off.get(role)}
         suggested = {column.name for column in table.columns if not column.reason}
         freed = suggested.intersection(taken)
         wanted = {"features-suggested": suggested, "features-none": set()}.get(

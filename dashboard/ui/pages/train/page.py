@@ -71,6 +71,7 @@ def _form(workspace: Workspace, data: DatasetRecord, last: TrainRun | ModelRecor
     parameters = {
         "formulas": dict(recipe.get("formulas", ())),
         **({"objective": OBJECTIVE_WITH_EXPOSURE} if recipe.get("exposure") else {}),
+        **({"horizon": recipe["horizon"]} if "horizon" in recipe else {}),
         **((last and last.parameters) or {}),
     }
     earlier = workspace.datasets.table(data.id, last.reading) if last else table
@@ -102,12 +103,16 @@ def _request(
     )
     parameters = target.parameters(form["target"]) | settings.parameters(form["settings"], recipe)
     parameters |= {"formulas": derived} if derived else {}
+    if parameters.get("intervals") and parameters.get("validation_size") == 0:
+        parameters["intervals"] = False  # no row is left out to measure them on
     try:
         check_experiment(
             table.frame, recipe, TrainingSettings(**parameters), table.reading.for_model()
         )
     except ParameterError as error:
         raise settings.in_form_words(error) from None
+    if recipe.event:
+        return f"time to {recipe.event}", recipe, parameters
     classes = make_target(table.frame[recipe.target], recipe).classes
     if classes is None or len(classes) > 2:
         return recipe.target, recipe, parameters

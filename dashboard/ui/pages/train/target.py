@@ -14,8 +14,9 @@ from dashboard.ui.components.controls import field, menu, switch, ticks
 from dashboard.ui.components.keeping import kept
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.typed import typed_number
+from dashboard.ui.pages.train import event
 from ebm_engine import EBMError, ParameterError
-from ebm_engine.data import infer_task, levels_in_order, make_target
+from ebm_engine.data import infer_task, levels_in_order, target_by_recipe
 from ebm_engine.model import (
     CLASSIFICATION,
     OBJECTIVES,
@@ -42,8 +43,15 @@ CONTROLS = (
     "objective",
     *_OPTIONS,
     "balance",
+    "intervals",
+    *event.CONTROLS,
 )
 _EACH, _GROUP, _THRESHOLD = "each", "group", "threshold"
+_TASKS = {
+    CLASSIFICATION: "Predict a class",
+    REGRESSION: "Predict a number",
+    event.SURVIVAL: "Time to an event",
+}
 _MOST_LISTED_LEVELS = 1000
 _AFFIRMATIVE = {"yes", "y", "true", "t", "1", "positive"}
 
@@ -109,14 +117,16 @@ def _details(
         else recipe.get("threshold")
     )
     task = recipe.get("task") or (REGRESSION if is_measure else CLASSIFICATION)
+    is_survival, objective = bool(recipe.get("event")), parameters.get("objective", USUAL_OBJECTIVE)
+    has_intervals = parameters.get("intervals", True)
     two = levels if len(levels) == 2 else []
     controls = [
         field(
             "Task",
             switch(
                 "train-task",
-                {CLASSIFICATION: "Predict a class", REGRESSION: "Predict a number"},
-                task,
+                _TASKS,
+                event.SURVIVAL if is_survival else task,
             ),
         ),
         field("Classes", switch("train-classes", ways, way if way in ways else _EACH), hidden=True),
@@ -157,7 +167,17 @@ def _details(
             ],
             className="pairs-of-fields",
         ),
-        *_objective_fields(parameters.get("objective", USUAL_OBJECTIVE)),
+        *_objective_fields(USUAL_OBJECTIVE if is_survival else objective),
+        field(
+            "Intervals",
+            ticks(
+                "train-intervals",
+                {"yes": "Give a range for each prediction"},
+                ["yes"] * has_intervals,
+            ),
+            hidden=True,
+        ),
+        *event.fields(table, recipe, parameters),
         field(
             "Class weights",
             ticks(
@@ -177,10 +197,11 @@ def _objective_fields(spelled: str) -> list[Any]:
     purposes = {name: objective.purpose for name, objective in OBJECTIVES.items()}
     options = [
         field(
-            f"{option.label}, from {option.lowest:g} to {option.highest:g}",
+            option.label + f", from {option.lowest:g} to {option.highest:g}" * bool(option.default),
             dcc.Input(
-                f"{typed.get(option, option.default):.12g}",
+                level_name(typed.get(option, option.default) or ""),
                 id=f"train-{name}",
+                placeholder=None if option.default else "Automatic",
             ),
             hidden=True,
         )
@@ -195,21 +216,25 @@ def _objective_fields(spelled: str) -> list[Any]:
 def _shown(form: Mapping[str, Any]) -> dict[str, bool]:
     classifying, has_two = form["task"] == CLASSIFICATION, form["positive"] is not None
     by_threshold = classifying and form["classes"] == _THRESHOLD
-    own = OBJECTIVES[form["objective"]].option
+    own, is_number = OBJECTIVES[form["objective"]].option, form["task"] == REGRESSION
     return {
         "classes": classifying and not has_two,
         "positive": classifying and has_two,
         "levels": classifying and form["classes"] == _GROUP,
         "test": by_threshold,
         "threshold": by_threshold,
-        "objective": not classifying,
-        **{name: not classifying and own == option for name, option in _OPTIONS.items()},
+        "objective": is_number,
+        **{name: is_number and own == option for name, option in _OPTIONS.items()},
         "balance": classifying,
+        "intervals": is_number,
+        **dict.fromkeys(event.CONTROLS, form["task"] == event.SURVIVAL),
     }
 
 
 def recipe_part(table: StoredTable, form: Mapping[str, Any]) -> dict[str, Any]:
     part, shown = {"target": table.column(form["target"]).name, "task": form["task"]}, _shown(form)
+    if form["task"] == event.SURVIVAL:
+        return part | {"task": REGRESSION} | event.recipe_part(table, form)
     if shown["levels"] and not form["levels"]:
         raise ParameterError("Choose the levels that count as positive.")
     if shown["threshold"]:
@@ -229,25 +254,35 @@ def recipe_part(table: StoredTable, form: Mapping[str, Any]) -> dict[str, Any]:
 def parameters(form: Mapping[str, Any]) -> dict[str, Any]:
     if form["task"] == CLASSIFICATION:
         return {"class_weight": "balanced"} if form["balance"] else {}
-    objective = OBJECTIVES[form["objective"]]
-    if (option := objective.option) is None:
-        return {"objective": objective.name}
+    if form["task"] == event.SURVIVAL:
+        return event.parameters(form)
+    return {"objective": _objective(form), "intervals": bool(form["intervals"])}
+
+
+def _objective(form: Mapping[str, Any]) -> str:
+    objective = OBJECTIVES[str(form["objective"])]
+    if (option := objective.option) is None or not (
+        option.default or (form[option.name] or "").strip()
+    ):
+        return objective.name
     label = f"The {option.label.lower()}"
     if not option.lowest <= (value := typed_number(label, form[option.name])) <= option.highest:
         raise ParameterError(
             f"{label} must be from {option.lowest:g} to {option.highest:g}, not {value}."
         )
-    return {"objective": objective.spelled(value)}
+    return objective.spelled(value)
 
 
 def _preview(table: StoredTable, form: Mapping[str, Any]) -> Any:
     try:
         recipe = Recipe(**recipe_part(table, form), features=("",))
-        made = make_target(table.frame[recipe.target], recipe)
+        made = target_by_recipe(table.frame, recipe, table.reading.for_model())
     except EBMError as error:
         return notice(str(error), "doubt")
     values = made.values[np.isfinite(made.values)]
-    if made.classes is None:
+    if recipe.event:
+        said = event.summary(values) if len(values) else ""
+    elif made.classes is None:
         said = (
             f"From {number_text(values.min())} to {number_text(values.max())}, mean "
             f"{number_text(values.mean(), 4)}."
@@ -272,6 +307,8 @@ def _preview(table: StoredTable, form: Mapping[str, Any]) -> Any:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
+    event.register(app, workspace)
+
     @app.callback(
         Output("target-details", "children"),
         Input("train-target", "value"),

@@ -45,7 +45,7 @@ def sentence(model: Model, run: ScoreRun) -> str:
     )
     if style.scale != OUTCOME and not model.loss.link.is_additive:
         return f"{said} Their effects are on the model's own scale ({model.loss.link.unit})."
-    return said + " An effect of 0.05 is 5 percentage points." * (model.classes is not None)
+    return said + " An effect of 0.05 is 5 percentage points." * (model.predicts_chances)
 
 
 def points_sentence(run: ScoreRun, scale: PointScale) -> str:
