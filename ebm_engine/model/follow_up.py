@@ -1,7 +1,7 @@
 """Times to an event, some of them censored, and the risk sets that they make."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -20,6 +20,11 @@ def times_and_events(signed: Floats) -> tuple[Floats, Flags]:
     return np.where(events, signed, -signed - _BELOW_ZERO), events
 
 
+@lru_cache(maxsize=1)  # training asks about the same rows after every sweep
+def _in_order(signed: bytes) -> tuple[Floats, Ints]:
+    return np.unique(times_and_events(np.frombuffer(signed))[0], return_inverse=True)
+
+
 @dataclass(frozen=True, eq=False)
 class FollowUp:
     """A FollowUp has rows' `signed` times. A row is at risk up to and including its own time."""
@@ -33,7 +38,7 @@ class FollowUp:
 
     @cached_property
     def _distinct(self) -> tuple[Floats, Ints]:
-        return np.unique(times_and_events(self.signed)[0], return_inverse=True)
+        return _in_order(self.signed.astype(np.float64).tobytes())
 
     @property
     def times(self) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from ebm_engine.arrays import Floats
 from ebm_engine.training.state import RowState
 
+_WILD = 10
 BATCH_ROWS = 1 << 14  # temporary arrays stay in the processor's cache
 
 
@@ -36,7 +37,17 @@ class Residuals:
     scores: Floats
 
 
+def _usual_part(state: RowState) -> float:
+    """Say how much of the loss is left to gain, if wild targets make up nearly all of it."""
+    outcome = state.outcome
+    losses = np.abs(outcome.loss.row_losses(outcome.target, outcome.target * 0 + state.baseline))
+    usual = np.minimum(losses, np.quantile(losses, 0.9) or np.inf).mean()
+    return float(min(_WILD * usual / losses.mean(), 1)) if losses.any() else 1.0
+
+
 class Evaluator:
+    """A relative change in the loss counts from a tolerance times `resolution`."""
+
     def __init__(self, state: RowState) -> None:
         self._state, outcome = state, state.outcome
         size = outcome.rows if outcome.loss.adapts else BATCH_ROWS
@@ -50,6 +61,7 @@ class Evaluator:
         constant = outcome.loss.constant_part(outcome.target)
         self._constants = np.array([(shares * constant).sum() for shares in self._shares])
         self._first: Evaluation | None = None
+        self.resolution = 1.0 if outcome.loss.fits_mean else _usual_part(state)
 
     @property
     def first_loss(self) -> float:

@@ -106,6 +106,7 @@ def _width_terms(
             rounded(term.scores, _DIGITS),
             rounded(term.standard_errors, _DIGITS),
             term.counts,
+            observed=np.zeros_like(term.scores),
         )
         for term in fit.model.terms
         if term.scores.any()

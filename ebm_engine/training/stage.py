@@ -70,6 +70,10 @@ def boost_stage(
     best, bar, stale_trees, stale_sweeps = _Best(slots, current.loss), current.loss, 0, 0
     noise_per_loss = evaluator.residuals().noise / max(current.loss, 1e-12)
     tie = min(_TIE_IN_ROWS / state.outcome.rows, _WIDEST_TIE) * (fast and terms[0].is_pair)
+    tie, tolerance, rise = (
+        evaluator.resolution * share
+        for share in (tie, settings.early_stopping_tolerance, _CLEAR_RISE)
+    )
 
     def noise_at(loss: float) -> float:
         return max(noise_per_loss * loss, state.outcome.loss.least_noise)
@@ -84,12 +88,12 @@ def boost_stage(
         if current.loss < best.loss * (1 + tie) or not stops_early:
             best.keep(current.loss)
         stale_trees, stale_sweeps = stale_trees + trees, stale_sweeps + 1
-        if current.loss < bar * (1 - settings.early_stopping_tolerance):
+        if current.loss < bar * (1 - tolerance):
             bar, stale_trees, stale_sweeps = current.loss, 0, 0
         stopped = report(trees, current, improved)
         is_spent = stale_trees >= settings.early_stopping_rounds
         if fast:
-            is_overfitted = current.loss > best.loss * (1 + _CLEAR_RISE)
+            is_overfitted = current.loss > best.loss * (1 + rise)
             is_spent = (is_spent or is_overfitted) and stale_sweeps >= _LEAST_PATIENCE_IN_SWEEPS
         if stops_early and is_spent:
             break

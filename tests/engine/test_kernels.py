@@ -272,3 +272,49 @@ def test_row_passes_with_empty_cells_two_blocks_and_no_weights_or_offset(family)
 
 def test_row_passes_add_up_their_stripes():
     check_visits(2, 66_001, [(3, 4), (100,)])
+
+
+def _pinball(errors, parameter):
+    tilt, width, height = parameter
+    return tilt + np.clip(errors / width, -1, 1) / 2, height / np.maximum(np.abs(errors), width)
+
+
+def _martingale(signed, scores):
+    """Each row's event less its expected events, by a sum over the risk sets of a null model."""
+    times, events = np.abs(signed), signed >= 0
+    hazard = (times <= times[:, None]) @ (events / (times >= times[:, None]).sum(axis=1))
+    return events - hazard * np.exp(scores), hazard * np.exp(scores)
+
+
+OTHER_LOSSES = {
+    "quantile:alpha=0.8": lambda y, score, parameter: _pinball(y - score, parameter),
+    "pseudo_huber:delta=0.7": lambda y, score, _: (
+        (y - score) / np.sqrt(1 + ((y - score) / 0.7) ** 2),
+        1 / np.sqrt(1 + ((y - score) / 0.7) ** 2),
+    ),
+    "rmse_log": lambda y, score, _: (np.log(y) - score, np.ones(len(y))),
+    "cox": lambda y, score, _: _martingale(y, score),
+}
+
+
+@pytest.mark.parametrize("objective", OTHER_LOSSES)
+def test_the_row_passes_of_percentiles_typical_values_and_survival(objective):
+    rng, rows, loss = np.random.default_rng(0), 1100, find_loss(objective)
+    y = rng.gamma(2, 1, rows).round(1) + 0.1
+    y *= rng.choice([-1, 1], rows) if objective == "cox" else 1
+    in_bag, cells = rng.random((WIDTH, rows)) < 0.75, rng.integers(6, size=rows)
+    masks = (in_bag << np.arange(WIDTH)[:, None]).sum(axis=0).astype(np.uint16)[None]
+    draft, update = draft_of((6,), cells), rng.normal(0, 0.4, (6, WIDTH))
+    with Workers(1) as workers:
+        state = RowState(Outcome(loss, y[:, None]), Bags(WIDTH, 0.25, masks, ~masks), workers)
+        state.make_room(6)
+        allocate_scores([draft], 1, 1)
+        state.commit(draft, 0, 0, lanes(update))
+        found = state.histogram(draft, 0, 0)
+    parameter = loss.kernel_inputs(y[:, None], np.tile(state.baseline, (rows, 1)), None).parameter
+    for bag in range(WIDTH):
+        parts = OTHER_LOSSES[objective](y, state.baseline + update[cells, bag], parameter)
+        for sums, part in zip(found, parts, strict=True):
+            np.testing.assert_allclose(
+                sums[:6, bag], np.bincount(cells, in_bag[bag] * part), atol=2e-3
+            )

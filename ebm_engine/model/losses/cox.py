@@ -92,7 +92,8 @@ class CoxLoss(Loss):
             raise DataError("No row has the event: all are censored, so there is nothing to learn.")
 
     def log_likelihood_gain(self, fall: float, noise: float) -> float:
-        return fall / noise
+        """It is discounted, as the residuals are skewed and noise would pass too often."""
+        return fall / (1.5 * noise)
 
     def baseline(self, target: Floats, weights: Floats | None, offset: Floats | None) -> Floats:
         """Any constant does as well, as the baseline hazard takes it up."""

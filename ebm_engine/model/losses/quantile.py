@@ -73,7 +73,8 @@ class Pinball(Loss):
         share = min(_SHARE_IN_THE_KINK * (1000 / len(errors)) ** _NARROWING, 1) * tail
         sizes = np.abs(errors[:: 1 + len(errors) // _MOST_SAMPLED])
         # A heap of errors at zero, as of claims that are mostly nil, would leave no width.
-        width = max(float(np.quantile(sizes, share)), 0.02 * tail * sizes.mean(), _LEAST_WIDTH)
+        usual = np.minimum(sizes, np.quantile(sizes, 0.9) or np.inf).mean()
+        width = max(float(np.quantile(sizes, share)), 0.02 * tail * usual, _LEAST_WIDTH)
         density = max(np.mean(sizes <= width), share) / (2 * width)
         return width, float(density / np.mean(1 / np.maximum(sizes, width)))
 
