@@ -86,6 +86,13 @@ def _credit_and_motor(analyst: Any, camera: _Camera) -> None:
     camera.take("rating-review", down_to="#rating-changes")
 
 
+def _relapse(analyst: Any, camera: _Camera) -> None:
+    _train_sample(analyst, "relapse", "relapse")
+    analyst.go_to("rows")
+    analyst.plot("row-curve")
+    camera.take("survival-row", down_to="#row-curve", from_card_of="#row-curve")
+
+
 def _kart_licences(analyst: Any, camera: _Camera) -> None:
     _train_sample(analyst, "kart", "Kart")
     analyst.go_to("summary")
@@ -175,7 +182,7 @@ def main() -> None:
         light = {"name": "prefers-color-scheme", "value": "light"}
         driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [light]})
         analyst.open()
-        for story in (_kart_licences, _pneumonia, _credit_and_motor):
+        for story in (_kart_licences, _pneumonia, _credit_and_motor, _relapse):
             story(analyst, _Camera(driver, folder))
 
 

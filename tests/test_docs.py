@@ -148,7 +148,7 @@ def test_the_readme_lists_every_page_and_every_picture_is_shown():
 
 
 def test_the_reference_has_every_public_name():
-    estimators = ebm_engine.ExplainableBoostingClassifier, ebm_engine.ExplainableBoostingRegressor
+    estimators = [getattr(ebm_engine, name) for name in ebm_engine.__all__ if "Boosting" in name]
     results = ebm_engine.GlobalExplanation, ebm_engine.LocalExplanation, ebm_engine.Performance
     names = {*ebm_engine.__all__, *dashboard.__all__}
     names |= {name for kind in (*estimators, *results) for name in public(kind)}

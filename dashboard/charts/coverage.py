@@ -101,7 +101,7 @@ def below_sentence(model: Model, table: pd.DataFrame, rows: str = "test rows") -
 
 
 def interval_sentence(outputs: Outputs) -> str:
-    model, (low, high) = outputs.model, outputs.interval[0]
+    model, (low, high) = outputs.model, outputs.interval[0].tolist()
     if np.isnan(low):
         return "This row has no prediction, and so no interval."
     ends = " and ".join(amount_text(model, end) for end in (low, high))

@@ -40,8 +40,8 @@ _LEAST_SHARE_OF_LARGEST = 0.1
 _SAID_AS_TIMES = 1.25
 _NO_MEAN = "The model predicts no mean, so “observed” is the prediction moved to fit those rows."
 _ALLOWING_FOR_CENSORING = (
-    "The observed risk allows for censoring: it scales the predicted hazard by the events that "
-    "came, over those expected."
+    "The observed risk allows for censoring: it is the predicted one, moved by the events that "
+    "came less those expected."
 )
 # The opening sentence, and the verb for what the other features do.
 _DEPARTURES = {

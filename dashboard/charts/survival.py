@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.charts.theme import (
+    LEGEND,
     LINE,
     LOWERS,
     OBSERVED,
@@ -57,6 +58,8 @@ def _axes(model: Model) -> dict[str, Any]:
             plain(axis_title(model, model.target_name or "time"), 60), rangemode="tozero"
         ),
         "yaxis": axis(f"Free of {plain(event_name(model), 32)}", tickformat=".0%", range=[0, 1.02]),
+        "showlegend": True,
+        "legend": LEGEND,
         "shapes": [zero_line("x", baseline_hazard(model).horizon)],
     }
 

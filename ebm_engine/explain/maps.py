@@ -97,14 +97,15 @@ def _amounts(model: Model, place: Coordinates, klass: int, rows: Rows) -> pd.Dat
     effects = sum((term.contributions(bins) for term in own), np.zeros_like(rows.target))
     offset = np.zeros_like(rows.target) if rows.offset is None else rows.offset
     sizes = weights * np.exp(offset[:, 0]) if model.is_rate else weights
-    predicted = model.loss.link.inverse(model.sum_terms(bins, len(rows)) + offset)
+    predicted = model.loss.link.inverse(scores := model.sum_terms(bins, len(rows)) + offset)
+    seen = model.loss.observations(rows.target, scores, rows.weights)
     return pd.DataFrame(
         {
             "rows": 1,
             "size": sizes,
             "effect": sizes * _effects(model, effects, klass),
             "predicted": weights * predicted[:, klass],
-            "observed": weights * rows.target[:, klass],
+            "observed": weights * seen[:, klass],
         }
     )
 

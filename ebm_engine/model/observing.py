@@ -18,14 +18,10 @@ _MOST_ROWS = 30_000  # a mean size is then good to about 1%
 def with_cell_means(
     model: Model, bins: Bins, target: Floats, weights: Floats | None, offset: Floats | None
 ) -> Model:
-    """Record in every term what was observed in each cell, and what the whole model predicts.
-
-    If the model predicts no mean, the observed figure is the predicted one, moved to fit the cell.
-    """
+    """Record in every term what was observed in each cell, and what the whole model predicts."""
     scores, link = model.sum_terms(bins, len(target)), model.loss.link
     expected = link.inverse(scores := scores if offset is None else scores + offset)
-    shifts = None if model.loss.fits_mean else model.loss.shifts(target, scores, weights)
-    amounts = np.vstack([(expected if shifts else target).T, expected.T])
+    amounts = np.vstack([model.loss.observations(target, scores, weights).T, expected.T])
     if weights is not None:
         weights = weights / weights.mean()  # as in the terms' own `weights`
         amounts *= weights
@@ -42,10 +38,8 @@ def with_cell_means(
 
         sizes = total(exposures)
         means = np.stack([total(one) / np.where(sizes > 0, sizes, 1) for one in amounts], axis=-1)
-        if shifts:
-            with np.errstate(divide="ignore"):
-                moves = shifts(cells, term.counts.size).reshape(shape)
-                means[..., 0] = link.inverse(link.apply(means[..., 1]) + moves)
+        if not (model.loss.fits_mean or term.is_pair):  # a pair's cells are shown in larger ones
+            means = means.clip(*link.bounds)
         observed, predicted = (
             rounded(half, _DIGITS_IN_A_PAIR) if term.is_pair else half.copy()
             for half in np.split(np.nan_to_num(means), 2, axis=-1)

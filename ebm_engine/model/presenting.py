@@ -94,7 +94,7 @@ def amount_text(model: Model, expected: float, digits: int = 4) -> str:
     if model.predicts_chances:
         return percent(expected)
     return with_unit(
-        _amount(expected, digits).replace("-", _MINUS, expected < 0), outcome_unit(model)
+        _amount(expected, digits).replace("-", _MINUS, int(expected < 0)), outcome_unit(model)
     )
 
 

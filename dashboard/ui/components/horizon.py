@@ -17,7 +17,7 @@ from ebm_engine.text import level_name
 
 def horizon_form(model: Model, page: str) -> html.Div:
     box = dcc.Input(level_name(baseline_hazard(model).horizon), id=f"{page}-at", autoComplete="off")
-    label = f"Risk by this {axis_title(model, model.target_name or 'time')}"
+    label = f"Risk by the time ({axis_title(model, model.target_name or 'time')})"
     controls = toolbar(field(label, not_kept(box)), html.Button("Show", id=f"{page}-at-show"))
     return html.Div([controls, html.Div(id=f"{page}-at-fault")], className="stack")
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ebm_engine.arrays import Floats, Ints
+from ebm_engine.arrays import Floats
 from ebm_engine.errors import DataError
 from ebm_engine.model.follow_up import FollowUp, times_and_events
 from ebm_engine.model.links import hazard_link
-from ebm_engine.model.losses.loss import KernelInputs, Loss, Metric, Shifts
+from ebm_engine.model.losses.loss import KernelInputs, Loss, Metric
 from ebm_engine.model.losses.tweedie import TweedieDeviance
 
 _POISSON = TweedieDeviance(1.0)
@@ -108,17 +108,13 @@ class CoxLoss(Loss):
             score[:, 0]
         )
 
-    def shifts(self, target: Floats, score: Floats, weights: Floats | None) -> Shifts:
-        amounts = np.array(self.events_by_horizon(target, score)) * (
-            1 if weights is None else weights
-        )
-
-        def by_cell(cells: Ints, count: int) -> Floats:
-            seen, expected = (np.bincount(cells, one, count)[:count] for one in amounts)
-            with np.errstate(divide="ignore", invalid="ignore"):
-                return np.where(expected > 0, np.log(seen / expected), 0)
-
-        return by_cell
+    def observations(self, target: Floats, score: Floats, weights: Floats | None) -> Floats:
+        """Move each risk by the row's event less that expected, which allows for its censoring."""
+        seen, expected = self.events_by_horizon(target, score)
+        risks = self.link.inverse(score[:, 0]).clip(1e-12, 1 - 1e-12)
+        followed = np.average(expected, weights=weights) / np.average(risks, weights=weights)
+        slopes = -(1 - risks) * np.log1p(-risks) / (risks * (followed or 1))
+        return np.asarray((risks + slopes * (seen - expected))[:, None])
 
 
 def hazard_ratios(scores: Floats) -> Floats:

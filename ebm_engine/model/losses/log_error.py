@@ -45,5 +45,7 @@ class LogError(Loss):
 
 
 OFFERED = (
-    Objective("rmse_log", "log_error", "A typical amount, with errors in percent", LogError),
+    Objective(
+        "rmse_log", "log_error", "Log error: a typical amount, off by a percentage", LogError
+    ),
 )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ebm_engine.arrays import Floats, Ints
+from ebm_engine.arrays import Floats
 from ebm_engine.kernels import RowPass
 from ebm_engine.model.links import Link
 
@@ -35,10 +35,6 @@ class KernelInputs(NamedTuple):
     target: Floats
     weights: Floats | None
     parameter: float | tuple[float, ...]
-
-
-# Takes each row's cell and the number of cells, and gives a score for each cell.
-Shifts = Callable[[Ints, int], Floats]
 
 
 def robust_scaling(target: Floats) -> Scaling:
@@ -111,17 +107,16 @@ class Loss(ABC):
     def kernel_inputs(self, target: Floats, score: Floats, weights: Floats | None) -> KernelInputs:
         return KernelInputs(target, weights, self.parameter)
 
-    def shifts(self, target: Floats, score: Floats, weights: Floats | None) -> Shifts:
-        """Give a way to find how far the scores of any cell's rows should move together."""
-        residual, curvature = self.weighted_derivatives(target, score, weights)
+    def observations(self, target: Floats, score: Floats, weights: Floats | None) -> Floats:
+        """Give each row a value whose mean over any rows is what should have been predicted there.
 
-        def by_cell(cells: Ints, count: int) -> Floats:
-            pull, mass = (
-                np.bincount(cells, one[:, 0], count)[:count] for one in (residual, curvature)
-            )
-            return np.asarray(pull / np.where(mass > 0, mass, 1))
-
-        return by_cell
+        For a mean that is the target. Otherwise it is the prediction, moved by a step of Newton's.
+        """
+        if self.fits_mean:
+            return target
+        residual, curvature = self.derivatives(target, score)
+        steps = residual / np.average(curvature[:, 0], weights=weights)
+        return score + steps if self.link.is_additive else self.link.inverse(score) * (1 + steps)
 
     def constant_part(self, target: Floats) -> Floats:
         """Return the part of each row's loss that no score changes."""

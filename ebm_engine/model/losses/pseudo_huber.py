@@ -100,7 +100,7 @@ OFFERED = (
     Objective(
         "pseudo_huber",
         "huber",
-        "A typical value, ignoring extremes",
+        "Pseudo-Huber: a typical value, ignoring extremes",
         PseudoHuber,
         ObjectiveOption("delta", "Size of a large miss", None, lowest=1e-100, highest=1e100),
     ),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ebm_engine.arrays import Floats, Ints
+from ebm_engine.arrays import Floats
 from ebm_engine.kernels import Lanes, RowPass, maximum, minimum, splat
 from ebm_engine.model.links import IDENTITY
 from ebm_engine.model.losses.loss import (
@@ -15,7 +15,6 @@ from ebm_engine.model.losses.loss import (
     Objective,
     ObjectiveOption,
     Scaling,
-    Shifts,
     robust_scaling,
 )
 from ebm_engine.text import ordinal
@@ -83,6 +82,12 @@ class Pinball(Loss):
         slopes = np.clip(errors / (2 * width), -0.5, 0.5) + self.share_below - 0.5
         return slopes, height / np.maximum(np.abs(errors), width)
 
+    def observations(self, target: Floats, score: Floats, weights: Floats | None) -> Floats:
+        density = np.average(self.derivatives(target, score)[1][:, 0], weights=weights)
+        return np.asarray(
+            score + (self.share_below - (target < score)) * (target != score) / density
+        )
+
     def kernel_inputs(self, target: Floats, score: Floats, weights: Floats | None) -> KernelInputs:
         return KernelInputs(target, weights, (self.share_below - 0.5, *self._kink(target - score)))
 
@@ -100,25 +105,12 @@ class Pinball(Loss):
         found = np.quantile(errors[:, 0], self.share_below, method="inverted_cdf", weights=weights)
         return np.array([found])
 
-    def shifts(self, target: Floats, score: Floats, weights: Floats | None) -> Shifts:
-        order = np.argsort(errors := (target - score)[:, 0])
-        errors, sizes = errors[order], np.ones(len(order)) if weights is None else weights[order]
-
-        def by_cell(cells: Ints, count: int) -> Floats:
-            own = cells[order].astype(np.min_scalar_type(count))  # small types sort fastest
-            inner, totals = np.argsort(own, kind="stable"), np.bincount(own, sizes, count)[:count]
-            wanted = totals.cumsum() - (1 - self.share_below) * totals
-            found = np.searchsorted(sizes[inner].cumsum(), wanted * (1 - 1e-12))
-            return np.where(totals > 0, errors[inner[np.minimum(found, len(inner) - 1)]], 0)
-
-        return by_cell
-
 
 OFFERED = (
     Objective(
         "quantile",
         "pinball",
-        "A percentile, such as a level that 9 in 10 stay below",
+        "Percentile: say, the level that 9 in 10 stay below",
         Pinball,
         ObjectiveOption("alpha", "Share below the prediction", 0.5, lowest=0.001, highest=0.999),
     ),

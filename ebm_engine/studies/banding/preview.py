@@ -8,6 +8,7 @@ import pandas as pd
 
 from ebm_engine.data import Rows
 from ebm_engine.model import Feature, Model, band_labels, bins_by_position
+from ebm_engine.scoring import score_rows
 from ebm_engine.training import checked_banding, in_bands
 
 
@@ -32,21 +33,14 @@ def band_preview(
     exposures = weights = rows.weights_or_ones
     if model.is_rate and rows.offset is not None:
         exposures = weights * np.exp(rows.offset[:, 0])
-    totals, sizes = (
-        np.bincount(bands, v, size) for v in (weights * rows.target[:, klass], exposures)
-    )
-    observed = totals / np.where(sizes > 0, sizes, np.nan)
-    if not model.loss.fits_mean:  # the best constant of each band
-        constant = rows.constant_scores(model.loss)
-        start = model.loss.baseline(rows.target, rows.weights, rows.offset)
-        moves = model.loss.shifts(rows.target, constant, rows.weights)(bands, size)
-        observed = np.where(sizes > 0, model.loss.link.inverse(start + moves), np.nan)
+    seen = model.loss.observations(rows.target, score_rows(model, rows).scores, rows.weights)
+    totals, sizes = (np.bincount(bands, v, size) for v in (weights * seen[:, klass], exposures))
     members = bins_by_position(banded.bands)
     return pd.DataFrame(
         {
             "band": band_labels(model, banded, banded.bands),
             "rows": np.bincount(bands, minlength=size),
-            "observed": observed,
+            "observed": totals / np.where(sizes > 0, sizes, np.nan),
             "levels": [
                 [banded.levels[at - 1] for at in bins if at and banded.levels] for bins in members
             ],

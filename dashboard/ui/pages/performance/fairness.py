@@ -33,6 +33,11 @@ _RATES = {
     "precision": "Precision",
     "calibration_error": "Mean probability less actual rate",
 }
+_EVENTS = {
+    "mean_actual": "Seen to have it, while followed",
+    "mean_predicted": "Expected, while followed",
+    "mean_error": "Expected less seen",
+}
 _MEANS = {
     "mean_actual": "Mean actual",
     "mean_predicted": "Mean predicted",
@@ -72,6 +77,7 @@ def _groups(scored: ScoredRows, name: str, chosen: int, ids: dict[str, str]) -> 
     model, column, label = scored.model, _test_column(scored, name), _label(scored, chosen)
     table = scored.performance().by_group(column, label)
     lines, figures = table.to_dict("records"), _MEANS if model.classes is None else _RATES
+    figures = _EVENTS if model.is_survival else figures
     titles = {group: group_title(model, name, group) for group in table["group"]}
     text = partial(amount_text, model)
     cells = [
@@ -91,7 +97,9 @@ def _groups(scored: ScoredRows, name: str, chosen: int, ids: dict[str, str]) -> 
     )
     parts = [
         html.P(
-            f"Test rows, for {outcome}, with 95% intervals.{weights_remark(model)}",
+            f"Test rows, for {outcome}, with 95% intervals.{weights_remark(model)}"
+            + f" It predicts the {model.loss.estimates}, so the two means need not agree."
+            * (not (model.loss.fits_mean or model.is_survival)),
             className="muted",
         ),
         small_table("fair-table", [model.title(name), "Rows", *figures.values()], cells),
