@@ -78,7 +78,7 @@ def _causes(change: Change) -> str:
 def _what_happened(change: Change) -> str:
     model, before, after = change.question.model, change.before, change.after
     if not model.loss.fits_mean:
-        return f"These are means of each row's {model.loss.estimates}, so no outcome is set beside them."
+        return f"These are means of each row's {model.loss.estimates}, with no outcome to match."
     if not after.known_rows:
         return "The rows have no outcomes, so what really happened is not known."
     if not before.known_rows:

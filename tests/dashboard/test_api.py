@@ -213,3 +213,13 @@ def test_a_chunked_body_has_the_same_limit(claims, over, status):
         f"{claims.url}/score", headers={"Transfer-Encoding": "chunked"}, environ_overrides=chunked
     )
     assert answer.status_code == status
+
+
+def test_an_interval_at_any_level(stored):
+    served = Served(*stored, Recipe("years", "regression", FEATURES), intervals=True)
+    for level, asked in ((0.9, {}), (0.5, {"interval": 0.5})):
+        (answer,), rows = served.score([ROW], **asked), pd.DataFrame([ROW])
+        ends = answer["prediction_low"], answer["prediction_high"]
+        assert ends == pytest.approx(served.estimator.predict_interval(rows, level)[0])
+    assert served.post({"rows": [ROW], "interval": 90}).status_code == 400
+    assert served.post({"rows": [ROW], "horizon": 1}).status_code == 400

@@ -143,3 +143,14 @@ def test_the_studies_follow_the_loss(objective, metric, tmp_path):
     checks = validation_report(ebm, tmp_path / "report.html", table, fairness="age")
     assert "at or below their prediction" in checks["found"]["Calibration"]
     assert "off beyond chance" not in checks["found"]["Fairness"]
+
+
+@pytest.mark.parametrize("alpha", [0.1, 0.9])
+def test_a_percentile_of_a_heap_stays_on_it(alpha):
+    table, losses = houses(150_000)[0], []
+    rare = np.random.default_rng(0).random(len(table)) < table["area"] / 200
+    ebm = ExplainableBoostingRegressor(objective=f"quantile:alpha={alpha}", interactions=0)
+    ebm.set_params(callback=lambda progress: losses.append(progress.validation_loss or 0))
+    with pytest.warns(DataWarning, match="learned nothing"):
+        assert np.abs(ebm.fit(table, rare * 1.0).predict(NEW)).max() < 1e-4
+    assert max(losses) < 1.5 * alpha * rare.mean()

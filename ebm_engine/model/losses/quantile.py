@@ -22,7 +22,7 @@ from ebm_engine.text import ordinal
 # The kink is rounded off over the errors nearest zero: this share of a tail's rows, in a table of
 # a thousand. A wider kink has less noise and more bias.
 _SHARE_IN_THE_KINK, _NARROWING, _LEAST_WIDTH = 1.2, 0.25, 1e-9
-_MOST_SAMPLED = 20_000
+_MOST_SAMPLED, _BESIDE_THE_KINK = 5_000, 1.5
 
 
 def _pinball(score: Lanes, target: Lanes, parameter: Any) -> tuple[Lanes, Lanes]:
@@ -74,8 +74,12 @@ class Pinball(Loss):
         # A heap of errors at zero, as of claims that are mostly nil, would leave no width.
         usual = np.minimum(sizes, np.quantile(sizes, 0.9) or np.inf).mean()
         width = max(float(np.quantile(sizes, share)), 0.02 * tail * usual, _LEAST_WIDTH)
-        density = max(np.mean(sizes <= width), share) / (2 * width)
-        return width, float(density / np.mean(1 / np.maximum(sizes, width)))
+        # A heap just outside the kink would otherwise be overshot, further with every step.
+        heights = (
+            max(np.mean(sizes <= reach), share) / (2 * reach) / np.mean(1 / sizes.clip(reach))
+            for reach in (width, _BESIDE_THE_KINK * width)
+        )
+        return width, float(max(heights))
 
     def derivatives(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
         width, height = self._kink(errors := target - score)
