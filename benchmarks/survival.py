@@ -69,7 +69,7 @@ def main() -> None:
     for entry in manifest.entries(given.folder):
         X = pd.read_csv(given.folder / entry["file"]).drop(columns=entry["drop"])
         columns = X.pop(entry["event"]) == 1, X.pop(entry["target"]).astype(float)
-        y = np.rec.fromarrays(columns, names="event,time")
+        y = pd.DataFrame(dict(zip(("event", "time"), columns, strict=True))).to_records(index=False)
         with threadpool_limits(1):
             found[entry["name"]] = pd.DataFrame(measure(X, y, seed) for seed in _SEEDS)
     difference = max(one.pop("difference").max() for one in found.values())

@@ -27,6 +27,7 @@ from ebm_engine.model import (
     Model,
     outcome_name,
     percent,
+    predicted_thing,
     scored_thing,
     target_title,
 )
@@ -182,7 +183,7 @@ def moment_text(when: str) -> str:
 
 def subject_name(model: Model) -> str:
     """Name what the model predicts."""
-    return target_title(model) or "a class" if model.is_multiclass else outcome_name(model)
+    return target_title(model) or "a class" if model.is_multiclass else predicted_thing(model)
 
 
 def score_name(model: Model, klass: int = 0) -> str:

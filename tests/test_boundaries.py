@@ -38,6 +38,7 @@ def test_code_outside_an_engine_package_takes_only_what_it_offers():
 
 def test_only_the_losses_test_a_links_or_an_objectives_name():
     names = {*OBJECTIVES, *(loss.link.name for loss in every_loss())} - {"rmse", "log"}
+    names -= {"quantile"}  # which is also a way to cut bins
     spelled = {path for path, node in nodes(ast.Constant) if node.value in names}
     assert {path for path in spelled if path.parts[2] not in ("losses", "links.py")} == set()
     compared = [

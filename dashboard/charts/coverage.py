@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.charts.theme import (
+    LINE,
     OBSERVED,
     ROOMY_MARGIN,
     Figure,
@@ -66,7 +67,10 @@ def share_figure(model: Model, table: pd.DataFrame, name: str, aim: float, title
             "Share of the rows", tickformat=".0%", range=np.clip(ends, -0.01, 1.01).tolist()
         ),
         yaxis=label_axis(labels),
-        shapes=[zero_line("x", aim)],
+        shapes=[
+            zero_line("x", aim)
+            | {"line": {"color": LINE, "width": 2, "dash": "dash"}, "layer": "above"}
+        ],
         margin=ROOMY_MARGIN,
     )
 
@@ -94,10 +98,17 @@ def below_sentence(model: Model, table: pd.DataFrame, rows: str = "test rows") -
         f"predictions need not add up to the total. {percent(table['below'].iloc[-1])} of the "
         f"{rows} are at or below their prediction"
     )
-    if (aim := model.loss.share_below) is None:
-        return f"{said}. For a typical value, that is usually near half."
-    is_off = misses_share(table, aim).iloc[-1]
-    return f"{said}, which is {'beyond' if is_off else 'within'} chance of {level_text(aim)}."
+    groups, aim = table["below"].iloc[:-1], model.loss.share_below
+    if aim is not None:
+        is_off = misses_share(table, aim).iloc[-1]
+        said += f", which is {'beyond' if is_off else 'within'} chance of {level_text(aim)}"
+    said += (
+        f". By size of prediction that runs from {percent(groups.min())} to {percent(groups.max())}"
+    )
+    if aim is None:
+        return f"{said}; for a typical value it should be near half."
+    missed = int(misses_share(table, aim).iloc[:-1].sum())
+    return f"{said}, and {missed or 'none'} of the {len(groups)} groups missed beyond chance."
 
 
 def interval_sentence(outputs: Outputs) -> str:

@@ -57,7 +57,9 @@ def _axes(model: Model) -> dict[str, Any]:
         "xaxis": axis(
             plain(axis_title(model, model.target_name or "time"), 60), rangemode="tozero"
         ),
-        "yaxis": axis(f"Free of {plain(event_name(model), 32)}", tickformat=".0%", range=[0, 1.02]),
+        "yaxis": axis(
+            f"Chance of no {plain(event_name(model), 32)}", tickformat=".0%", range=[0, 1.02]
+        ),
         "showlegend": True,
         "legend": LEGEND,
         "shapes": [zero_line("x", baseline_hazard(model).horizon)],

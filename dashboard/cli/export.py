@@ -26,12 +26,11 @@ from ebm_engine.export import (
     points_card,
 )
 from ebm_engine.model import (
-    STALE_INTERVALS,
     WITHOUT_INIT_SCORE,
     at_horizon,
     at_level,
     class_position,
-    has_stale_intervals,
+    outdated_remarks,
     read_model,
 )
 
@@ -80,8 +79,8 @@ def run(given: argparse.Namespace) -> None:
     model = at_horizon(read_model(given.model), given.horizon)
     if given.horizon is not None and given.format == "html":
         raise ParameterError("The report's figures are those of the model's own horizon.")
-    if has_stale_intervals(model):
-        complain("warning", STALE_INTERVALS)
+    for remark in outdated_remarks(model):
+        complain("warning", remark)
     model = model if given.interval is None else at_level(model, given.interval)
     if given.format in (SCORECARD, SCORECARD_SQL):
         model = scaled(model, given)

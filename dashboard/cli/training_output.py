@@ -23,7 +23,7 @@ from ebm_engine.model import (
     SUSPICIOUS_VALUE,
     Model,
     finding_text,
-    outcome_name,
+    predicted_thing,
     without_value,
 )
 from ebm_engine.text import listing
@@ -50,7 +50,7 @@ def showing_progress() -> Iterator[Observer]:
 def print_results(model: Model) -> None:
     measured = model.test_metrics
     assert measured is not None
-    subject = model.target_name if model.is_multiclass else outcome_name(model)
+    subject = model.target_name if model.is_multiclass else predicted_thing(model)
     print(printable(f"Predicting {subject}. {rows_sentence(measured)}"))
     print(printable(" ".join(verdict(model))), end="\n\n")
     lines = [

@@ -191,7 +191,7 @@ class ScoredRows:
             return None
         if self.model.is_survival:
             (time,), (event,) = times_and_events(np.array([value]))
-            return f"{'event' if event else 'censored'} at {number_text(time)}"
+            return f"{'came' if event else 'censored'} at {number_text(time)}"
         return (
             amount_text(self.model, float(value), 6)
             if self.model.classes is None

@@ -10,14 +10,14 @@ from dashboard.storage import Workspace, WorkspaceError
 from dashboard.storage.errors import UnreadableError
 from dashboard.wording import explain
 from ebm_engine import ParameterError
-from ebm_engine.model import STALE_INTERVALS, at_horizon, at_level, class_names, has_stale_intervals
+from ebm_engine.model import at_horizon, at_level, class_names
 from ebm_engine.scoring import (
     REASON_OPTIONS,
     RecordError,
+    answer_of,
     describe_fields,
     example_row,
     reason_style,
-    score_records,
 )
 
 MOST_ROWS, MOST_BYTES = 10_000, 10_000_000
@@ -52,10 +52,7 @@ def register(server: Flask, workspace: Workspace) -> None:
         reasons = body.get("reasons", _USUAL_REASONS)
         by, scale, toward = map(body.get, REASON_OPTIONS)
         style = reason_style(model, by, scale, toward, "reasons_")
-        rows = score_records(model, body["rows"], reasons, style)
-        return _answer(
-            {"rows": rows} | ({"warning": STALE_INTERVALS} if has_stale_intervals(model) else {})
-        )
+        return _answer(answer_of(model, body["rows"], reasons, style))
 
     api.register_error_handler(Exception, _refusal)
     server.register_blueprint(api)

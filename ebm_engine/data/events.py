@@ -40,6 +40,7 @@ def with_event(
             )
     else:
         event = in_known_spelling(pd.Series([chosen]), levels).iloc[0]
+        event = (assumed_event([chosen]) and assumed_event(levels)) or event
     if event not in levels:
         raise DataError(
             f"No row has the event: {name!r} has only {listing(levels) or 'missing values'}"

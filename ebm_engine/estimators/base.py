@@ -105,7 +105,7 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
         settings = self._settings(rows.schema.by_name, columns)
         observer = observer_for(self.callback)
         fit = train(rows, settings, observer)
-        self._model = with_spread(fit.model, rows, fit.out_of_bag, settings)
+        self._model = with_spread(fit.model, rows, fit.out_of_bag, fit.left_out, settings)
         self._sorts_classes = False
         return self
 

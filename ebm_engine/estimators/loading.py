@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ebm_engine.data import assumed_event
 from ebm_engine.errors import ParameterError, warn
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.classifier import ExplainableBoostingClassifier
@@ -64,6 +65,11 @@ def estimator_of(model: Model, sort_classes: bool, how_to_sort: str) -> Estimato
         parameters["feature_types"] = DeclaredTypes(parameters["feature_types"])
     known = estimator.get_params()
     estimator.set_params(**{name: value for name, value in parameters.items() if name in known})
+    if (
+        model.is_survival
+        and assumed_event([level := model.schema.target.event_level or ""]) is None
+    ):
+        estimator.set_params(event_value=level)
     estimator._model = model
     if classes is not None and (classes != np.sort(classes)).any():
         estimator._sorts_classes = bool(sort_classes)

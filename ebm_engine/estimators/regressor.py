@@ -15,7 +15,7 @@ from ebm_engine.errors import warn
 from ebm_engine.estimators.base import BaseEBM
 from ebm_engine.estimators.parameters import SHARED_PARAMETERS, Bands, ByColumn, FeatureType, Terms
 from ebm_engine.explain import width_factors
-from ebm_engine.model import STALE_INTERVALS, USUAL_LEVEL, at_level, has_stale_intervals
+from ebm_engine.model import USUAL_LEVEL, at_level, outdated_remarks
 from ebm_engine.scoring import Outputs, score, warn_of_novelty
 from ebm_engine.training import TrainingSettings
 
@@ -144,8 +144,8 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
         model, frame = at_level(self._fitted, level), self._frame(X)
         outputs = score(model, frame, self._own_offset(X, len(frame), init_score))
         warn_of_novelty(model, frame, outputs.bins)
-        if has_stale_intervals(model):
-            warn(STALE_INTERVALS)
+        for remark in outdated_remarks(model):
+            warn(remark)
         return outputs
 
     def score(

@@ -20,12 +20,11 @@ from ebm_engine.export import (
     export_model,
 )
 from ebm_engine.model import (
-    STALE_INTERVALS,
     WITHOUT_INIT_SCORE,
     at_horizon,
     at_level,
     class_position,
-    has_stale_intervals,
+    outdated_remarks,
     write_model,
 )
 from ebm_engine.text import listing
@@ -94,8 +93,8 @@ class Savable(WithRatingTable):
         model = model if interval is None else at_level(model, interval)
         if horizon is not None and format == "html":
             raise ParameterError("The report's figures are those of the model's own horizon.")
-        if has_stale_intervals(model):
-            warn(STALE_INTERVALS)
+        for remark in outdated_remarks(model):
+            warn(remark)
         if format not in (formats := [*FORMATS, "html", *PICTURES, *TABLE_FORMATS]):
             known = listing(formats, len(formats))
             raise ParameterError(f"format must be one of {known}, not {format!r}.")

@@ -1,6 +1,7 @@
 """The estimator of a time to an event."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
-from ebm_engine.arrays import Flags, Floats, InitScore, Labels, TableLike
+from ebm_engine.arrays import Flags, Floats, InitScore, Label, Labels, TableLike
 from ebm_engine.data import checked_weights, finite_numbers
 from ebm_engine.errors import ParameterError, warn
 from ebm_engine.estimators.base import BaseEBM
@@ -21,6 +22,7 @@ from ebm_engine.model import (
     baseline_hazard,
     hazard_ratios,
     is_for_survival,
+    outdated_remarks,
     survival_curves,
 )
 from ebm_engine.text import number_text
@@ -36,9 +38,11 @@ class ExplainableBoostingSurvival(BaseEBM):
     Parameters
     ----------{SHARED_PARAMETERS}    objective : str, default="cox"
         The only one.
-    horizon : float, optional
+    horizon : float or timedelta, optional
         The time by which explanations and scored files give the risk. By default it is a round
         time by which about half of the events have come.
+    event_value : optional
+        The value that stands for the event, if it is not 1 or True.
 
     Attributes
     ----------
@@ -92,7 +96,8 @@ class ExplainableBoostingSurvival(BaseEBM):
         smoothness: ByColumn[float | None] | None = None,
         bands: ByColumn[Bands] | None = None,
         special: ByColumn[Sequence[float] | None] | None = None,
-        horizon: float | None = None,
+        horizon: float | timedelta | None = None,
+        event_value: Label | None = None,
     ) -> None:
         self._store(locals())
 
@@ -102,7 +107,7 @@ class ExplainableBoostingSurvival(BaseEBM):
         return tags
 
     def _target_cells(self, y: Any, rows: int) -> tuple[pd.Series, Target | None]:
-        return signed_target(y, rows)
+        return signed_target(y, rows, event_value=self.event_value)
 
     def _encode_target(self, y: pd.Series, kept: Flags) -> tuple[Flags, Floats, Labels | None]:
         if not is_for_survival(self.objective):
@@ -154,9 +159,13 @@ class ExplainableBoostingSurvival(BaseEBM):
                 f"No training row was followed beyond {number_text(longest)}, so later chances "
                 "are too high: they are those of that time."
             )
+        for remark in outdated_remarks(self._model):
+            warn(remark)
         return survival_curves(self._model, self._outputs(X, init_score).scores, wanted)
 
-    def predict_survival_function(self, X: TableLike, return_array: bool = False) -> Labels:
+    def predict_survival_function(
+        self, X: TableLike, return_array: bool = False, init_score: InitScore | None = None
+    ) -> Labels:
         """Give each row's survival curve, as scikit-survival does.
 
         Parameters
@@ -165,22 +174,26 @@ class ExplainableBoostingSurvival(BaseEBM):
             The rows.
         return_array : bool, default=False
             Give the values at `unique_times_`, in place of functions.
+        init_score : array-like or fitted estimator, optional
+            The known part of each row's score, as in `fit`.
 
         Returns
         -------
         ndarray
             For each row a step function of time, which has its steps as `x` and `y`.
         """
-        return self._curves(self.predict_survival(X, self.unique_times_), 1.0, return_array)
+        return self._curves(
+            self.predict_survival(X, self.unique_times_, init_score), 1.0, return_array
+        )
 
     def predict_cumulative_hazard_function(
-        self, X: TableLike, return_array: bool = False
+        self, X: TableLike, return_array: bool = False, init_score: InitScore | None = None
     ) -> Labels:
         """Give each row's cumulative hazard, as scikit-survival does.
 
         Parameters
         ----------
-        X, return_array
+        X, return_array, init_score
             As in `predict_survival_function`.
 
         Returns
@@ -188,7 +201,9 @@ class ExplainableBoostingSurvival(BaseEBM):
         ndarray
             For each row a step function of time.
         """
-        hazards = np.outer(hazard_ratios(self.predict(X)), baseline_hazard(self._fitted).cumulative)
+        hazards = np.outer(
+            hazard_ratios(self.predict(X, init_score)), baseline_hazard(self._fitted).cumulative
+        )
         return self._curves(hazards, 0.0, return_array)
 
     def _curves(self, values: Floats, start: float, return_array: bool) -> Labels:

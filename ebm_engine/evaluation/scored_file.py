@@ -15,13 +15,12 @@ from ebm_engine.evaluation.drift.check import DataCheck
 from ebm_engine.evaluation.drift.tally import Tally
 from ebm_engine.evaluation.measuring import Measuring
 from ebm_engine.model import (
-    STALE_INTERVALS,
     WITHOUT_INIT_SCORE,
     Bins,
     Metrics,
     Model,
     ReadOptions,
-    has_stale_intervals,
+    outdated_remarks,
 )
 from ebm_engine.scoring import (
     Chunk,
@@ -113,7 +112,7 @@ def score_chunks(
     notes = [note for note in chunks.file.cells.notes.sentences() if note not in warnings]
     if model.schema.needs_init_score and offset is None:
         warnings.append(WITHOUT_INIT_SCORE)
-    warnings += [STALE_INTERVALS] * has_stale_intervals(model)
+    warnings += outdated_remarks(model)
     if unscored and (exposure := model.schema.exposure):
         cause = f"{exposure.name!r} is missing or negative"
         warnings.append(f"{count(unscored, 'row')} got no prediction, as {cause}.")

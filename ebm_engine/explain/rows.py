@@ -7,7 +7,15 @@ import pandas as pd
 
 from ebm_engine.arrays import Floats
 from ebm_engine.explain.lines import contribution_lines
-from ebm_engine.model import BY_TERM, OUTCOME, Model, Part, class_outcome, outcome_name, shown_value
+from ebm_engine.model import (
+    BY_TERM,
+    OUTCOME,
+    Model,
+    Part,
+    class_outcome,
+    predicted_thing,
+    shown_value,
+)
 from ebm_engine.scoring import (
     NO_REASON,
     Outputs,
@@ -67,7 +75,7 @@ class RowAccount:
         """Name what is accounted for, as in "Churn = Yes" or "price"."""
         if self.is_of_first_class:
             return class_outcome(self.model, 0)
-        return outcome_name(self.model, self.klass)
+        return predicted_thing(self.model, self.klass)
 
     @property
     def intercept(self) -> float:

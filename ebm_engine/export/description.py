@@ -8,10 +8,9 @@ from ebm_engine.export.inputs import NUMBER, InputColumn
 from ebm_engine.export.scorecard import Scorecard
 from ebm_engine.model import (
     LARGEST_RESULT,
-    STALE_INTERVALS,
     WITHOUT_INIT_SCORE,
     class_names,
-    has_stale_intervals,
+    outdated_remarks,
 )
 from ebm_engine.text import level_name, listing, value_text
 
@@ -79,6 +78,8 @@ def _formulas(card: Scorecard) -> Sections:
 def _arithmetic(card: Scorecard) -> list[str]:
     model, names = card.model, class_names(card.model)
     target = "its target" if model.target_name is None else repr(model.target_name)
+    if event := model.schema.target.event:
+        target = f"the hazard of {event.name!r} = {model.schema.target.event_level!r} over {target}"
     said = [
         f"An Explainable Boosting Machine that predicts {target}."
         + (f" The classes are {listing(names, len(names))}." if names else ""),
@@ -101,9 +102,10 @@ def _arithmetic(card: Scorecard) -> list[str]:
             f"Interval: {100 * spread.level:.10g}% of targets should lie between its ends. Each is "
             "the prediction plus a reach that goes by the score, times "
             f"exp({spread.power:g} × the score + the width tables' entries)."
-            + " Neither is below 0." * spread.is_never_negative
-            + f" {STALE_INTERVALS}" * has_stale_intervals(model)
+            + " Neither is below 0."
+            * spread.is_never_negative
         )
+    said += outdated_remarks(model)
     if card.exposure:
         said.append(
             f"Exposure: the prediction is multiplied by {card.exposure.name!r}. There is none "

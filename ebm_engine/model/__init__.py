@@ -85,10 +85,8 @@ from ebm_engine.model.holdout import Fifths, HoldoutMetrics, Metrics
 from ebm_engine.model.influences import Influence
 from ebm_engine.model.intervals import (
     INTERVAL_NAMES,
-    STALE_INTERVALS,
     WIDTH_LOSS,
     at_level,
-    has_stale_intervals,
     interval_ends,
     spread_of,
     width_model,
@@ -103,6 +101,7 @@ from ebm_engine.model.labels import (
     event_name,
     outcome_name,
     outcome_words,
+    predicted_thing,
     scored_thing,
     target_title,
     time_text,
@@ -127,6 +126,7 @@ from ebm_engine.model.losses.tweedie import TweedieDeviance
 from ebm_engine.model.migration import inferred_schema
 from ebm_engine.model.model import Model, checked_cutoff
 from ebm_engine.model.observing import with_cell_means, with_influences, without_measurements
+from ebm_engine.model.outdated import outdated_remarks
 from ebm_engine.model.point_scale import PointScale
 from ebm_engine.model.presenting import (
     amount_text,
@@ -224,7 +224,6 @@ __all__ = [
     "SHIFT",
     "SMALLEST_RESULT",
     "SMOOTH",
-    "STALE_INTERVALS",
     "SUSPICIOUS_VALUE",
     "TASKS",
     "THIN_DATA",
@@ -319,7 +318,6 @@ __all__ = [
     "find_objective",
     "finding_text",
     "group_name",
-    "has_stale_intervals",
     "hazard_ratios",
     "infer_kind",
     "inferred_schema",
@@ -335,9 +333,11 @@ __all__ = [
     "outcome_name",
     "outcome_unit",
     "outcome_words",
+    "outdated_remarks",
     "part_name",
     "parts_of",
     "percent",
+    "predicted_thing",
     "read_model",
     "reading_order",
     "rounded",

@@ -88,7 +88,7 @@ def _fields(record: Spread | BaselineHazard) -> dict[str, Any]:
 
 
 def _spread(entry: dict[str, Any], features: tuple[Feature, ...]) -> Spread:
-    what, bands, groups = "the intervals", len(entry["cuts"]) + 1, len(entry["zeros"])
+    what, bands, groups = "the intervals", len(entry["cuts"]) + 1, len(entry["errors"])
     spread = Spread(
         tuple(_term(one, features, 1) for one in entry["terms"]),
         float(entry["power"]),
@@ -96,7 +96,7 @@ def _spread(entry: dict[str, Any], features: tuple[Feature, ...]) -> Spread:
         _array(entry["sizes"], what, (bands,)),
         _array(entry["groups"], what, (bands,), np.int64),
         _array(entry["errors"], what, (groups, len(ERROR_SHARES))),
-        _array(entry["zeros"], what, (groups,)),
+        _array(entry["zeros"], what, (bands,)),
         bool(entry["is_never_negative"]),
         int(entry["version"]),
         float(entry["level"]),
@@ -111,7 +111,8 @@ def _hazard(entry: dict[str, Any]) -> BaselineHazard:
     times, cumulative = (_array(entry[key], what, shape) for key in ("times", "cumulative"))
     rises = all(len(one) and (np.diff(one, prepend=0) >= 0).all() for one in (times, cumulative))
     _require(rises and times[0] <= entry["horizon"] <= entry["longest"], f"{what} does not rise")
-    return BaselineHazard(times, cumulative, float(entry["longest"]), float(entry["horizon"]))
+    longest, horizon = float(entry["longest"]), float(entry["horizon"])
+    return BaselineHazard(times, cumulative, longest, horizon, int(entry["version"]))
 
 
 def _least_version(model: Model) -> int:

@@ -15,10 +15,6 @@ from ebm_engine.model.terms import Bins
 
 INTERVAL_NAMES = ("prediction_low", "prediction_high")
 WIDTH_LOSS = TweedieDeviance(1.0)
-STALE_INTERVALS = (
-    "The model was edited after its errors were measured. The intervals move with the new "
-    "predictions, but may no longer cover as many rows as they say. Retrain to measure them again."
-)
 
 
 def spread_of(model: Model) -> Spread:
@@ -40,10 +36,6 @@ def at_level(model: Model, level: Any) -> Model:
             f"The level of an interval must be between 0 and 1, such as 0.9, not {level!r:.40}."
         )
     return replace(model, spread=replace(spread_of(model), level=float(level)))
-
-
-def has_stale_intervals(model: Model) -> bool:
-    return model.spread is not None and model.spread.version != model.version
 
 
 def width_model(model: Model) -> Model:

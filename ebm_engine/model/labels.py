@@ -95,6 +95,11 @@ def time_text(model: Model, time: float) -> str:
     return f"{title} = {number}"
 
 
+def predicted_thing(model: Model, klass: int = 0) -> str:
+    """Name what a prediction is, as in "90th percentile of price". A mean goes without saying."""
+    return f"{model.loss.estimates} of " * (not model.loss.has_totals) + outcome_name(model, klass)
+
+
 def scored_thing(model: Model, klass: int = 0) -> str:
     """Name what the score is of. A hazard ratio holds for the event at any time."""
     return event_name(model) if model.is_survival else outcome_name(model, klass)

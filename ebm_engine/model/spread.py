@@ -17,8 +17,8 @@ DOWN_TO_THE_FLOOR = -1e30
 class Spread:
     """A row's error is a standard error times `sizes[band] * exp(power * score + the terms)`.
 
-    `cuts` part the scores, with any offset, into bands. Each band is in one of the `groups`, which
-    has a row of standard `errors` at the ERROR_SHARES, and a share of `zeros` among its targets.
+    `cuts` part the scores, with any offset, into bands. Each has a share of `zeros` among its
+    targets, and is in one of the `groups`, which has standard `errors` at the ERROR_SHARES.
     `version` is that of the model that was measured, and `level` that of the interval to give.
     """
 
@@ -42,7 +42,7 @@ class Spread:
         Where zero is too common to leave out, the upper end takes all the misses.
         """
         tail, ends = (1 - self.level) / 2, []
-        for errors, zeros in zip(self.errors, self.zeros, strict=True):
+        for errors, zeros in zip(self.errors[self.groups], self.zeros, strict=True):
             low, high, alone = np.interp([tail, 1 - tail, self.level], ERROR_SHARES, errors)
             ends.append((DOWN_TO_THE_FLOOR, alone) if zeros > tail else (low, high))
-        return np.asarray(np.array(ends)[self.groups] * self.sizes[:, None])
+        return np.asarray(np.array(ends) * self.sizes[:, None])

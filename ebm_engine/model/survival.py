@@ -1,6 +1,7 @@
 """What a model of a time to an event says of times other than its horizon."""
 
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from numbers import Real
 from typing import Any
 
@@ -21,6 +22,10 @@ class StepFunction:
     y: Floats
     start: float
 
+    @property
+    def domain(self) -> tuple[float, float]:
+        return 0.0, float(self.x[-1])
+
     def __call__(self, times: Any) -> Any:
         return np.append(self.start, self.y)[np.searchsorted(self.x, times, side="right")]
 
@@ -36,6 +41,7 @@ def at_horizon(model: Model, time: Any) -> Model:
     if time is None:
         return model
     hazard = baseline_hazard(model)
+    time = time.total_seconds() if isinstance(time, timedelta) else time
     first, last = float(hazard.times[0]), hazard.longest
     if isinstance(time, bool) or not (isinstance(time, Real) and first <= float(time) <= last):
         raise ParameterError(

@@ -8,7 +8,7 @@ from ebm_engine.scoring.new_files import read_for_scoring
 from ebm_engine.scoring.novelty import Novelty, warn_of_novelty
 from ebm_engine.scoring.outputs import Outputs, Predictions, score, score_rows
 from ebm_engine.scoring.reasons import NO_REASON, checked_reasons, weighed
-from ebm_engine.scoring.records import score_records
+from ebm_engine.scoring.records import answer_of, score_records
 from ebm_engine.scoring.statements import feature_text, is_group, partners
 from ebm_engine.scoring.styles import (
     DIRECTIONS,
@@ -35,6 +35,7 @@ __all__ = [
     "RecordError",
     "Tell",
     "added_columns",
+    "answer_of",
     "checked_reasons",
     "describe_fields",
     "example_row",

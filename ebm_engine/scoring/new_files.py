@@ -86,7 +86,7 @@ class NewFile:
 
     def columns(self) -> Iterator[tuple[str, pd.Series]]:
         """Yield one whole column at a time, so that how a cell is read never depends on a chunk."""
-        names = [column.name for column in (*self._columns, *self._model.schema.derived)]
+        names = [column.name for column in self._columns] + list(self._model.schema.derived_by_name)
         conditions = _conditions_by_column(self._trained.options.leave_out, names)
         formulas, inputs = self._model.used_formulas.values(), {}
         for column in self._columns:

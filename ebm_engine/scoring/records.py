@@ -15,6 +15,7 @@ from ebm_engine.model import (
     Model,
     Part,
     class_names,
+    outdated_remarks,
     value_texts,
 )
 from ebm_engine.scoring.novelty import Novelty
@@ -56,7 +57,7 @@ def score_records(
             total = (
                 answer["probabilities"][answer["explained_class"]]
                 if classes
-                else answer["prediction"]
+                else float(outputs.values[row])
             )
         answer["reasons"] = listed[row]
         rest = total - sum((reason["effect"] for reason in listed[row]), start)
@@ -147,3 +148,13 @@ def _remarks(novelty: Novelty) -> Iterator[tuple[int, str, str]]:
             yield row, "out_of_range", remark
     for row in np.flatnonzero(novelty.newly_missing).tolist():
         yield row, "new_missing", "was never missing in training"
+
+
+def answer_of(
+    model: Model, rows: list[Any], reasons: Any, style: ReasonStyle | None
+) -> dict[str, Any]:
+    """Give the whole of an HTTP answer."""
+    warning = " ".join(outdated_remarks(model))
+    return {"rows": score_records(model, rows, reasons, style)} | (
+        {"warning": warning} if warning else {}
+    )

@@ -116,7 +116,7 @@ def _allowed_features(rows: Rows, settings: TrainingSettings) -> list[int]:
 
 def _verdict(table: pd.DataFrame, metric: str) -> str:
     name, boxes = METRIC_NAMES[metric], table[table["black_box"]]
-    name = name if name.isupper() else name.lower()
+    name = name if name.startswith(("RMSE", "Cox", "Huber")) else name.lower()
     better = boxes[boxes[f"{metric}_difference_upper"] < 0]
     best = (better if len(better) else boxes).nsmallest(1, metric).iloc[0]
     own = table[metric].iloc[0] or np.nan

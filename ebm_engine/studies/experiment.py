@@ -44,6 +44,7 @@ from ebm_engine.training import (
     loss_for,
     plan_terms,
     train,
+    with_present_hazard,
     with_spread,
 )
 
@@ -138,7 +139,7 @@ def run_experiment(
     for doubt in formula_doubts(every.schema, frame):
         warn(doubt)
     fit = train(rows := every.take(usable & ~test), with_formulas_of(recipe, settings), observer)
-    model = with_spread(fit.model, rows, fit.out_of_bag, settings)
+    model = with_spread(fit.model, rows, fit.out_of_bag, fit.left_out, settings)
     model = replace(
         with_declared_types(worded_like(model, like) if like else model),
         cutoff=cutoff,
@@ -174,7 +175,8 @@ def _is_number(level: str) -> bool:
 def measured(experiment: Experiment) -> Experiment:
     """Bring the experiment's findings and metrics up to date. A refit keeps its test metrics."""
     training, test = experiment.part(TRAINING), experiment.part(TEST)
-    model, scores = experiment.model, experiment.bags.out_of_bag(training)
+    model = with_present_hazard(experiment.model, training)
+    scores = experiment.bags.out_of_bag(training)
     metrics = model.test_metrics or HoldoutMetrics()
     if not metrics.before_refit:
         metrics = replace(on_test_rows(model, training, test), before_edits=False)

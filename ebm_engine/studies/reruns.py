@@ -60,6 +60,7 @@ def recipe_of(model: Model) -> Recipe:
         positive=(class_names(model)[1],) if model.is_binary else (),
         formulas=tuple(formulas.items()),
         event=None if (event := model.schema.target.event) is None else event.name,
+        event_level=model.schema.target.event_level,
     )
 
 

@@ -17,6 +17,7 @@ from ebm_engine.model import (
     Edit,
     Model,
     Revision,
+    baseline_hazard,
     class_names,
     term_position,
     worded_like,
@@ -35,6 +36,7 @@ from ebm_engine.training import (
     TrainingSettings,
     plan_terms,
     train,
+    with_present_hazard,
     with_spread,
 )
 
@@ -85,6 +87,8 @@ def train_again(
         revisions = _without_edits_of(revisions, banded, is_whole=request.features is None)
     earlier = replace(model, kept_terms=kept)
     exact = replace(settings, kept_from=earlier, **({} if request else same_pairs(model)))
+    if model.is_survival and settings.horizon is None:
+        exact = replace(exact, horizon=baseline_hazard(model).horizon)
     fit = train(rows, _held_monotone(exact, earlier, list(rows.features.columns)), observer)
     steps = _possible_edits(fit.model, revisions, rows)
     edited = replace(
@@ -96,8 +100,8 @@ def train_again(
     )
     bags = fit.bags().changed(lambda bag: _edited_again(bag, steps))
     if settings.intervals:
-        edited = with_spread(edited, rows, bags.out_of_bag(rows), settings)
-    return edited, bags
+        edited = with_spread(edited, rows, bags.out_of_bag(rows), bags.left_out, settings)
+    return with_present_hazard(edited, rows), bags
 
 
 def _check_classes(model: Model, rows: Rows) -> None:

@@ -9,6 +9,7 @@ from ebm_engine.training.compiling import warm_up
 from ebm_engine.training.cuts import METHODS, quantile_starts, roundest
 from ebm_engine.training.extremes import MOST_EXTREMES, extreme_targets, heaviest_rows
 from ebm_engine.training.fit import Fit
+from ebm_engine.training.hazard import with_present_hazard
 from ebm_engine.training.main_terms import declared_type
 from ebm_engine.training.pairing import pairs_searched
 from ebm_engine.training.plan import DeclaredTypes, Plan, plan_terms
@@ -77,5 +78,6 @@ __all__ = [
     "train",
     "training_weights",
     "warm_up",
+    "with_present_hazard",
     "with_spread",
 ]

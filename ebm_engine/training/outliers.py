@@ -18,14 +18,15 @@ _CLEARLY_BETTER = 0.99
 _HOW_TO_KEEP = "To give them their full say, set outliers to keep."
 
 
-def with_limited_weights(rows: Rows, loss: Loss) -> Rows:
+def with_limited_weights(rows: Rows, loss: Loss, warns: bool = True) -> Rows:
     heavy, factors = heaviest_rows(rows, loss)
     if not len(heavy):
         return rows
-    warn(
-        f"{count(len(heavy), 'row')} had up to {number_text(1 / factors.min(), 3)} times the "
-        f"weight or exposure of any other, and counted only as much as the next. {_HOW_TO_KEEP}"
-    )
+    if warns:
+        warn(
+            f"{count(len(heavy), 'row')} had up to {number_text(1 / factors.min(), 3)} times the "
+            f"weight or exposure of any other, and counted only as much as the next. {_HOW_TO_KEEP}"
+        )
     weights = rows.weights_or_ones.copy()
     weights[heavy] *= factors
     return replace(rows, weights=weights)

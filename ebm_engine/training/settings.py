@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
+from datetime import timedelta
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -123,7 +124,8 @@ class TrainingSettings:
             size > 0 or not self.intervals,
             "above 0 for intervals, which are measured on the rows that it leaves out",
         )
-        horizon = self.horizon
+        if isinstance(horizon := cast(Any, self.horizon), timedelta):
+            object.__setattr__(self, "horizon", horizon := horizon.total_seconds())
         self._require("horizon", horizon is None or (_is_real(horizon) and horizon >= 0), "a time")
         seed = self.random_state
         self._require(

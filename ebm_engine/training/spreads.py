@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ebm_engine.arrays import Floats, Ints
+from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.data import Rows
 from ebm_engine.model import ERROR_SHARES, WIDTH_LOSS, Model, Schema, Spread, Term, rounded
 from ebm_engine.training.fit import fit_model
+from ebm_engine.training.outliers import with_limited_weights
 from ebm_engine.training.settings import TrainingSettings
 
 _MOST_BANDS, _ROWS_IN_A_BAND = 32, 80
@@ -18,11 +19,15 @@ _LEAST_SIZE, _DIGITS = 1e-3, 7
 
 
 def with_spread(
-    model: Model, rows: Rows, out_of_bag: Floats | None, settings: TrainingSettings
+    model: Model, rows: Rows, out_of_bag: Floats | None, left_out: Flags, settings: TrainingSettings
 ) -> Model:
-    """Give the model its intervals, if the settings ask for them."""
+    """Give the model its intervals, if the settings ask. `left_out` is by bag and row."""
     if not settings.intervals or model.predicts_chances or out_of_bag is None:
         return model
+    if settings.outliers == "auto":
+        rows = with_limited_weights(rows, model.loss, warns=False)
+    unseen = np.flatnonzero(left_out.any(axis=0))
+    rows, out_of_bag = rows.take(unseen), out_of_bag[unseen]
     power = 0.0 if model.loss.link.is_additive else model.loss.variance_power / 2
     scores, weights = out_of_bag[:, 0], rows.weights_or_ones / rows.weights_or_ones.mean()
     errors = (rows.values - model.loss.link.inverse(scores)) * np.exp(-power * scores)
@@ -46,7 +51,7 @@ def with_spread(
         sizes,
         groups,
         np.array([_at_shares(errors[own], weights[own]) for own in members]),
-        np.array([np.average(is_zero[own], weights=weights[own]) for own in members]),
+        np.bincount(bands, weights * is_zero) / np.bincount(bands, weights).clip(1e-30),
         is_never_negative,
         model.version,
     )

@@ -28,7 +28,7 @@ def test_a_patients_survival(analyst, newest_model, held_out):
         if months != 60:
             analyst.type("#rows-at", f"{months}{Keys.ENTER}")
         chance = ebm.predict_survival(patients[:1], months).item()
-        analyst.sees(f"at {months} months is {chance:.1%}", "#row-survival")
+        analyst.sees(f"by {months} months is {chance:.1%}", "#row-survival")
         analyst.sees(f"relapse by {months} months is {1 - chance:.1%}", "#row-reasons")
     curve = analyst.plot("row-curve")[0]["This row"]
     np.testing.assert_allclose(

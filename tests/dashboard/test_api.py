@@ -223,3 +223,12 @@ def test_an_interval_at_any_level(stored):
         assert ends == pytest.approx(served.estimator.predict_interval(rows, level)[0])
     assert served.post({"rows": [ROW], "interval": 90}).status_code == 400
     assert served.post({"rows": [ROW], "horizon": 1}).status_code == 400
+
+
+def test_a_survival_models_reasons_add_up_to_its_risk(stored):
+    recipe = Recipe("years", "regression", FEATURES, event="bought", event_level="yes")
+    served = Served(*stored, recipe, objective="cox")
+    (answer,) = served.score([ROW], horizon=1.5, reasons=1, reasons_scale="outcome")
+    total = answer["baseline"] + answer["reasons"][0]["effect"] + answer["remainder"]
+    chance = served.estimator.predict_survival(pd.DataFrame([ROW]), 1.5).item()
+    assert (answer["survival_at_1.5"], 1 - total) == pytest.approx((chance, chance))

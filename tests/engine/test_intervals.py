@@ -148,9 +148,29 @@ def test_the_studies_follow_the_loss(objective, metric, tmp_path):
 @pytest.mark.parametrize("alpha", [0.1, 0.9])
 def test_a_percentile_of_a_heap_stays_on_it(alpha):
     table, losses = houses(150_000)[0], []
-    rare = np.random.default_rng(0).random(len(table)) < table["area"] / 200
+    rare = np.random.default_rng(5).random(len(table)) < table["area"].rank(pct=True) / 20
     ebm = ExplainableBoostingRegressor(objective=f"quantile:alpha={alpha}", interactions=0)
     ebm.set_params(callback=lambda progress: losses.append(progress.validation_loss or 0))
     with pytest.warns(DataWarning, match="learned nothing"):
         assert np.abs(ebm.fit(table, rare * 1.0).predict(NEW)).max() < 1e-4
     assert max(losses) < 1.5 * alpha * rare.mean()
+
+
+@pytest.mark.filterwarnings("ignore::ebm_engine.DataWarning")
+@pytest.mark.parametrize(("heaviest", "bags"), [(1e6, 16), (1, 1)])
+def test_intervals_hold_with_a_heavy_row_or_one_bag(heaviest, bags):
+    weights = np.append(heaviest, np.ones(len(X) - 1))
+    ebm = ExplainableBoostingRegressor(intervals=True, outer_bags=bags).fit(X, Y, weights)
+    assert evaluate(ebm, NEW, ACTUAL).coverage()["covered"].iloc[-1] == pytest.approx(
+        0.9, abs=0.035
+    )
+
+
+def test_only_rows_that_may_be_zero_start_at_zero():
+    years = np.resize([0.1, 10], 1000)
+    claims = np.random.default_rng(0).poisson(3 * years)
+    ebm = ExplainableBoostingRegressor(objective="poisson", intervals=True)
+    with pytest.warns(DataWarning, match="learned nothing"):
+        ebm.fit(X[:1000], claims, init_score=np.log(years))
+    (small, _), (large, _) = ebm.predict_interval(X[:2], init_score=np.log(years[:2]))
+    assert (small, large) == (0, pytest.approx(22, abs=3))

@@ -189,9 +189,47 @@ def test_edge_cases(ebm):
     assert ExplainableBoostingSurvival().fit(X[Y["died"]], uncensored).score(X, Y) > 0.62
     with pytest.warns(DataWarning, match="No training row was followed beyond"):
         ebm.predict_survival(X, 99)
-    with pytest.raises(ParameterError, match="The time must be from"):
-        ExplainableBoostingSurvival(horizon=99).fit(X, Y)
+    with pytest.warns(DataWarning, match="and not 99"):
+        assert ExplainableBoostingSurvival(horizon=99).fit(X, Y).horizon_ == Y["years"].max()
+    with pytest.raises(ParameterError, match="Double lift"):
+        evaluate(ebm, X, Y).double_lift(ebm)
+    unweighted = evaluate(ebm, X, Y, sample_weight=1.0 * (Y["years"] < 15))
+    assert np.isfinite(
+        [*unweighted.metrics()["value"], *unweighted.kaplan_meier()["survival"]]
+    ).all()
     with pytest.raises(ParameterError, match="ExplainableBoostingSurvival"):
         ExplainableBoostingRegressor(objective="cox").fit(X, Y["years"])
     with pytest.raises(DataError, match="structured array"):
         ExplainableBoostingSurvival().fit(X, Y["years"])
+
+
+def test_an_edit_outdates_the_baseline_hazard_until_it_is_trained_again(ebm):
+    edited = ebm.copy().remove_terms(["age", "arm"])
+    with pytest.warns(DataWarning, match="after its baseline hazard was measured"):
+        edited.predict_survival(X, 5)
+    line = evaluate(retrain(edited, X, Y), X, Y).risk_calibration(groups=1).iloc[0]
+    assert line["predicted"] == pytest.approx(line["observed"], abs=0.003)
+
+
+def test_the_chosen_event_holds_for_a_clone_and_not_for_plain_flags():
+    table = X.assign(years=Y["years"], censored=1 - Y["died"])
+    ebm = train_table(table, "years", event="censored", event_value=0)
+    own = table[["censored", "years"]]
+    assert ebm.score(X, own) == ebm.score(X, Y) > 0.65
+    assert clone(ebm).fit(X, own).score(X, Y) > 0.65
+
+
+def test_durations_are_times_too(ebm):
+    y = pd.DataFrame({"died": Y["died"], "lived": pd.to_timedelta(Y["years"], "D")})
+    in_days = ExplainableBoostingSurvival(horizon=pd.Timedelta(days=5)).fit(X, y)
+    found = in_days.predict_survival(X, pd.to_timedelta([5.05], "D"))
+    np.testing.assert_allclose(found, ebm.predict_survival(X, 5.05))
+    with pytest.raises(DataError, match="holds durations"):
+        ebm.score(X, y)
+
+
+def test_a_later_time_is_a_leak():
+    recurred = np.minimum(Y["years"], np.random.default_rng(1).exponential(8, len(X)))
+    table = X.assign(recurred=recurred)
+    found = diagnose(ExplainableBoostingSurvival(interactions=0).fit(table, Y), table, Y)
+    assert (found[0].kind, found[0].feature) == ("leak", "recurred")

@@ -51,7 +51,7 @@ def _headline(checks: list[Check]) -> str:
 def _bars(validation: Validation) -> dict[str, Any] | None:
     """Set what happened beside what was predicted, in fifths of the test rows."""
     model, test = validation.model, validation.evidence.test
-    if test is None or model.is_multiclass or not (model.loss.fits_mean or model.is_survival):
+    if test is None or model.is_multiclass or not model.loss.has_totals:
         return None
     table = lift_table(test.experience(int(model.is_binary)), len(_FIFTHS))
     means = table[["expected", "actual"]].div(table["exposure"], axis=0)

@@ -134,17 +134,14 @@ def _share_below(model: Model, table: pd.DataFrame) -> Check:
         return Check("Calibration", NOT_ASSESSED, said, "A typical value has no total to check.")
     *groups, whole = misses_share(table, aim).tolist()
     is_off = whole or is_beyond_chance(np.array(groups))
-    found = (
-        f"{said} Of {len(groups)} groups by size of prediction, {sum(groups) or 'none'} missed it."
-    )
-    return Check("Calibration", CONCERN if is_off else NO_CONCERN, found, said)
+    return Check("Calibration", CONCERN if is_off else NO_CONCERN, said, said)
 
 
 def _calibration(evidence: Evidence) -> Check:
     if not (test := evidence.test):
         return Check("Calibration", NOT_ASSESSED, *why_no_test(evidence))
     model, classes = evidence.model, judged_classes(evidence.model)
-    if not (model.loss.fits_mean or model.is_survival):
+    if not model.loss.has_totals:
         return _share_below(model, test.performance.share_below())
     rows = [test.experience(klass) for klass in classes]
     wholes = [expectation_table(one, []) for one in rows]

@@ -38,11 +38,10 @@ from dashboard.charts.validation.checks import BANDS, FIGURE_NAMES, figure_text,
 from dashboard.charts.validation.rows import named_sets
 from ebm_engine.evaluation import METRIC_NAMES, expectation_table, lift_table
 from ebm_engine.model import (
-    STALE_INTERVALS,
     Model,
     amount_text,
     class_titles,
-    has_stale_intervals,
+    outdated_remarks,
     percent,
 )
 from ebm_engine.studies import Evidence, Sample, Validation, judged_classes
@@ -135,7 +134,10 @@ def _about_metrics(model: Model) -> str:
         "Small print gives 95% intervals. Training rows flatter a model, so judge it by test rows. "
     )
     if model.is_survival:
-        return said + "Concordance is 0.5 for chance and 1 at best. “No model” gives all one risk."
+        return said + (
+            "Concordance is 0.5 for chance and 1 at best. “No model” gives all one risk. The Cox "
+            "loss grows with the number of rows, so the two sets' do not compare."
+        )
     if model.classes is None:
         said += (
             "Gini and KS measure how the outcome's total is spread from the lowest predictions "
@@ -227,7 +229,7 @@ def _ranges_and_risks(model: Model, sample: Sample, rows: str) -> Iterator[Block
     if model.spread:
         table = performance.coverage(level := model.spread.level)
         figure = share_figure(model, table, "covered", level, "Rows within their interval")
-        stale = f" {STALE_INTERVALS}" * has_stale_intervals(model)
+        stale = "".join(f" {remark}" for remark in outdated_remarks(model))
         yield Chart([figure], coverage_sentence(model, table, rows) + stale)
 
 
@@ -236,7 +238,7 @@ def calibration(validation: Validation) -> Iterator[Block]:
     sets = named_sets(evidence)
     if sets:
         yield from _ranges_and_risks(model, evidence.samples[-1], f"{sets[-1].lower()} rows")
-    has_totals = model.loss.fits_mean or model.is_survival
+    has_totals = model.loss.has_totals
     for klass in judged_classes(model) if sets and has_totals else ():
         yield from class_heading(model, klass)
         rows = [one.experience(klass) for one in evidence.samples]

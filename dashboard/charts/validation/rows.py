@@ -131,6 +131,7 @@ def _unused(model: Model, origin: Origin | None) -> dict[str, list[str]]:
         recipe.group if recipe else None: "It keeps groups of rows together",
         schema.weight.name if schema.weight else None: "The weight",
         schema.exposure.name if schema.exposure else None: "The exposure",
+        schema.target.event.name if schema.target.event else None: "The event",
         model.target_name: "The target",
     }
     found: dict[str, list[str]] = {}

@@ -11,7 +11,7 @@ from dashboard.ui.components.keeping import not_kept
 from dashboard.ui.components.messages import go, notice
 from dashboard.ui.components.typed import typed_number
 from ebm_engine import EBMError
-from ebm_engine.model import Model, at_horizon, axis_title, baseline_hazard
+from ebm_engine.model import Model, at_horizon, axis_title, baseline_hazard, outdated_remarks
 from ebm_engine.text import level_name
 
 
@@ -19,7 +19,8 @@ def horizon_form(model: Model, page: str) -> html.Div:
     box = dcc.Input(level_name(baseline_hazard(model).horizon), id=f"{page}-at", autoComplete="off")
     label = f"Risk by the time ({axis_title(model, model.target_name or 'time')})"
     controls = toolbar(field(label, not_kept(box)), html.Button("Show", id=f"{page}-at-show"))
-    return html.Div([controls, html.Div(id=f"{page}-at-fault")], className="stack")
+    stale = (notice(remark, "doubt") for remark in outdated_remarks(model))
+    return html.Div([controls, *stale, html.Div(id=f"{page}-at-fault")], className="stack")
 
 
 def register_horizon(app: Dash, workspace: Workspace, page: str, *row: State) -> None:

@@ -68,6 +68,9 @@ def new_row_cards(model: Model, metrics: Metrics, rows: int) -> list[Any]:
         name: (value, f"{whose}: {metric_text(name, tested.model[name])}" if tested.model else "")
         for name, value in metrics.items()
     }
+    if model.is_survival:
+        key = model.loss.metric.key
+        figures[key] = metrics[key], "It compares only on the same rows"
     about = f"On this file's {count(rows, 'row')} with a known target."
     return [
         _cards(model, figures),

@@ -31,7 +31,7 @@ ROWS_FOR_COLUMN_CHECKS = 50
 _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
 # Good predictors come in company. A leak explains nearly all, or much and far more than the rest.
 _LEAK_ALONE, _LEAK_AHEAD, _LEAD = 0.9, 0.7, 2.0
-_SAME_ORDER, _SAME_INFORMATION = 0.98, 0.95
+_SAME_ORDER, _SAME_INFORMATION, _SAME_TIMES = 0.98, 0.95, 0.2
 
 
 def column_findings(model: Model, rows: Rows, target_codes: Floats) -> Iterator[Finding]:
@@ -49,7 +49,27 @@ def column_findings(model: Model, rows: Rows, target_codes: Floats) -> Iterator[
             confirmed = {one.feature for one in _leaks(model, sample.take(real), real_bins)}
             leaks = [one for one in leaks if one.feature in confirmed]
         yield from leaks
+        yield from _other_times(model, sample, {one.feature for one in leaks})
         yield from _redundant(model, bins)
+
+
+def _other_times(model: Model, rows: Rows, known: set[str]) -> Iterator[Finding]:
+    """Find a feature that is another time to an event, and so often ends with the follow-up."""
+    times = times_and_events(rows.values)[0]
+    for position in model.used_features if model.is_survival else ():
+        if (feature := model.features[position]).has_levels or feature.name in known:
+            continue
+        values = feature.numbers(rows.features.iloc[:, position])
+        same, by_chance = (
+            np.mean(values == times),
+            np.mean(np.roll(values, len(rows) // 2) == times),
+        )
+        if same > _SAME_TIMES + 2 * by_chance:
+            said = (
+                f"{feature.name} equals the time {rows.name} in {same:.0%} of the rows. It was "
+                "probably recorded during the follow-up, and is not known at its start."
+            )
+            yield Finding(LEAK, feature.name, None, said)
 
 
 def _identifiers(model: Model, rows: Rows) -> Iterator[Finding]:

@@ -30,7 +30,11 @@ def _by_size(
     rows: Rows, outputs: Outputs, groups: int, name: str, hits: Flags, means: dict[str, Floats]
 ) -> pd.DataFrame:
     """Give a line for each group of predictions, from the lowest, and then one for all rows."""
-    found, weights, lines = equal_groups(outputs.values, groups), rows.weights_or_ones, []
+    found, weights, lines = (
+        equal_groups(outputs.values, rows.weights_or_ones, groups),
+        rows.weights_or_ones,
+        [],
+    )
     parts: dict[str, Flags] = {str(at + 1): found == at for at in range(found.max() + 1)}
     for group, own in (parts | {EVERY_ROW: found >= 0}).items():
         share, predictions = share_estimate(hits[own], weights[own]), outputs.values[own]

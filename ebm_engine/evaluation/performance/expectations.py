@@ -32,7 +32,7 @@ def _totals(rows: Experience, cells: Ints) -> pd.DataFrame:
             "actual_lower": lower,
             "actual_upper": upper,
         }
-        | ({} if rows.model.loss.fits_mean or rows.model.is_survival else {"should_match": False})
+        | ({} if rows.model.loss.has_totals else {"should_match": False})
     )
 
 
@@ -75,6 +75,10 @@ def double_lift_table(rows: Experience, other: Floats, bands: int, rebase: bool)
 
     Rows without the other are left out. `rebase` first scales it to this model's total.
     """
+    if rows.model.is_survival:
+        raise ParameterError(
+            "Double lift needs totals that do not depend on how long rows were followed."
+        )
     if not rows.weights[known := np.isfinite(other)].any():
         raise DataError("The other prediction has no number for any row.")
     rows, other = rows.take(known), other[known]

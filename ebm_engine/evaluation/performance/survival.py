@@ -18,6 +18,7 @@ def kaplan_meier(signed: Floats, weights: Floats) -> pd.DataFrame:
 
     Weights count as the number of plain rows that would be as precise.
     """
+    signed, weights = signed[weights > 0], weights[weights > 0]
     rows = FollowUp(signed, weights * weights.sum() / (weights @ weights))
     at_risk = rows.at_risk(np.ones(len(signed)))
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -39,12 +40,14 @@ def kaplan_meier(signed: Floats, weights: Floats) -> pd.DataFrame:
     )
 
 
-def equal_groups(values: Floats, groups: int) -> Ints:
-    """Number the rows from the lowest values up. Equal values stay together."""
+def equal_groups(values: Floats, weights: Floats, groups: int) -> Ints:
+    """Number the rows from the lowest values up, with ties together, and -1 for no weight."""
     if isinstance(groups, bool) or not isinstance(groups, int | np.integer) or groups < 1:
         raise ParameterError(f"groups must be a whole number of 1 or more, not {groups!r}.")
-    cuts = np.quantile(values, np.arange(1, groups) / groups)
-    return np.unique(np.searchsorted(cuts, values), return_inverse=True)[1]
+    found, counted = np.full(len(values), -1), values[weights > 0]
+    cuts = np.quantile(counted, np.arange(1, groups) / groups)
+    found[weights > 0] = np.unique(np.searchsorted(cuts, counted), return_inverse=True)[1]
+    return found
 
 
 def risk_calibration(rows: Rows, predictions: Predictions, groups: int) -> pd.DataFrame:
@@ -54,7 +57,7 @@ def risk_calibration(rows: Rows, predictions: Predictions, groups: int) -> pd.Da
     """
     horizon, weights = baseline_hazard(predictions.model).horizon, rows.weights_or_ones
     found, (times, events) = (
-        equal_groups(predictions.scores[:, 0], groups),
+        equal_groups(predictions.scores[:, 0], rows.weights_or_ones, groups),
         times_and_events(rows.values),
     )
     lines = []
@@ -80,7 +83,7 @@ def risk_calibration(rows: Rows, predictions: Predictions, groups: int) -> pd.Da
 def risk_group_curves(rows: Rows, predictions: Predictions, groups: int) -> pd.DataFrame:
     """Give each risk group's Kaplan-Meier curve, and the mean survival that was `predicted`."""
     found, weights, curves = (
-        equal_groups(predictions.scores[:, 0], groups),
+        equal_groups(predictions.scores[:, 0], rows.weights_or_ones, groups),
         rows.weights_or_ones,
         [],
     )

@@ -21,13 +21,15 @@ _LARGEST_SCORE = 300.0
 class BaselineHazard:
     """This has the `cumulative` hazard of a row whose score is zero, from each of the `times` on.
 
-    Training followed rows up to `longest`. Risks are those by the `horizon`.
+    Training followed rows up to `longest`. Risks are those by the `horizon`. `version` is that of
+    the model that was measured.
     """
 
     times: Floats
     cumulative: Floats
     longest: float
     horizon: float
+    version: int = 1
 
     def by(self, times: Floats | float) -> Floats:
         return np.append(0, self.cumulative)[np.searchsorted(self.times, times, side="right")]
@@ -65,7 +67,7 @@ class CoxLoss(Loss):
     def weighed_losses(self, target: Floats, score: Floats, weights: Floats | None) -> Floats:
         """The second part sums to zero. It gives each row its own part in others' risk sets."""
         rows, ratios, hazards = self._parts(target, score, weights)
-        surprise = np.log(rows.at_risk(ratios)[rows.places] / ratios)
+        surprise = np.log(rows.at_risk(ratios)[rows.places].clip(1e-300) / ratios)
         return np.asarray(rows.events * (surprise - 1) + hazards.cumsum()[rows.places] * ratios)
 
     def row_losses(self, target: Floats, score: Floats) -> Floats:

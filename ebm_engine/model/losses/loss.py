@@ -76,6 +76,11 @@ class Loss(ABC):
         return self.estimates == "mean"
 
     @property
+    def has_totals(self) -> bool:
+        """Say whether what happened in many rows should add up to what was expected."""
+        return self.fits_mean or self.is_survival
+
+    @property
     def full_name(self) -> str:
         """The name with any option. Two losses can be compared only if this is the same."""
         return self.name

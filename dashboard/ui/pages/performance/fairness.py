@@ -99,7 +99,7 @@ def _groups(scored: ScoredRows, name: str, chosen: int, ids: dict[str, str]) -> 
         html.P(
             f"Test rows, for {outcome}, with 95% intervals.{weights_remark(model)}"
             + f" It predicts the {model.loss.estimates}, so the two means need not agree."
-            * (not (model.loss.fits_mean or model.is_survival)),
+            * (not model.loss.has_totals),
             className="muted",
         ),
         small_table("fair-table", [model.title(name), "Rows", *figures.values()], cells),

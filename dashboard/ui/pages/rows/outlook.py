@@ -60,5 +60,5 @@ def register(app: Dash, workspace: Workspace) -> None:
             time_text(model, baseline_hazard(model).horizon),
             percent(1 - outputs.values[0]),
         )
-        said = f"The chance of being free of {event_name(model)} at {when} is {chance}."
+        said = f"With its own values, its chance of no {event_name(model)} by {when} is {chance}."
         return *drawn(row_survival_figure(outputs)), said

@@ -27,15 +27,18 @@ def _levels(table: StoredTable, name: str | None) -> list[str]:
     return levels_in_order(table.frame[name]) if is_known else []
 
 
+def _likely(levels: list[str]) -> str | None:
+    """Programs differ on which of 1 and 2 is the event, so the user must say."""
+    return None if levels == ["1", "2"] else assumed_event(levels)
+
+
 def fields(
     table: StoredTable, recipe: Mapping[str, Any], parameters: Mapping[str, Any]
 ) -> list[Any]:
     names = [one.name for one in table.columns if one.name != recipe.get("target")]
     event = recipe.get("event") if recipe.get("event") in names else None
     levels, horizon = _levels(table, event), parameters.get("horizon")
-    level = (
-        recipe.get("event_level") if recipe.get("event_level") in levels else assumed_event(levels)
-    )
+    level = recipe.get("event_level") if recipe.get("event_level") in levels else _likely(levels)
     box = dcc.Input(
         "" if horizon is None else level_name(horizon),
         id="train-horizon",
@@ -91,4 +94,4 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def offer(name: str | None, chosen: str | None, ids: dict[str, str]) -> Any:
         levels = _levels(workspace.datasets.table(ids["data"]), name)
-        return options(levels), chosen if chosen in levels else assumed_event(levels)
+        return options(levels), chosen if chosen in levels else _likely(levels)

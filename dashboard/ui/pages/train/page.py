@@ -18,7 +18,7 @@ from dashboard.ui.components.watcher import training_watcher
 from dashboard.ui.pages.train import columns, formulas, progress, settings, suggested, target
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.data import make_target
-from ebm_engine.model import OBJECTIVE_WITH_EXPOSURE, Recipe, outcome_words
+from ebm_engine.model import OBJECTIVE_WITH_EXPOSURE, REGRESSION, Recipe, find_loss, outcome_words
 from ebm_engine.studies import check_experiment
 from ebm_engine.training import TrainingSettings
 
@@ -113,6 +113,8 @@ def _request(
         raise settings.in_form_words(error) from None
     if recipe.event:
         return f"time to {recipe.event}", recipe, parameters
+    if recipe.task == REGRESSION and not (loss := find_loss(parameters["objective"])).fits_mean:
+        return f"{loss.estimates} of {recipe.target}", recipe, parameters
     classes = make_target(table.frame[recipe.target], recipe).classes
     if classes is None or len(classes) > 2:
         return recipe.target, recipe, parameters

@@ -264,13 +264,13 @@ def _objective(form: Mapping[str, Any]) -> str:
     if (option := objective.option) is None or not (
         option.default or (form[option.name] or "").strip()
     ):
-        return objective.name
+        return str(objective.name)
     label = f"The {option.label.lower()}"
     if not option.lowest <= (value := typed_number(label, form[option.name])) <= option.highest:
         raise ParameterError(
             f"{label} must be from {option.lowest:g} to {option.highest:g}, not {value}."
         )
-    return objective.spelled(value)
+    return str(objective.spelled(value))
 
 
 def _preview(table: StoredTable, form: Mapping[str, Any]) -> Any:

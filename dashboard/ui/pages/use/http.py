@@ -12,7 +12,7 @@ from dashboard.storage import Workspace
 from dashboard.ui.components.reasons import usual_style
 from dashboard.web.visit import current_user
 from ebm_engine.model import class_names
-from ebm_engine.scoring import UP, example_row, score_records
+from ebm_engine.scoring import UP, answer_of, example_row
 
 
 def layout(workspace: Workspace, place: Place) -> list[Any]:
@@ -27,9 +27,7 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
     headers += ['-H "Authorization: Bearer $EBM_TOKEN"'] * bool(current_user())
     start = f"curl {shlex.quote(f'{address}/score')}"
     command = " \\\n  ".join([start, *headers, f"-d {shlex.quote(body)}"])
-    answer = json.dumps(
-        {"rows": score_records(model, rows, 3, style)}, ensure_ascii=False, indent=2
-    )
+    answer = json.dumps(answer_of(model, rows, 3, style), ensure_ascii=False, indent=2)
     exposure = model.schema.exposure
     side = json.dumps((class_names(model) or [UP])[-1], ensure_ascii=False)
     about: list[Any] = [
