@@ -32,12 +32,13 @@ from ebm_engine.model import (
     target_title,
 )
 from ebm_engine.text import count, number_text
-from ebm_engine.training import BINNING, COMPILING, FINISHING, MAINS, PAIRS, RANKING
+from ebm_engine.training import BINNING, CHOOSING, COMPILING, FINISHING, MAINS, PAIRS, RANKING
 
 _LARGE = 100  # R² has no lower limit, and decimals say nothing this far out
 
 STAGE_NAMES = {
     COMPILING: "Compiling the engine (first run only)",
+    CHOOSING: "Trying alternatives",
     BINNING: "Binning",
     MAINS: "Boosting features",
     RANKING: "Ranking pairs",
@@ -163,6 +164,23 @@ def _cutoff_remark(model: Model) -> str:
 
 def objective_sentence(model: Model) -> str:
     return f"The objective is to reduce the {model.loss.full_name}."
+
+
+def link_sentence(model: Model) -> str:
+    """Say what the automatic objective chose, and why. Any other needs nothing."""
+    if not (tried := model.trials and model.trials.link):
+        return ""
+    adds = model.loss.link.is_additive
+    said = f"Chosen automatically: the features' effects {'add up' if adds else 'multiply'}"
+    if tried.adding is None or tried.multiplying is None:
+        needs = (
+            "Multiplying is tried only if the target is never negative, and with validation rows"
+        )
+        return f"{said}. {needs}." if adds else f"{said}, as there is an exposure."
+    if adds:
+        return f"{said}, as multiplying them did not predict clearly better."
+    gain = 1 - tried.multiplying / tried.adding
+    return f"{said}. In a trial, that gave {gain:.0%} less error (RMSE) than adding them up."
 
 
 def time_column(model: Model) -> str | None:

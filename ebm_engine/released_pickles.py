@@ -1,8 +1,6 @@
-"""The modules that released pickles name, each made to offer the classes of today."""
+"""Today's classes for those that released pickles name."""
 
-import sys
 from dataclasses import fields
-from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -58,7 +56,6 @@ class _ReleasedTweedie(TweedieDeviance):
 _CLASSES_BY_MODULE: dict[str, dict[str, type]] = {
     "_binning": {"Feature": Feature},
     "_edit": {"Edit": Edit, "Revision": Revision, "Span": Span},
-    "_estimators": {},
     "_estimators.classifier": {"ExplainableBoostingClassifier": ExplainableBoostingClassifier},
     "_estimators.regressor": {"ExplainableBoostingRegressor": ExplainableBoostingRegressor},
     "_finding": {"Finding": Finding},
@@ -68,7 +65,7 @@ _CLASSES_BY_MODULE: dict[str, dict[str, type]] = {
 }
 
 
-def register_released_modules() -> None:
-    for name, classes in _CLASSES_BY_MODULE.items():
-        module = sys.modules[f"ebm_engine.{name}"] = ModuleType(f"ebm_engine.{name}")
-        vars(module).update(classes, __path__=[])
+def released_class(module: str, name: str) -> type:
+    if found := _CLASSES_BY_MODULE.get(module, {}).get(name):
+        return found
+    raise AttributeError(f"No released pickle has {name!r} in {module!r}.")

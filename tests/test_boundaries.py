@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -48,3 +50,22 @@ def test_only_the_losses_test_a_links_or_an_objectives_name():
         and path.name != "file.py"
     ]
     assert compared == []
+
+
+def test_the_commands_summaries_are_their_modules_own():
+    for name, summary in import_module("dashboard.cli.command")._COMMANDS.items():
+        assert import_module(f"dashboard.cli.{name}").__doc__ == f"ebm {name}: {summary}"
+
+
+def test_help_loads_no_numerical_library_and_training_no_scikit_learn(tmp_path):
+    def loaded(*arguments):
+        code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); "
+        code += "from dashboard.cli import main; sys.exit(main())"
+        command = [sys.executable, "-c", code, *arguments]
+        return set(subprocess.check_output(command, cwd=ROOT, text=True).splitlines()[-1].split())
+
+    assert loaded("--help").isdisjoint({"numpy", "pandas", "plotly"})
+    out = str(tmp_path / "model.json")
+    modules = loaded("train", "data/diabetes.csv", "--target", "progression", "--out", out)
+    assert "numba" in modules
+    assert modules.isdisjoint({"sklearn", "scipy.stats", "dash"})

@@ -16,10 +16,10 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from dashboard import wording
-from dashboard.charts.defaults import reader_figure, without_csv
+from dashboard.charts.defaults import reader_figure
 from dashboard.charts.pairs import heatmap_figure, reader_pair_sentence
 from dashboard.charts.shape_words import shape_sentence
-from dashboard.charts.theme import CONFIG, Figure
+from dashboard.charts.theme import CONFIG, Figure, offering_no_csv
 from dashboard.folders import ASSETS
 from ebm_engine.explain import default_reference, importance_table
 from ebm_engine.files import replacing
@@ -55,7 +55,8 @@ class Charts:
         self, draw: Callable[[int], Figure], say: Callable[[int], str] = lambda _: ""
     ) -> dict[str, Any]:
         """Return what the page needs to make room for the chart."""
-        self.all.append([without_csv(draw(k)) | {"sentence": say(k)} for k in self.classes])
+        with offering_no_csv():
+            self.all.append([draw(k) | {"sentence": say(k)} for k in self.classes])
         first = self.all[-1][0]
         place = {"number": len(self.all) - 1, "height": first["layout"]["height"]}
         return place | {"sentence": first["sentence"]}
@@ -85,7 +86,9 @@ def arithmetic(model: Model) -> str:
     if schema.exposure:
         said.append(f"That is a rate, to be multiplied by {model.title(schema.exposure.name)}.")
     said += [WITHOUT_INIT_SCORE] * schema.needs_init_score
-    return " ".join([*said, wording.objective_sentence(model)])
+    return " ".join(
+        [*said, wording.objective_sentence(model), wording.link_sentence(model)]
+    ).strip()
 
 
 def described_terms(model: Model, charts: Charts) -> list[dict[str, Any]]:

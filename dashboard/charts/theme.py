@@ -3,6 +3,9 @@
 Figures are light; the app's style sheet restyles them in dark mode, so saved images stay light.
 """
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import pandas as pd
@@ -116,9 +119,26 @@ def tint(colour: str, strength: float) -> str:
     return "rgba({},{},{},{})".format(*hex_to_rgb(colour), strength)
 
 
+_offers_csv = ContextVar("offers_csv", default=True)
+
+
+@contextmanager
+def offering_no_csv() -> Iterator[None]:
+    """Draw charts without their tables, which take a third of the time."""
+    token = _offers_csv.set(False)
+    try:
+        yield
+    finally:
+        _offers_csv.reset(token)
+
+
+def _as_csv(table: pd.DataFrame | Callable[[], pd.DataFrame]) -> str:
+    return csv_text(table if isinstance(table, pd.DataFrame) else table())
+
+
 def figure(
     traces: list[dict[str, Any]],
-    table: pd.DataFrame,
+    table: pd.DataFrame | Callable[[], pd.DataFrame],
     title: str,
     subtitle: str,
     height: int,
@@ -157,7 +177,7 @@ def figure(
         },
         "showlegend": False,
         "legend": LEGEND,
-        "meta": {"name": title, "csv": csv_text(table)},
+        **({"meta": {"name": title, "csv": _as_csv(table)}} if _offers_csv.get() else {}),
     }
     return {"data": traces, "layout": base | layout}
 

@@ -21,6 +21,7 @@ def run(given: argparse.Namespace) -> None:
     import waitress
     from waitress.adjustments import Adjustments
 
+    from dashboard.jobs.compiling import compile_ahead
     from dashboard.ui.app import create_app
     from ebm_engine.data import Limits
 
@@ -49,4 +50,6 @@ def run(given: argparse.Namespace) -> None:
     own = f"http://{settings.host}:{getattr(server, 'effective_port', settings.port)}"
     address = settings.public_url or own
     print(f"EBM Workbench is at {address} (workspace: {settings.workspace})", flush=True)
+    if not settings.redis_url:
+        compile_ahead()
     server.run()

@@ -18,6 +18,7 @@ from ebm_engine.data import (
     reading_of,
 )
 from ebm_engine.model import (
+    AUTOMATIC,
     OBJECTIVES,
     Model,
     write_model,
@@ -73,7 +74,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=", ".join(
             one.spelled("P" if one.option and one.option.default else None)
             for one in OBJECTIVES.values()
-        ),
+        )
+        + f", {AUTOMATIC}",
     )
     model.add_argument(
         "--intervals", action="store_true", default=None, help="learn prediction intervals too"
@@ -86,6 +88,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a feature computed from columns, such as: use 'owed / [credit limit]'",
         **each,
     )
+    model.add_argument("--formulas", choices=[AUTOMATIC], help="also add those that prove useful")
     model.add_argument("--monotone", nargs=2, metavar=("COL", "up|down"), **each)
     model.add_argument(
         "--smooth", nargs=2, metavar=("COL", "AMOUNT"), help="from 0 to 1; 0.5 suits most", **each
@@ -124,6 +127,7 @@ def _choices(given: argparse.Namespace) -> Choices:
         "schedule",
         "outliers",
         "intervals",
+        "formulas",
     )
     return Choices(
         **{one.name: flags[one.name] for one in fields(Choices) if one.name in flags},

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from dashboard.cli.output import print_table, printable
 from dashboard.verdict import verdict
-from dashboard.wording import FINDING_NAMES, STAGE_NAMES, metric_text, rows_sentence
+from dashboard.wording import FINDING_NAMES, STAGE_NAMES, link_sentence, metric_text, rows_sentence
 from ebm_engine import Finding, Progress
 from ebm_engine.data import (
     code_text,
@@ -52,6 +52,8 @@ def print_results(model: Model) -> None:
     assert measured is not None
     subject = model.target_name if model.is_multiclass else predicted_thing(model)
     print(printable(f"Predicting {subject}. {rows_sentence(measured)}"))
+    for said in filter(None, (link_sentence(model), *_found_formulas(model))):
+        print(printable(said))
     print(printable(" ".join(verdict(model))), end="\n\n")
     lines = [
         (
@@ -67,6 +69,14 @@ def print_results(model: Model) -> None:
     terms = zip(strongest["term"], strongest["importance"], strict=True)
     heading = (f"Top {len(strongest)} of {len(model.terms)} terms", "Importance")
     print_table([heading, *((term, metric_text("importance", value)) for term, value in terms)])
+
+
+def _found_formulas(model: Model) -> list[str]:
+    return [
+        f"Added the formula {one.text}, which lowered the validation loss by {one.gain:.1%}."
+        for one in (model.trials.formulas if model.trials else ())
+        if one.name in model.schema.formulas
+    ]
 
 
 def print_findings(model: Model, decimal: str, with_remedies: bool = True) -> None:

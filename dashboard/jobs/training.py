@@ -15,7 +15,7 @@ from dashboard.storage.records import (
 from dashboard.storage.status import CurvePoint, Signal, Status
 from ebm_engine import DataWarning, EBMError, Progress
 from ebm_engine.arrays import Floats
-from ebm_engine.model import REGRESSION, LogLoss, Model, ReadOptions
+from ebm_engine.model import REGRESSION, LogLoss, Model, ReadOptions, Trials
 from ebm_engine.scoring import read_like
 from ebm_engine.studies import SET_BY_BANDS, refit_on_all_rows, run_again, run_experiment
 from ebm_engine.training import BINNING, MAINS, Shapes, TrainingSettings, loss_for
@@ -28,6 +28,7 @@ class Recorder:
 
     def __init__(self) -> None:
         self.stage: str | None = None
+        self.loss_name: str | None = None
         self.curve: list[CurvePoint] = []
         self._frames: dict[int, dict[int, Floats]] = {}
         self._sweeps, self._frame_every = 0, 1
@@ -38,6 +39,7 @@ class Recorder:
             self.curve, self._frames, self._sweeps, self._frame_every = [], {}, 0, 1
         if progress.training_loss is None:
             return
+        self.loss_name = progress.loss_name
         point = CurvePoint(
             sweep=self._sweeps,
             stage=progress.stage,
@@ -78,8 +80,8 @@ class TrainingTask:
     def progress(self) -> Status:
         recorder, is_number = self._recorder, self._run.recipe.task == REGRESSION
         loss = loss_for(self._settings, None) if is_number else LogLoss
-        curve = recorder.thinned_curve()
-        return Status(stage=recorder.stage, curve=curve, loss_name=loss.name, model=self._model)
+        curve, name = recorder.thinned_curve(), recorder.loss_name or loss.name
+        return Status(stage=recorder.stage, curve=curve, loss_name=name, model=self._model)
 
     def _observe(self, progress: Progress, shapes: Shapes) -> bool:
         self._recorder.record(progress, shapes)
@@ -139,8 +141,22 @@ class TrainingTask:
                 kept = _edited_pairs(like) if like and run.before else []
                 settings, file = replace(self._settings, kept_pairs=kept), table.reading.for_model()
                 experiment = run_experiment(
-                    table.frame, run.recipe, settings, file, self._observe, run.cutoff, like
+                    table.frame,
+                    run.recipe,
+                    settings,
+                    file,
+                    self._observe,
+                    run.cutoff,
+                    like,
+                    suggests=True,
                 )
+                if settings.chooses_link:  # so that studies and remedies keep to the same loss
+                    chosen = {"objective": experiment.model.settings["objective"]}
+                    run = structs.replace(run, parameters=run.parameters | chosen)
+        if run.before and not self._settings.chooses_link:
+            experiment = replace(
+                experiment, model=_with_link_of(self._earlier_model(), experiment.model)
+            )
         if run.purpose:
             experiment = replace(experiment, model=replace(experiment.model, purpose=run.purpose))
         remarks = [str(warning.message) for warning in caught if warning.category is DataWarning]
@@ -157,6 +173,13 @@ def _with_bands_of(model: Model, run: TrainRun) -> TrainRun:
     chosen = run.parameters | {name: model.settings[name] for name in SET_BY_BANDS}
     unset = {name for name in SET_BY_BANDS if chosen[name] is None}
     return structs.replace(run, parameters={k: v for k, v in chosen.items() if k not in unset})
+
+
+def _with_link_of(earlier: Model | None, model: Model) -> Model:
+    """A model that keeps to a link which was chosen automatically still says so."""
+    if not (earlier and earlier.trials and earlier.loss.objective == model.loss.objective):
+        return model
+    return replace(model, trials=replace(model.trials or Trials(), link=earlier.trials.link))
 
 
 def _edited_pairs(model: Model) -> list[list[str]]:

@@ -107,6 +107,13 @@ def retrain_with(
     return retrain(workspace, model, change, parameters={**(model.parameters or {}), **settings})
 
 
+def add_formula(workspace: Workspace, model: ModelRecord, name: str, text: str) -> str:
+    recipe, parameters = _recipe_and_parameters(model)
+    formulas = {**dict(recipe.formulas), name: text}
+    recipe, parameters = recipe.with_formulas(formulas), {**parameters, "formulas": formulas}
+    return retrain(workspace, model, f"Added {name}", recipe=recipe, parameters=parameters)
+
+
 def refit(workspace: Workspace, model: ModelRecord) -> str:
     change, name = "Refitted on all rows", f"{model.name}, all rows"
     return _add_run(workspace, model, change=change, refit_of=model.id, model_name=name)

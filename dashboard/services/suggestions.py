@@ -6,6 +6,7 @@ import pandas as pd
 
 from ebm_engine.data import likely_exposure, likely_time, looks_like_counts
 from ebm_engine.model import (
+    AUTOMATIC,
     OBJECTIVE_WITH_EXPOSURE,
     REGRESSION,
     USUAL_OBJECTIVE,
@@ -33,7 +34,8 @@ def for_counts(frame: pd.DataFrame, recipe: Recipe, objective: str | None) -> Su
     if recipe.event:
         return None
     is_number = recipe.task == REGRESSION
-    chosen = find_objective(objective if is_number and objective else USUAL_OBJECTIVE)[0].name
+    is_named = is_number and objective not in (None, AUTOMATIC)
+    chosen = find_objective(objective if is_named else USUAL_OBJECTIVE)[0].name
     is_decided = recipe.positive or recipe.threshold is not None
     if is_decided or chosen not in (USUAL_OBJECTIVE, _POISSON):
         return None

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import column_or_1d
 
 from ebm_engine.arrays import Flags, Floats, Ints, Labels
 from ebm_engine.errors import DataError
@@ -22,6 +21,8 @@ def one_per_row(values: Any, name: str, rows: int) -> pd.Series:
         array = as_array(pd.DataFrame(list(values)) if listed else values)
         array = array.ravel() if listed and array.shape[1] < 2 else array
         if array.ndim == 2 and array.shape[1] == 1:
+            from sklearn.utils import column_or_1d  # slow to import
+
             array = column_or_1d(array, warn=True)
         if array.ndim != 1:
             raise DataError(f"{name} should be a 1d array, but has shape {array.shape}.")

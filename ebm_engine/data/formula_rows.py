@@ -21,6 +21,7 @@ from ebm_engine.model import (
     as_levels,
     compile_formula,
     date_parts,
+    is_automatic,
     offers_of,
 )
 from ebm_engine.text import level_name, near_match
@@ -33,14 +34,14 @@ _ROWS_FOR_A_TYPICAL_VALUE = 10_000
 
 def checked_formulas(given: Any, columns: Iterable[str] = ()) -> dict[str, str]:
     """Check the `formulas` parameter, and that its names differ from those of the `columns`."""
-    if given is None:
+    if given is None or is_automatic(given):
         return {}
     if not isinstance(given, Mapping) or not all(
         isinstance(part, str) for entry in given.items() for part in entry
     ):
         raise ParameterError(
-            "formulas must be a dict of names and texts, such as {'use': 'owed / limit'}, "
-            f"not {given!r:.60}."
+            "formulas must be a dict of names and texts, such as "
+            f"{{'use': 'owed / limit'}}, or 'auto', not {given!r:.60}."
         )
     if len(given) > _MOST_FORMULAS:
         raise ParameterError(f"A model may have at most {_MOST_FORMULAS} formulas.")

@@ -52,8 +52,9 @@ def scoring_frame(
 
     `predict` is `literal`: it takes codes and spellings as they stand, and warns of missing codes.
     """
-    frame = _lined_up(model, table, scorer)
-    return _as_trained(model, frame.reindex(columns=[one.name for one in model.features]), literal)
+    frame, names = _lined_up(model, table, scorer), [one.name for one in model.features]
+    is_in_order = frame.columns.tolist() == names
+    return _as_trained(model, frame if is_in_order else frame.reindex(columns=names), literal)
 
 
 def changeable_frame(model: Model, table: Any, scorer: str) -> pd.DataFrame:
@@ -65,6 +66,8 @@ def changeable_frame(model: Model, table: Any, scorer: str) -> pd.DataFrame:
 def _lined_up(model: Model, table: Any, scorer: str) -> pd.DataFrame:
     frame, is_named = as_frame(table)
     wanted = model.input_names
+    if is_named and not model.schema.derived and frame.columns.tolist() == list(wanted):
+        return frame.copy(deep=False)
     if goes_by_name(model, frame, is_named):
         frame, absent = named_features(model, frame)
         if absent:

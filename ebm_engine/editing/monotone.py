@@ -9,7 +9,6 @@ allowances are improved in turn, and every turn ends with the whole monotone.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.model import Model
@@ -45,6 +44,8 @@ def _falls(table: Floats) -> Floats:
 def _rising(lines: Floats, weights: Floats) -> Floats:
     """Return each line's isotonic fit. Lifting each above the last lets one call fit them all."""
     lifts = 2 * np.ptp(lines) * np.arange(len(lines))[:, None]
+    from scipy.optimize import isotonic_regression  # slow to import
+
     found = isotonic_regression((lines + lifts).ravel(), weights=weights.ravel()).x
     fitted = np.maximum.accumulate(found.reshape(lines.shape) - lifts, axis=1)
     return np.where((np.diff(lines) >= 0).all(axis=1, keepdims=True), lines, fitted)

@@ -15,6 +15,7 @@ from ebm_engine.estimators.questions import (
 )
 from ebm_engine.estimators.regressor import ExplainableBoostingRegressor
 from ebm_engine.estimators.reshaping import band, moved_shapes, retrain
+from ebm_engine.estimators.suggesting import suggest_formulas
 from ebm_engine.estimators.survival import ExplainableBoostingSurvival
 from ebm_engine.estimators.tables import score_table, train_table
 from ebm_engine.estimators.validating import validation_report
@@ -36,6 +37,7 @@ __all__ = [
     "score_table",
     "simplify",
     "suggest_cutoff",
+    "suggest_formulas",
     "suggest_groups",
     "train_table",
     "tune",

@@ -28,7 +28,7 @@ from ebm_engine.data import (
 )
 from ebm_engine.errors import DataError, ParameterError, warn
 from ebm_engine.estimators.callbacks import observer_for
-from ebm_engine.estimators.formula_inputs import padded, with_own_formulas
+from ebm_engine.estimators.formula_inputs import with_own_formulas
 from ebm_engine.estimators.saving import Savable
 from ebm_engine.explain import (
     GlobalExplanation,
@@ -40,10 +40,18 @@ from ebm_engine.model import (
     ReadOptions,
     Schema,
     Target,
+    is_automatic,
     label_position,
 )
 from ebm_engine.scoring import Outputs, read_for_scoring, score, warn_of_novelty
-from ebm_engine.training import BY_FEATURE, TrainingSettings, loss_for, train, with_spread
+from ebm_engine.training import (
+    BY_FEATURE,
+    TrainingSettings,
+    loss_for,
+    make_choices,
+    train,
+    with_spread,
+)
 
 
 class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-learn has no types
@@ -104,26 +112,34 @@ class BaseEBM(Savable, BaseEstimator, ABC):  # type: ignore[misc]  # scikit-lear
         columns = rows.features.shape[1] - len(rows.schema.formulas)
         settings = self._settings(rows.schema.by_name, columns)
         observer = observer_for(self.callback)
+        settings, trials = make_choices(rows, settings, observer)
+        if trials and settings.seeks_formulas:
+            found = {one.name: one.text for one in trials.formulas}
+            settings = replace(settings, formulas=found or None).padded(columns, len(found))
+            rows = with_own_formulas(rows, settings)
         fit = train(rows, settings, observer)
-        self._model = with_spread(fit.model, rows, fit.out_of_bag, fit.left_out, settings)
+        model = replace(fit.model, trials=trials)
+        self._model = with_spread(model, rows, fit.out_of_bag, fit.left_out, settings)
         self._sorts_classes = False
         return self
 
     def _settings(self, by_name: bool = True, columns: int | None = None) -> TrainingSettings:
         """Gather the parameters. A Series goes by position if the columns have no names.
 
-        `columns` counts the features that are not formulas, by default as they were fitted.
+        `columns` counts the features that are not formulas. Without it, they are as they were
+        fitted, and so is whatever "auto" chose.
         """
         names = (one.name for one in fields(TrainingSettings) if hasattr(self, one.name))
         given = {name: getattr(self, name) for name in names}
         for name in () if by_name else BY_FEATURE:
             if isinstance(entries := given[name], pd.Series):
                 given[name] = entries.reset_index(drop=True)
-        if formulas := checked_formulas(self.formulas):
-            if columns is None and self.__sklearn_is_fitted__():
-                columns = len(self._model.features) - len(self._model.schema.formulas)
-            given |= {name: padded(given[name], columns or 0, len(formulas)) for name in BY_FEATURE}
-        return TrainingSettings(**given)
+        if columns is None and self.__sklearn_is_fitted__():
+            columns = len(self._model.features) - len(self._model.schema.formulas)
+            chosen = (name for name in ("objective", "formulas") if is_automatic(given[name]))
+            given |= {name: self._model.settings.get(name) for name in chosen}
+        formulas = checked_formulas(given["formulas"])
+        return TrainingSettings(**given).padded(columns or 0, len(formulas))
 
     def _training_rows(self, X: Any, y: Any, weights: Any, init_score: Any, groups: Any) -> Rows:
         if y is None:

@@ -12,6 +12,18 @@ def observer_for(callback: Any) -> Observer | None:
     """Wrap `callback(progress)`, or InterpretML's `callback(bag, steps, improved, best_loss)`."""
     if callback is None:
         return None
+    observe, has_stopped = _wrapped(callback), False
+
+    def remembering_a_stop(progress: Progress, shapes: Shapes) -> bool:
+        """One `fit` may train several models, and a stop holds for them all."""
+        nonlocal has_stopped
+        has_stopped = observe(progress, shapes) or has_stopped
+        return has_stopped
+
+    return remembering_a_stop
+
+
+def _wrapped(callback: Any) -> Observer:
     if _takes(callback, 1):
         return lambda progress, _: bool(callback(progress))
     if not _takes(callback, 4):

@@ -75,7 +75,7 @@ class ExplainableBoostingClassifier(ClassifierMixin, BaseEBM):  # type: ignore[m
         objective: str = "log_loss",
         class_weight: str | dict[Any, float] | None = None,
         outliers: str = TrainingSettings.outliers,
-        formulas: Mapping[str, str] | None = None,
+        formulas: Mapping[str, str] | str | None = None,
         smoothness: ByColumn[float | None] | None = None,
         bands: ByColumn[Bands] | None = None,
         special: ByColumn[Sequence[float] | None] | None = None,

@@ -1,6 +1,5 @@
 """The `formulas` parameter, against the X of `fit`."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -11,15 +10,9 @@ from ebm_engine.model import FEATURE_KINDS, Column, infer_kind, kind_of_column
 from ebm_engine.training import TrainingSettings, plan_terms
 
 
-def padded(entries: Any, columns: int, formulas: int) -> Any:
-    """Let a list that has an entry for each column of X say nothing of the formulas."""
-    is_list = hasattr(entries, "__len__") and not isinstance(entries, str | Mapping | pd.Series)
-    return [*entries, *[None] * formulas] if is_list and len(entries) == columns else entries
-
-
 def with_own_formulas(rows: Rows, settings: TrainingSettings) -> Rows:
     """Add the formulas, which take each column as the kind of feature that it will make."""
-    if not settings.formulas:
+    if not settings.formulas or settings.seeks_formulas:
         return rows
     names = [*rows.features.columns, *settings.formulas]
     only_types = TrainingSettings(feature_types=settings.feature_types)

@@ -58,9 +58,10 @@ SHARED_PARAMETERS = """
     outliers : {"auto", "keep"}, default="auto"
         "auto" keeps a few extreme targets or weights from wrecking the fit, and warns if it had
         to. "keep" gives every row its full say.
-    formulas : dict, optional
+    formulas : dict or "auto", optional
         Features to derive from the columns, as {name: formula}, such as {"use": "owed / limit"}.
-        Predictions and exports take the original columns.
+        Predictions and exports take the original columns. "auto" adds the ratios, products, sums
+        and differences of strong features that clearly lower the out-of-bag loss.
     smoothness : list, or dict by column, optional
         Fits a feature's shape as a smooth curve: from just above 0, which is barely smoothed, to 1,
         which is a straight line. 0.5 suits most. The feature joins only pairs that are listed.

@@ -27,7 +27,8 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
     ----------{SHARED_PARAMETERS}    objective : str, default="rmse"
         For the mean: "rmse", or with a log link "poisson_deviance", "gamma_deviance" or
         "tweedie_deviance:variance_power=1.5". For a typical value: "pseudo_huber", which takes a
-        `delta`, or "rmse_log". For a percentile: "quantile:alpha=0.9".
+        `delta`, or "rmse_log". For a percentile: "quantile:alpha=0.9". "auto" takes
+        "poisson_deviance" if its out-of-bag RMSE is clearly lower, and else "rmse"; see `link_`.
     intervals : bool, default=False
         Also learn how far off each prediction tends to be, for `predict_interval`.
 
@@ -79,7 +80,7 @@ class ExplainableBoostingRegressor(RegressorMixin, BaseEBM):  # type: ignore[mis
         | None = TrainingSettings.random_state,
         objective: str = "rmse",
         outliers: str = TrainingSettings.outliers,
-        formulas: Mapping[str, str] | None = None,
+        formulas: Mapping[str, str] | str | None = None,
         smoothness: ByColumn[float | None] | None = None,
         bands: ByColumn[Bands] | None = None,
         special: ByColumn[Sequence[float] | None] | None = None,

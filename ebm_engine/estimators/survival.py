@@ -92,7 +92,7 @@ class ExplainableBoostingSurvival(BaseEBM):
         | None = TrainingSettings.random_state,
         objective: str = "cox",
         outliers: str = TrainingSettings.outliers,
-        formulas: Mapping[str, str] | None = None,
+        formulas: Mapping[str, str] | str | None = None,
         smoothness: ByColumn[float | None] | None = None,
         bands: ByColumn[Bands] | None = None,
         special: ByColumn[Sequence[float] | None] | None = None,

@@ -15,7 +15,9 @@ import numba
 import platformdirs
 from numba.core.caching import FunctionCache
 
-_HELPER_OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "forceinline": True}
+# A wrapper that nothing calls would take longer to compile than a small function itself.
+_OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 # These change nothing in the compiled code, and joblib sets the first in its workers.
 _RUN_TIME_SETTINGS = ("NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER", "NUMBA_CACHE_DIR")
 
@@ -69,7 +71,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     settings: Any = numba.config
     previous, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
     try:
-        compiled: Any = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+        compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
         if folder:
             compiled._cache = _HealingCache(function)  # what `cache=True` does, with our class
     finally:

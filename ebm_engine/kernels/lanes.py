@@ -93,12 +93,16 @@ def prefetch(context: Any, builder: Any, array: Any, row: Any) -> Any:
     return context.get_dummy_value()
 
 
+def _in_every_lane(builder: Any, vector: Any, number: Any) -> Any:
+    index = ir.IntType(32)
+    first = builder.insert_element(vector(ir.Undefined), number, index(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(index, WIDTH)([0] * WIDTH))
+
+
 @_instruction(_lanes(types.float32))
 def splat(context: Any, builder: Any, number: Any) -> Any:
     """Put the same number in every lane."""
-    index = ir.IntType(32)
-    first = builder.insert_element(_VECTOR(ir.Undefined), number, index(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(index, WIDTH)([0] * WIDTH))
+    return _in_every_lane(builder, _VECTOR, number)
 
 
 @_instruction(_lanes(_lanes, _lanes, _lanes, _lanes))
@@ -109,9 +113,11 @@ def if_above(context: Any, builder: Any, a: Any, b: Any, then: Any, otherwise: A
 @_instruction(_lanes(types.uint16, _lanes, _lanes))
 def if_bit(context: Any, builder: Any, bits: Any, then: Any, otherwise: Any) -> Any:
     """Take `then` in lane i where bit i is set, and `otherwise` in the other lanes."""
-    return builder.select(
-        builder.bitcast(bits, ir.VectorType(ir.IntType(1), WIDTH)), then, otherwise
-    )
+    # Arm would take a bitcast to 16 flags apart one lane at a time.
+    words = ir.VectorType(ir.IntType(32), WIDTH)
+    spread = _in_every_lane(builder, words, builder.zext(bits, words.element))
+    own = builder.and_(spread, words([1 << lane for lane in range(WIDTH)]))
+    return builder.select(builder.icmp_unsigned("!=", own, words([0] * WIDTH)), then, otherwise)
 
 
 @_instruction(types.boolean(_lanes, _lanes))

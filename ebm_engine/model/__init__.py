@@ -112,12 +112,15 @@ from ebm_engine.model.losses.cox import BaselineHazard, CoxLoss, hazard_ratios
 from ebm_engine.model.losses.log_loss import LogLoss, SoftmaxLoss, class_columns
 from ebm_engine.model.losses.loss import Loss
 from ebm_engine.model.losses.registry import (
+    AUTOMATIC,
+    MULTIPLYING_OBJECTIVE,
     OBJECTIVE_WITH_EXPOSURE,
     OBJECTIVES,
     USUAL_OBJECTIVE,
     every_loss,
     find_loss,
     find_objective,
+    is_automatic,
     is_for_classes,
     is_for_survival,
 )
@@ -180,8 +183,10 @@ from ebm_engine.model.survival import (
     survival_name,
 )
 from ebm_engine.model.terms import BAND_WIDTH, Bins, Term, rounded
+from ebm_engine.model.trials import Trials, TriedFormula, TriedLink
 
 __all__ = [
+    "AUTOMATIC",
     "BAND_WIDTH",
     "BY_FEATURE",
     "BY_GROUP",
@@ -207,6 +212,7 @@ __all__ = [
     "MAX_BINS",
     "MISSING",
     "MONOTONIZE",
+    "MULTIPLYING_OBJECTIVE",
     "NO_SIGNAL",
     "OBJECTIVES",
     "OBJECTIVE_WITH_EXPOSURE",
@@ -280,6 +286,9 @@ __all__ = [
     "Term",
     "Threshold",
     "TrainingFile",
+    "Trials",
+    "TriedFormula",
+    "TriedLink",
     "TweedieDeviance",
     "amount_text",
     "as_array",
@@ -323,6 +332,7 @@ __all__ = [
     "inferred_schema",
     "installed_versions",
     "interval_ends",
+    "is_automatic",
     "is_for_classes",
     "is_for_survival",
     "kind_of_column",

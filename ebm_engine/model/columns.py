@@ -53,6 +53,14 @@ def as_frame(table: Any) -> tuple[pd.DataFrame, bool]:
     return pd.DataFrame(array, copy=False), False
 
 
+def lone_row(frame: pd.DataFrame) -> dict[Any, Any]:
+    """Give the cells of a frame of one row, but none that a narrow float would have changed."""
+    if len(frame) != 1:
+        return {}
+    cells = zip(frame.columns.tolist(), frame.dtypes.array, frame.to_numpy(object)[0], strict=True)
+    return {name: one for name, dtype, one in cells if type(one) is not float or dtype == "float64"}
+
+
 def as_array(values: Any) -> np.ndarray:
     """Return the values as an array, with those that are masked as missing."""
     if not np.ma.is_masked(values):

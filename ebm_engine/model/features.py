@@ -73,6 +73,14 @@ class Feature:
         known = [self._bin_of_level.get(name, UNSEEN) for name in names]
         return np.array([*known, MISSING], dtype=np.int32)[codes]
 
+    def bin_of_plain(self, cell: object) -> int | None:
+        """Give the bin of a known level's name or of an ordinary number, and None for any other."""
+        if self.has_levels:
+            return self._bin_of_level.get(cell) if type(cell) is str and cell.strip() else None
+        if self.kind != "continuous" or not (type(cell) is float or type(cell) is int):
+            return None
+        return int(self.cuts.searchsorted(float(cell), "right")) + 1 if abs(cell) < 1e300 else None
+
 
 def bins_of_numbers(values: Floats, cuts: Floats) -> Ints:
     if len(values) >= _ROWS_WORTH_A_KERNEL:

@@ -33,6 +33,7 @@ from ebm_engine.model.schema import Schema
 from ebm_engine.model.spread import ERROR_SHARES, Spread
 from ebm_engine.model.survival import baseline_hazard
 from ebm_engine.model.terms import Term
+from ebm_engine.model.trials import Trials
 from ebm_engine.text import CLOCK_KINDS, level_name
 
 FORMAT_VERSION = 3
@@ -78,6 +79,8 @@ def _optional_entries(model: Model) -> dict[str, Any]:
     entries = {}
     if spread := model.spread:
         entries["spread"] = _fields(spread) | {"terms": list(map(_term_entry, spread.terms))}
+    if model.trials:
+        entries["trials"] = to_builtins(model.trials)
     if model.is_survival:
         entries["baseline_hazard"] = _fields(baseline_hazard(model))
     return entries
@@ -293,6 +296,7 @@ def _model(document: dict[str, Any]) -> Model:
         convert(document.get("point_scale"), PointScale | None),
         convert(document.get("provenance"), Provenance | None),
         _spread(document["spread"], features) if "spread" in document else None,
+        convert(document.get("trials"), Trials | None),
     )
 
 

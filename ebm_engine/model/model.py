@@ -10,6 +10,7 @@ import pandas as pd
 
 from ebm_engine.arrays import Floats, Ints, Labels
 from ebm_engine.errors import ParameterError
+from ebm_engine.model.columns import lone_row
 from ebm_engine.model.edits import Revision
 from ebm_engine.model.features import Feature
 from ebm_engine.model.findings import Finding
@@ -23,6 +24,7 @@ from ebm_engine.model.recipe import Recipe
 from ebm_engine.model.schema import Column, DerivedColumn, Schema, part_name
 from ebm_engine.model.spread import Spread
 from ebm_engine.model.terms import Bins, Term
+from ebm_engine.model.trials import Trials
 
 _BATCH_ROWS = 1 << 14  # a batch's lookups stay in the processor's cache
 
@@ -55,6 +57,7 @@ class Model:
     point_scale: PointScale | None = None
     provenance: Provenance | None = None
     spread: Spread | None = None
+    trials: Trials | None = None
 
     @property
     def target_name(self) -> str | None:
@@ -174,7 +177,15 @@ class Model:
         return next((term for term in self.terms if term.features == (feature,)), None)
 
     def bins(self, frame: pd.DataFrame) -> dict[int, Ints]:
-        return {i: self.features[i].bins(frame[self.features[i].name]) for i in self.used_features}
+        # Taking a column out of a frame costs far more than binning its only cell.
+        cells, found = lone_row(frame), {}
+        for at in self.used_features:
+            plain = (feature := self.features[at]).bin_of_plain(cells.get(feature.name))
+            is_plain = plain is not None
+            found[at] = (
+                np.array([plain], np.int32) if is_plain else feature.bins(frame[feature.name])
+            )
+        return found
 
     def contributions(self, bins: Bins, rows: int) -> Floats:
         """Return each term's contribution, of shape (rows, terms, classes)."""

@@ -92,7 +92,9 @@ class Term:
         size, width = self.counts.size, self.counts.shape[-1]
         strides = (width, 1) if self.is_pair else (1,)
         found = [
-            np.append(axis * stride, size).take(bins[feature][rows])  # UNSEEN takes the last
+            np.concatenate((axis * stride, (size,))).take(
+                bins[feature][rows]
+            )  # UNSEEN takes the last
             for feature, axis, stride in zip(self.features, self.axes, strides, strict=True)
         ]
         return found[0] + found[1] if self.is_pair else found[0]
@@ -100,7 +102,7 @@ class Term:
     def contributions(self, bins: Bins, rows: slice = slice(None)) -> Floats:
         """Return each row's contribution, of shape (rows, classes). An unseen level gets zero."""
         flat = self.scores.reshape(self.counts.size, -1)
-        return np.vstack([flat, np.zeros_like(flat[:1])]).take(
+        return np.concatenate((flat, np.zeros((1, flat.shape[1])))).take(
             self.cells(bins, rows), 0, mode="clip"
         )
 

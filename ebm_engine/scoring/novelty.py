@@ -86,8 +86,16 @@ class Novelty:
         )
 
 
+def _may_be_novel(feature: Feature, bins: Ints) -> bool:
+    """A far value lies in an end bin."""
+    if feature.has_levels:
+        return UNSEEN in bins
+    return 1 in bins or feature.n_bins - 1 in bins
+
+
 def warn_of_novelty(model: Model, frame: pd.DataFrame, bins: Bins) -> None:
-    found = (Novelty(model, at, frame[model.features[at].name], bins[at]) for at in bins)
+    doubted = (at for at in bins if _may_be_novel(model.features[at], bins[at]))
+    found = (Novelty(model, at, frame[model.features[at].name], bins[at]) for at in doubted)
     if remarks := [remark for one in found if (remark := one.remark())]:
         more = len(remarks) - _MOST_REMARKS
         rest = f" {more:,} more column(s) have such values; see check_data." * (more > 0)

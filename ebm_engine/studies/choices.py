@@ -24,6 +24,7 @@ from ebm_engine.model import (
     CoxLoss,
     Model,
     Recipe,
+    is_automatic,
     is_for_classes,
 )
 from ebm_engine.studies.experiment import run_experiment
@@ -98,7 +99,7 @@ class Choices:
     def _formulas(self) -> Any:
         if not self.formula:
             return self.parameters.get("formulas")
-        if "formulas" in self.parameters:
+        if "formulas" in self.parameters and not is_automatic(self.parameters["formulas"]):
             raise self._not_both("formula", "formulas")
         names = [name for name, _ in self.formula]
         if repeated := [name for name in names if names.count(name) > 1]:
@@ -141,7 +142,9 @@ class Choices:
         return REGRESSION if objective or self.exposure else infer_task(target)
 
     def _settings(self, recipe: Recipe) -> TrainingSettings:
-        parameters = {**self.parameters, "formulas": dict(recipe.formulas) or None}
+        parameters = dict(self.parameters)
+        if not is_automatic(parameters.get("formulas")):
+            parameters["formulas"] = dict(recipe.formulas) or None
         if recipe.event is not None:
             parameters.setdefault("objective", CoxLoss.objective)
         if recipe.exposure:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from ebm_engine.arrays import Floats
@@ -22,7 +21,6 @@ from ebm_engine.evaluation import (
     few_rows_remark,
 )
 from ebm_engine.scoring import Predictions, score_rows
-from ebm_engine.studies.rivals import rivals
 from ebm_engine.training import (
     ROWS_WORTH_THREADS,
     TrainingSettings,
@@ -58,6 +56,11 @@ def compare_learners(
 
     `tell` hears of each fit.
     """
+    # Training a model alone need not wait for scikit-learn to load.
+    from sklearn.exceptions import ConvergenceWarning
+
+    from ebm_engine.studies.rivals import rivals
+
     if rows.offset is not None and rows.classes is not None:
         raise ParameterError("The other classifiers cannot take an init_score.")
     if not (folds := [fold for fold in folds if fold.held_out.any()]):

@@ -42,6 +42,7 @@ from ebm_engine.training import (
     heaviest_rows,
     ignored_classes,
     loss_for,
+    make_choices,
     plan_terms,
     train,
     with_present_hazard,
@@ -76,7 +77,7 @@ def check_request(recipe: Recipe, settings: TrainingSettings) -> None:
         loss = loss_for(settings, None)
         if loss.is_survival != (recipe.event is not None):
             raise ParameterError("The objective 'cox' and an event column go only with each other.")
-        if recipe.exposure and loss.link.is_additive:
+        if recipe.exposure and loss.link.is_additive and not settings.chooses_link:
             raise ParameterError("An exposure needs the Poisson, gamma or Tweedie objective.")
     if settings.intervals and (recipe.task != REGRESSION or recipe.event is not None):
         raise ParameterError("Only a model that predicts a number has prediction intervals.")
@@ -87,7 +88,7 @@ def check_request(recipe: Recipe, settings: TrainingSettings) -> None:
 
 def _asked(recipe: Recipe, settings: TrainingSettings, columns: Iterable[str] = ()) -> Recipe:
     """Put the settings' formulas, if they give any, in the place of the recipe's."""
-    if settings.formulas is None or settings.formulas == dict(recipe.formulas):
+    if settings.seeks_formulas or settings.formulas in (None, dict(recipe.formulas)):
         return recipe
     return recipe.with_formulas(checked_formulas(settings.formulas, columns))
 
@@ -129,20 +130,31 @@ def run_experiment(
     observer: Observer | None = None,
     cutoff: float = 0.5,
     like: Model | None = None,
+    suggests: bool = False,
 ) -> Experiment:
     """Train on a table that was read as `file` says, and measure on a fifth of its rows.
 
-    The model takes over the captions and groups of the one that it is `like`.
+    The model takes over the captions and groups of the one that it is `like`. With `suggests`, its
+    trials list the formulas that it would gain by.
     """
     every, usable, test, left_out = split_rows(frame, recipe, settings, file)
     recipe = _asked(recipe, settings)
+    rows = every.take(usable & ~test)
+    settings, trials = make_choices(rows, settings, observer, suggests, every.values[test])
+    if trials and settings.seeks_formulas:
+        found = {one.name: one.text for one in trials.formulas}
+        recipe = recipe.with_formulas(dict(recipe.formulas) | found)
+        every = rows_by_recipe(frame, recipe, file)
+        rows = every.take(usable & ~test)
+        settings = settings.padded(len(recipe.feature_names) - len(found), len(found))
     for doubt in formula_doubts(every.schema, frame):
         warn(doubt)
-    fit = train(rows := every.take(usable & ~test), with_formulas_of(recipe, settings), observer)
+    fit = train(rows, with_formulas_of(recipe, settings), observer)
     model = with_spread(fit.model, rows, fit.out_of_bag, fit.left_out, settings)
     model = replace(
         with_declared_types(worded_like(model, like) if like else model),
         cutoff=cutoff,
+        trials=trials,
         recipe=recipe,
         test_metrics=HoldoutMetrics(left_out=left_out),
         provenance=Provenance(installed_versions(), table_hash(frame)),

@@ -4,8 +4,9 @@ from ebm_engine.training.bag_models import BagModels
 from ebm_engine.training.banded import MOST_BANDS, checked_banding, in_bands
 from ebm_engine.training.binning import fit_feature
 from ebm_engine.training.checks import check_training
+from ebm_engine.training.choosing import make_choices
 from ebm_engine.training.class_weights import ignored_classes, training_weights
-from ebm_engine.training.compiling import warm_up
+from ebm_engine.training.compiling import is_worth_warming, warm_up
 from ebm_engine.training.cuts import METHODS, quantile_starts, roundest
 from ebm_engine.training.extremes import MOST_EXTREMES, extreme_targets, heaviest_rows
 from ebm_engine.training.fit import Fit
@@ -15,6 +16,7 @@ from ebm_engine.training.pairing import pairs_searched
 from ebm_engine.training.plan import DeclaredTypes, Plan, plan_terms
 from ebm_engine.training.progress import (
     BINNING,
+    CHOOSING,
     COMPILING,
     FINISHING,
     MAINS,
@@ -39,6 +41,7 @@ from ebm_engine.training.workers import ROWS_WORTH_THREADS
 __all__ = [
     "BINNING",
     "BY_FEATURE",
+    "CHOOSING",
     "COMPILING",
     "FINISHING",
     "LEAST_EVIDENCE",
@@ -69,8 +72,10 @@ __all__ = [
     "heaviest_rows",
     "ignored_classes",
     "in_bands",
+    "is_worth_warming",
     "learned_nothing",
     "loss_for",
+    "make_choices",
     "pairs_searched",
     "plan_terms",
     "quantile_starts",

@@ -1,10 +1,10 @@
 """A visit: one pass over the rows, then as many trees on one term as are worth growing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ebm_engine.arrays import Floats32, Ints
+from ebm_engine.arrays import Floats, Floats32, Ints
 from ebm_engine.kernels import (
     RIDGE,
     TREE_SCRATCH_ROWS,
@@ -21,6 +21,9 @@ from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.direct_steps import best_scores, step_towards
 from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.state import RowState
+
+# Takes a term's gradient, Hessian and scores, and returns the change in its scores.
+Step = Callable[[Floats32, Floats32, Floats32], Floats]
 
 
 class Booster:
@@ -52,11 +55,21 @@ class Booster:
             sums = self.state.histogram(term, klass, block)
             trees, gain = self._grow(term, scores, sums, (threshold, rate, max_trees))
             if trees:
-                for lines in self._monotone_lines[term]:
-                    keep_increasing(scores, sums[1], lines, self._update)
-                self.state.commit(term, klass, block, self._update)
+                self._commit(term, klass, block, sums[1])
             most_trees, most_gain = max(most_trees, trees), max(most_gain, gain)
         return most_trees, most_gain
+
+    def move(self, term: BoostedTerm, klass: int, step: Step) -> None:
+        """Change the term by a step that is not made of trees."""
+        for block, scores in enumerate(term.scores[klass]):
+            gradient, hessian = self.state.histogram(term, klass, block)
+            self._update[: term.cells] = step(gradient, hessian, scores)
+            self._commit(term, klass, block, hessian)
+
+    def _commit(self, term: BoostedTerm, klass: int, block: int, hessian: Floats32) -> None:
+        for lines in self._monotone_lines[term]:
+            keep_increasing(term.scores[klass, block], hessian, lines, self._update)
+        self.state.commit(term, klass, block, self._update)
 
     def _grow(
         self,

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.class_weight import compute_class_weight
 
 from ebm_engine.arrays import Floats, Labels
 from ebm_engine.data import Rows, checked_weights
@@ -33,6 +32,8 @@ def training_weights(rows: Rows, settings: TrainingSettings) -> Floats | None:
         factors = np.array([class_weight.get(label, 1) for label in rows.classes.tolist()], float)
     else:
         positions = np.arange(len(rows.classes))
+        from sklearn.utils.class_weight import compute_class_weight  # slow to import
+
         factors = compute_class_weight(
             class_weight, classes=positions, y=rows.codes, sample_weight=weights
         )

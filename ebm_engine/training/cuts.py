@@ -5,8 +5,12 @@ import math
 import numpy as np
 
 from ebm_engine.arrays import Flags, Floats, Ints
+from ebm_engine.model import Feature
 
 METHODS = ("quantile", "uniform", "quantile_humanized")
+# An end group is halved while it spans this share of the range, for up to a share of the groups.
+_LONG_TAIL, _GROUPS_PER_HALVING, _LEAST_ROWS_AT_AN_END = 0.1, 8, 4
+_FEW_GROUPS = 24  # whoever asks for fewer means equal ones
 
 
 def choose_cuts(
@@ -19,7 +23,7 @@ def choose_cuts(
     if method == "uniform":
         shares = np.arange(1, most) / most
         return np.asarray(distinct[0] * (1 - shares) + distinct[-1] * shares)
-    starts = quantile_starts(counts, most)
+    starts = starts_with_fine_tails(distinct, counts, most)
     below, above = distinct[starts - 1], distinct[starts]
     middle = below / 2 + above / 2
     cuts: Floats = np.where(middle > below, middle, above)  # neighbouring floats have no middle
@@ -56,6 +60,42 @@ def roundest(low: float, high: float) -> float:
                 if low < (candidate := float(f"{multiple}e{exponent}")) <= high:
                     return candidate
     return high
+
+
+def bin_middles(feature: Feature) -> Floats:
+    """Place the bins of present values, in any unit. Levels are evenly spaced."""
+    if feature.has_levels:
+        return np.arange(feature.n_bins - 1.0)
+    return feature.lowest / 4 + feature.highest / 4  # so that no difference overflows
+
+
+def starts_with_fine_tails(values: Floats, counts: Ints, most: int) -> Ints:
+    """Group sorted values by rows, but more finely at an end where few rows lie far apart."""
+    starts = quantile_starts(counts, most)
+    if not _FEW_GROUPS <= most < len(counts) or not len(starts):
+        return starts
+    low = _halvings(values, counts, starts[0], most)
+    high = _halvings(values[::-1], counts[::-1], len(counts) - starts[-1], most)
+    if not (extra := [*low, *(len(counts) - start for start in high)]):
+        return starts
+    return np.union1d(quantile_starts(counts, most - len(extra)), extra)
+
+
+def _halvings(values: Floats, counts: Ints, size: int, most: int) -> list[int]:
+    """Cut the first `size` values in two, again and again, while they stretch far.
+
+    The cut is at half of the rows, unless a wide gap further in sets more of them apart.
+    """
+    rows, reach = counts[:size].cumsum(), np.abs(values[: size + 1] / 2 - values[0] / 2)
+    long, found = _LONG_TAIL * abs(values[-1] / 2 - values[0] / 2), list[int]()
+    while len(found) < most // _GROUPS_PER_HALVING and reach[size] > long:
+        half = int(rows.searchsorted(rows[size - 1] // 2, "right"))
+        if not half or rows[half - 1] < _LEAST_ROWS_AT_AN_END:
+            break
+        gaps = np.diff(reach[half - 1 : size])
+        size = half + int(gaps.argmax()) * bool(gaps.max() > long)
+        found.append(size)
+    return found
 
 
 def quantile_starts(counts: Ints, most: int) -> Ints:

@@ -100,6 +100,16 @@ class Evaluator:
         self._first = self._first or evaluation
         return evaluation
 
+    def validation_loss_at(self, scores: Floats) -> float:
+        """Measure other out-of-bag scores than the state's."""
+        outcome, shares = self._state.outcome, self._shares[1]
+        parts = (
+            outcome.loss.weighed_losses(outcome.target[rows], scores[rows], outcome.weights)
+            * shares[rows]
+            for rows in self._batches
+        )
+        return float(sum(part.sum() for part in parts) + self._constants[1])
+
     def residuals(self) -> Residuals:
         state, outcome = self._state, self._state.outcome
         residual, curvature = np.empty((2, outcome.classes, outcome.rows))

@@ -106,6 +106,8 @@ def extreme_targets(
         far = find_extremes(sizes, limit)
         is_suspect = missed > at_first / 2
         is_suspect[far.rows[_singled_out(rows, model, pool[far.rows])]] = False
+        for at in far.rows:  # errors around a heap differ by next to nothing, so any may stand out
+            is_suspect[at] &= np.count_nonzero(target == target[at]) <= limit
         found = Extremes(*(pool[at[is_suspect[at]]] for at in far))
         if len(found.rows):
             break

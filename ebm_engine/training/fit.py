@@ -1,4 +1,4 @@
-"""The recipe: bin, draw bags, boost main effects, try pairs, keep the useful ones, finish."""
+"""The recipe: bin, draw bags, boost main effects, try pairs, keep useful ones, blend, finish."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,6 +11,7 @@ from ebm_engine.training import progress
 from ebm_engine.training.bag_models import BagModels
 from ebm_engine.training.bags import draw_bags
 from ebm_engine.training.banded import spread_over_bins
+from ebm_engine.training.blending import blend_with_smooth_fit, may_blend
 from ebm_engine.training.boosted_terms import BoostedTerm, allocate_scores
 from ebm_engine.training.checks import check_monotone_target
 from ebm_engine.training.evaluation import Evaluator
@@ -96,13 +97,20 @@ def fit_model(
                 mains = mains + stand_ins
             reporter.enter(progress.RANKING)
             most_bins = min(settings.max_interaction_bins, MAX_INTERACTION_BINS)
-            pairs = choose_pairs(every_main, plan, state, evaluator.residuals(), most_bins, rng)
+            pairs = choose_pairs(
+                features, every_main, plan, state, evaluator.residuals(), most_bins, rng
+            )
             allocate_scores(pairs, outcome.classes, len(bags.in_bag))
             if plan.at_most and pairs and evaluator.validates and not reporter.stopped:
                 pairs = boost_useful(pairs)
             else:
                 boost(progress.PAIRS, pairs)
                 pairs = _grown(pairs, plan) if plan.at_most else pairs
+
+        own = [*(every_main[position] for position in plan.mains), *pairs]  # no stand-ins
+        if not reporter.stopped and may_blend(state, evaluator, own, settings):
+            blend_with_smooth_fit(state, evaluator, own, features, every_main, settings)
+            reporter.after_sweep(0, evaluator.evaluate(), True)
 
         reporter.enter(progress.FINISHING)
         residuals = evaluator.residuals()

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ebm_engine.arrays import Floats, Ints
-from ebm_engine.model import Model
+from ebm_engine.model import Feature, Model
 from ebm_engine.training.boosted_terms import Axis, BoostedTerm, make_axis
-from ebm_engine.training.cuts import quantile_starts
+from ebm_engine.training.cuts import bin_middles, starts_with_fine_tails
 from ebm_engine.training.evaluation import Residuals
 from ebm_engine.training.plan import Pair, Plan, plan_terms
 from ebm_engine.training.ranking import count_beyond_chance, rank_pairs, screen_pairs
@@ -23,7 +23,7 @@ _MOST_FEATURES_SEARCHED = 1000
 _LEAST_SHARE_OFFERED = 1 / 3
 
 
-def pair_axis(main: BoostedTerm, effect: Floats, most: int) -> Axis:
+def pair_axis(feature: Feature, main: BoostedTerm, effect: Floats, most: int) -> Axis:
     """Make a pair's axis for one feature, with at most `most` positions.
 
     Each position groups whole main bins, which keeps purification exact.
@@ -31,7 +31,8 @@ def pair_axis(main: BoostedTerm, effect: Floats, most: int) -> Axis:
     counts, positions = main.counts[1:], np.zeros(main.cells, np.int64)
     if not main.unordered:
         positions[1:2] = 1
-        positions[1 + quantile_starts(counts, most - 1)] = 1
+        places = np.arange(len(counts), dtype=float) if main.is_banded else bin_middles(feature)
+        positions[1 + starts_with_fine_tails(places, counts, most - 1)] = 1
         positions = positions.cumsum()
     else:
         # Sorting a rare level by its effect would give its rows' labels away to every bag.
@@ -47,6 +48,7 @@ def pair_axis(main: BoostedTerm, effect: Floats, most: int) -> Axis:
 
 
 def choose_pairs(
+    features: Sequence[Feature],
     mains: Sequence[BoostedTerm],
     plan: Plan,
     state: RowState,
@@ -57,7 +59,8 @@ def choose_pairs(
     """Return the listed pairs in their order, or the kept ones and then FAST's, strongest first."""
     effects, variances = zip(*(_main_effect(main, state.bags.count) for main in mains), strict=True)
     coarse = [
-        pair_axis(m, e, min(_COARSE_BINS, most_bins)) for m, e in zip(mains, effects, strict=True)
+        pair_axis(*own, min(_COARSE_BINS, most_bins))
+        for own in zip(features, mains, effects, strict=True)
     ]
     if plan.listed_pairs:
         candidates: Ints = np.array(plan.listed_pairs, dtype=np.int64)
@@ -80,9 +83,9 @@ def choose_pairs(
     chosen = list(dict.fromkeys(plan.kept_pairs + chosen))[: plan.pair_count or None]
 
     def axis(feature: int, is_fine: bool) -> Axis:
-        return (
-            pair_axis(mains[feature], effects[feature], most_bins) if is_fine else coarse[feature]
-        )
+        if not is_fine:
+            return coarse[feature]
+        return pair_axis(features[feature], mains[feature], effects[feature], most_bins)
 
     return [BoostedTerm(tuple(axis(feature, pair in fine) for feature in pair)) for pair in chosen]
 

@@ -11,8 +11,9 @@ from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.evaluation import Evaluation
 from ebm_engine.training.outcome import Units
 
-COMPILING, BINNING, MAINS, RANKING, PAIRS, FINISHING = STAGES = (
+COMPILING, CHOOSING, BINNING, MAINS, RANKING, PAIRS, FINISHING = STAGES = (
     "compiling",
+    "choosing",
     "binning",
     "main effects",
     "ranking pairs",
@@ -30,7 +31,8 @@ class Progress:
     stage : str
         "compiling", "binning", "main effects", "ranking pairs", "pairs" or "finishing". With
         `interactions="auto"`, "ranking pairs" boosts every pair on offer, and "pairs" goes on with
-        those that are kept, so it may start at a higher loss.
+        those that are kept, so it may start at a higher loss. With an "auto" objective or formulas,
+        "choosing" comes first, while trials are fitted.
     rounds : int
         The trees grown per term so far, over all the stages.
     training_loss, validation_loss : float or None
@@ -38,6 +40,8 @@ class Progress:
         left out.
     improved : bool
         Whether this is the stage's lowest loss so far.
+    loss_name : str or None
+        The name of the losses, while boosting.
     """
 
     stage: str
@@ -45,6 +49,7 @@ class Progress:
     training_loss: float | None = None
     validation_loss: float | None = None
     improved: bool = False
+    loss_name: str | None = None
 
 
 # The centred main effects so far, of shape (bins, classes), by feature position. Call it only
@@ -77,7 +82,9 @@ class Reporter:
             None if loss is None else self._loss.reported(loss, self._units.target_unit)
             for loss in (evaluation.training_loss, evaluation.validation_loss)
         )
-        self._tell(Progress(self._stage, self._rounds, training, validation, improved))
+        self._tell(
+            Progress(self._stage, self._rounds, training, validation, improved, self._loss.name)
+        )
         return self.stopped
 
     def _tell(self, progress: Progress) -> None:

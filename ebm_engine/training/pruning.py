@@ -54,7 +54,7 @@ def drop_weak_pairs(
     """Take the weak pairs out of the rows' scores, and return the others, most useful first."""
     if not pairs:
         return []
-    _move_marginal_effects(pairs, mains)
+    move_marginal_effects(pairs, mains)
     fit, reported = evaluator.residuals(), state.outcome.loss.reported
     worths = state.workers.map(lambda pair: _worth(pair, state, fit), pairs)
     ranked = [pairs[at] for at in np.argsort(np.negative(worths), kind="stable")]
@@ -78,7 +78,7 @@ def drop_weak_pairs(
     return ranked[:size]
 
 
-def _move_marginal_effects(pairs: Sequence[BoostedTerm], mains: Sequence[BoostedTerm]) -> None:
+def move_marginal_effects(pairs: Sequence[BoostedTerm], mains: Sequence[BoostedTerm]) -> None:
     """Move what each feature of a pair does alone into its main effect. No row's score changes.
 
     A pair is then judged by its interaction alone, and nothing else is lost with it. The move could

@@ -12,7 +12,8 @@ from ebm_engine.training.booster import Booster
 
 # With many rows, a pass costs far more than a tree and noise is fitted late: take fewer passes.
 _FEW_ROWS, _MANY_ROWS = 15_000, 300_000
-_THRESHOLD_DECAY = (0.75, 0.45)
+# Main effects fall more slowly, as correlated features need many turns to share their credit.
+_MAIN_DECAY, _PAIR_DECAY = (0.75, 0.45), (0.6, 0.4)
 _MAIN_TREES_PER_VISIT, _PAIR_TREES_PER_VISIT = (100, 600), (10, 200)
 # A term whose gain is below this share of the threshold is looked at only every few sweeps.
 _NEAR_THRESHOLD, _SWEEPS_BETWEEN_LOOKS = 0.6, 4
@@ -52,8 +53,8 @@ def fast_sweeps(booster: Booster, slots: Sequence[Slot], rng: np.random.Generato
     """
     for slot in slots:
         _, slot.gain = booster.visit(slot.term, slot.klass, 1e30, 1.0, 1)
-    threshold, decay = math.inf, _for_size(booster, _THRESHOLD_DECAY)
     is_pairs = slots[0].term.is_pair
+    threshold, decay = math.inf, _for_size(booster, _PAIR_DECAY if is_pairs else _MAIN_DECAY)
     usual = _for_size(booster, _PAIR_TREES_PER_VISIT if is_pairs else _MAIN_TREES_PER_VISIT)
     for sweep in count():
         slots = [slot for slot in slots if slot.trees < booster.settings.max_rounds]

@@ -1,7 +1,7 @@
 """Training settings, checked once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from datetime import timedelta
@@ -12,7 +12,14 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.errors import ParameterError
-from ebm_engine.model import MAX_BINS, USUAL_OBJECTIVE, LogLoss, Model, is_for_survival
+from ebm_engine.model import (
+    MAX_BINS,
+    USUAL_OBJECTIVE,
+    LogLoss,
+    Model,
+    is_automatic,
+    is_for_survival,
+)
 from ebm_engine.training.cuts import METHODS
 
 SCHEDULES, OUTLIER_CHOICES = ("fast", "cyclic"), ("auto", "keep")
@@ -143,6 +150,25 @@ class TrainingSettings:
         if self.learning_rate is None:
             return 0.5 if self.schedule == "fast" else 0.05
         return float(self.learning_rate)
+
+    @property
+    def chooses_link(self) -> bool:
+        return is_automatic(self.objective)
+
+    @property
+    def seeks_formulas(self) -> bool:
+        return is_automatic(self.formulas)
+
+    def padded(self, columns: int, formulas: int) -> Self:
+        """Let a list that has an entry for each of the columns say nothing of the formulas."""
+        lists: dict[str, Any] = {
+            name: [*entries, *[None] * formulas]
+            for name in BY_FEATURE
+            if hasattr(entries := getattr(self, name), "__len__")
+            and not isinstance(entries, str | Mapping)
+            and len(entries) == columns
+        }
+        return replace(self, **lists) if formulas else self
 
     def for_task(self, classifying: bool) -> Self:
         """Name the task's usual objective, if the user named none."""

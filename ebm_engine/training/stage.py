@@ -21,7 +21,7 @@ _TIE_IN_ROWS, _WIDEST_TIE = 3, 5e-4
 # A gain in log likelihood that noise reaches about once in twenty fits. With few rows such luck
 # gives bolder scores, so more is asked.
 _GAIN_BY_LUCK, _MORE_FOR_ONE_ROW = 2.5, 40
-_STEEPNESS, _FULL_TRUST = 3, 0.99
+_STEEPNESS, FULL_TRUST = 3, 0.99
 _MOST_SETTLING_SWEEPS, _SETTLED = 60, 1e-3
 
 # Takes the trees grown per term since the last call, the losses, and whether they are the best
@@ -125,13 +125,17 @@ def settle_bands(
             break
 
 
+def trust_in(evidence: float, rows: int) -> float:
+    """Give the chance that a gain in log likelihood is more than luck."""
+    return float(expit(_STEEPNESS * (evidence - _GAIN_BY_LUCK - _MORE_FOR_ONE_ROW / rows)))
+
+
 def _shrink_by_evidence(state: RowState, slots: Sequence[Slot], evidence: float) -> None:
     """Keep as much of the scores as the gain is likely to be more than luck.
 
     With few rows, the best of many sweeps beats the start by chance, and by bold scores.
     """
-    luck = _GAIN_BY_LUCK + _MORE_FOR_ONE_ROW / state.outcome.rows
-    if (trust := expit(_STEEPNESS * (evidence - luck))) < _FULL_TRUST:
+    if (trust := trust_in(evidence, state.outcome.rows)) < FULL_TRUST:
         for slot in slots:
             scores = slot.term.scores[slot.klass]
             state.replace_scores(slot.term, slot.klass, scores * np.float32(trust))

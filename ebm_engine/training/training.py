@@ -9,16 +9,16 @@ import pandas as pd
 from ebm_engine.arrays import Labels
 from ebm_engine.data import Rows, group_codes
 from ebm_engine.errors import warn
-from ebm_engine.model import WIDTH_LOSS, Feature, Loss, find_loss
+from ebm_engine.model import USUAL_OBJECTIVE, WIDTH_LOSS, Feature, Loss, find_loss
 from ebm_engine.text import listing
 from ebm_engine.training.checks import check_classes_present
 from ebm_engine.training.class_weights import training_weights
-from ebm_engine.training.compiling import compile_for, is_compiled
+from ebm_engine.training.compiling import make_ready
 from ebm_engine.training.fit import Fit, fit_model
 from ebm_engine.training.hazard import with_baseline_hazard
 from ebm_engine.training.keeping import fit_around
 from ebm_engine.training.outliers import fit_despite_outliers, with_limited_weights
-from ebm_engine.training.progress import COMPILING, Observer, Progress
+from ebm_engine.training.progress import Observer
 from ebm_engine.training.settings import TrainingSettings
 
 _FEW_ROWS = 5
@@ -43,10 +43,7 @@ def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = No
         rows = with_limited_weights(rows, loss)
     unbalanced, rows = rows, replace(rows, weights=training_weights(rows, settings))
     for needed in (loss, *[WIDTH_LOSS] * settings.intervals):
-        if not is_compiled(needed):
-            if observer is not None:
-                observer(Progress(COMPILING, 0), dict)
-            compile_for(needed)
+        make_ready(needed, observer)
 
     earlier = settings.kept_from if settings.kept_from and settings.kept_from.kept_terms else None
 
@@ -78,7 +75,10 @@ def learned_nothing(rows: Rows) -> str:
 
 
 def loss_for(settings: TrainingSettings, classes: Labels | None) -> Loss:
+    """Give the objective's loss. Until "auto" has been settled, that is the usual one."""
     objective = settings.for_task(classes is not None).objective
+    if settings.chooses_link and classes is None:
+        objective = USUAL_OBJECTIVE
     return find_loss(objective, None if classes is None else len(classes))
 
 

@@ -251,3 +251,15 @@ def test_noise_without_early_stopping_is_not_called_a_constant():
     noise = np.random.default_rng([0, 2]).normal(size=300)
     with pytest.warns(DataWarning, match="may have fitted noise"):
         Regressor(early_stopping_rounds=0, max_rounds=100).fit(X[:300], noise)
+
+
+@pytest.mark.filterwarnings("ignore:The model learned nothing")
+@pytest.mark.filterwarnings("error:Extreme values")
+def test_a_value_that_many_rows_share_is_never_extreme():
+    table, target = pd.DataFrame({"x": [1, 1, 2, 2] * 40}), np.array([0.5, 10.5] * 80)
+    for seed in range(10):
+        rows = np.random.default_rng(seed).choice(160, 130, replace=False)
+        weights = np.where(target[rows] < 1, 9, 1)
+        ebm = Regressor().fit(table.iloc[rows], target[rows], weights)
+        mean = np.average(ebm.predict(table.iloc[rows]), weights=weights)
+        assert mean == pytest.approx(np.average(target[rows], weights=weights), abs=0.02)

@@ -1,8 +1,10 @@
 """A pair's own table, as a heatmap."""
 
+from math import isnan
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dashboard.charts import edits
 from dashboard.charts.effect_axis import ratio_ticks
@@ -86,11 +88,8 @@ def heatmap_figure(
         ),
         "colorbar": colour_bar(f"Effect on {plain(score_name(model, klass), 40)}"),
     }
-    table = pair_table(model, term, klass, with_mains)
-    if for_reading and (ratio_name := model.loss.link.ratio_name):
+    if ratio_name := model.loss.link.ratio_name if for_reading else None:
         _word_as_ratios(heatmap, ratio_name, _multiplied(model, klass))
-        ratios = as_ratio(table.iloc[:, 2].to_numpy())
-        table.insert(3, ratio_name.lower().replace(" ", "_"), ratios, allow_duplicates=True)
     is_cut = (np.abs(scores[rows > 0]) > limit).any()
     empty = [
         (x, y, i, j)
@@ -120,7 +119,7 @@ def heatmap_figure(
     )
     return figure(
         traces if chosen is None else [*traces, _pickable_cells(across, up)],
-        table,
+        lambda: _with_ratios(pair_table(model, term, klass, with_mains), ratio_name),
         pair_title(model, term),
         f"{scope_text(with_mains)} {direction_key(moved_thing(model, klass))}"
         + f". Cells of under {THIN_ROWS} rows do not set the colours" * bool(is_cut),
@@ -133,6 +132,13 @@ def heatmap_figure(
         annotations=_row_pointer(term, across, up, row) if row else [],
         **editing,
     )
+
+
+def _with_ratios(table: pd.DataFrame, ratio_name: str | None) -> pd.DataFrame:
+    if ratio_name:
+        ratios = as_ratio(table.iloc[:, 2].to_numpy())
+        table.insert(3, ratio_name.lower().replace(" ", "_"), ratios, allow_duplicates=True)
+    return table
 
 
 def _multiplied(model: Model, klass: int) -> str:
@@ -151,9 +157,9 @@ def _word_as_ratios(heatmap: dict[str, Any], ratio_name: str, subject: str) -> N
         tickvals=np.log(ticks).tolist(),
         ticktext=[f"×{number_text(tick)}" for tick in ticks],
     )
+    ratios = as_ratio(np.array(heatmap["z"], float)).tolist()
     heatmap["text"] = [
-        ["" if z is None else number_text(float(as_ratio(z)), 3) for z in line]
-        for line in heatmap["z"]
+        ["" if isnan(one) else number_text(one, 3) for one in line] for line in ratios
     ]
     heatmap["hovertemplate"] = heatmap["hovertemplate"].replace(
         "<br>Effect", f"<br>{ratio_name} ×%{{text}}<br>Effect"

@@ -6,7 +6,7 @@ from dashboard.storage.status import RunState, Status
 from dashboard.ui.components.jobs import waiting_text
 from dashboard.wording import STAGE_NAMES
 from ebm_engine.text import number_text
-from ebm_engine.training import COMPILING, STAGES
+from ebm_engine.training import CHOOSING, COMPILING, STAGES
 
 
 def stage_readout(status: Status) -> str:
@@ -33,7 +33,9 @@ def loss_readout(status: Status) -> str:
 
 
 def training_stages(status: Status) -> list[html.Li]:
-    stages = [stage for stage in STAGES if stage != COMPILING or status.stage == COMPILING]
+    stages = [
+        stage for stage in STAGES if stage not in (COMPILING, CHOOSING) or stage == status.stage
+    ]
     now = stages.index(status.stage) if status.stage in stages else -1
     states = ["done"] * now + ["busy"] * (now >= 0) + [""] * len(stages)
     return [

@@ -17,7 +17,7 @@ from dashboard.ui.components.chart import chart
 from dashboard.ui.components.jobs import run_label
 from dashboard.ui.components.messages import go
 from dashboard.ui.components.run_progress import loss_readout, stage_readout, training_stages
-from ebm_engine.training import BINNING, COMPILING
+from ebm_engine.training import BINNING, CHOOSING, COMPILING
 
 
 def watcher(run: RunRecord, status: Status, address: str) -> html.Div:
@@ -65,7 +65,7 @@ def _polling(run: RunRecord, address: str | None, milliseconds: int) -> list[Any
 
 
 def _show_training(status: Status, *, is_stopping: bool) -> None:
-    has_nothing_to_keep = status.stage in (None, COMPILING, BINNING)
+    has_nothing_to_keep = status.stage in (None, COMPILING, CHOOSING, BINNING)
     set_props("run-stages", {"children": training_stages(status)})
     set_props("live-loss", {"figure": loss_figure(status.curve, status.loss_name)})
     set_props("run-stop", {"disabled": has_nothing_to_keep or is_stopping})

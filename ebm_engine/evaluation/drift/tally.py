@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import betabinom
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.data import goes_by_name, named_features, scoring_frame
@@ -87,6 +86,8 @@ class _FeatureTally:
             return
         # Even rows like the training rows pass their extremes, about 2 in every `trained` + 1.
         rows = int(self.by_bin[1:].sum())
+        from scipy.stats import betabinom  # slow to import
+
         chance = 1 - betabinom.cdf(min(below + above, 1000) - 1, rows, 2, max(trained - 1, 1))
         ends = np.array([self._lowest, self._highest, feature.lowest[0], feature.highest[-1]])
         texts = value_texts(feature, ends)

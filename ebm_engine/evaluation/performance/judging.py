@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 
 from ebm_engine.arrays import Flags, Floats, Label
 from ebm_engine.data import Rows, find_column, matching_column, one_per_row
@@ -23,6 +22,9 @@ from ebm_engine.evaluation.performance.segments import ordered_segments
 from ebm_engine.model import Model, as_numbers, class_names, label_position
 from ebm_engine.scoring import score_rows
 from ebm_engine.text import count
+
+if TYPE_CHECKING:  # slow to import
+    from sklearn.base import BaseEstimator
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ class Judging:
 
     def double_lift(
         self,
-        other: BaseEstimator | str | ArrayLike,
+        other: "BaseEstimator | str | ArrayLike",
         bands: int = 10,
         *,
         class_label: Label | None = None,

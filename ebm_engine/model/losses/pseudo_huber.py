@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
 
 from ebm_engine.arrays import Floats
 from ebm_engine.kernels import Lanes, RowPass, maximum, minimum, splat, square_root
@@ -83,6 +82,8 @@ class PseudoHuber(Loss):
         return float(np.sqrt(mean_loss)) * unit
 
     def baseline(self, target: Floats, weights: Floats | None, offset: Floats | None) -> Floats:
+        from scipy.optimize import brentq  # slow to import
+
         errors = target if offset is None else target - offset
 
         def pull(centre: float) -> float:

@@ -23,7 +23,8 @@ OBJECTIVES = {
     for file in _FILES
     for objective in import_module(f"{__package__}.{file}").OFFERED
 }
-USUAL_OBJECTIVE, OBJECTIVE_WITH_EXPOSURE = "rmse", "poisson_deviance"
+USUAL_OBJECTIVE, MULTIPLYING_OBJECTIVE, AUTOMATIC = "rmse", "poisson_deviance", "auto"
+OBJECTIVE_WITH_EXPOSURE = MULTIPLYING_OBJECTIVE
 
 _SPELLING = re.compile(r"(\w+)(?:\s*:\s*(\w+)\s*=\s*((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?))?")
 
@@ -50,7 +51,12 @@ def find_objective(text: object) -> tuple[Objective, float | None]:
         else repr(one.name)
         for one in OBJECTIVES.values()
     ]
+    spellings.append(repr(AUTOMATIC))
     raise ParameterError(f"objective must be {either(spellings, len(spellings))}, not {text!r}.")
+
+
+def is_automatic(choice: object) -> bool:
+    return isinstance(choice, str) and choice == AUTOMATIC
 
 
 def is_for_classes(objective: object) -> bool:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from ebm_engine.arrays import Floats, Ints
 
@@ -63,6 +62,8 @@ def best_bands(
     bounds = np.arange(len(cells.rows) + 1)
     if direction:
         weights = cells.sizes[:, 0] + TINY
+        from scipy.optimize import isotonic_regression  # slow to import
+
         fit = isotonic_regression(cells.means[:, 0], weights=weights, increasing=direction > 0)
         bounds = fit.blocks
 

@@ -38,7 +38,7 @@ def with_exposure():
 
 
 def worded():
-    return lender().set_point_scale(pdo=8, reasons={"late": "=Pay", "debt": "=Pay", "age": "a*"})
+    return lender().set_point_scale(pdo=10, reasons={"late": "=Pay", "debt": "=Pay", "age": "a*"})
 
 
 def cell(book, feature, band):

@@ -12,7 +12,13 @@ from dashboard.ui.components.history import history_card
 from dashboard.ui.components.messages import notice
 from dashboard.ui.components.metrics import metric_cards
 from dashboard.verdict import verdict
-from dashboard.wording import objective_sentence, split_sentence, staleness, subject_name
+from dashboard.wording import (
+    link_sentence,
+    objective_sentence,
+    split_sentence,
+    staleness,
+    subject_name,
+)
 from ebm_engine.model import Model
 
 
@@ -48,6 +54,7 @@ def cards(workspace: Workspace, place: Place) -> list[Any]:
         html.H3("On the test rows, which training never saw", hidden=not model.test_metrics),
         metric_cards(model),
         html.P(about, className="muted"),
+        *[html.P(link_sentence(model), id="link-choice")] * bool(link_sentence(model)),
     ]
     earlier = html.A("Compare with the version before", href=place.link("compare", view="models"))
     return [

@@ -8,7 +8,7 @@ from dashboard.services.place import Place
 from dashboard.storage import Workspace
 from dashboard.ui.components import findings
 from dashboard.ui.components.controls import tabs
-from dashboard.ui.pages.summary import drivers, gallery, groups, names, overview
+from dashboard.ui.pages.summary import drivers, formulas, gallery, groups, names, overview
 
 _VIEWS = {"overview": "Overview", "gallery": "Gallery", "names": "Names and groups"}
 
@@ -23,10 +23,11 @@ def layout(workspace: Workspace, place: Place) -> list[Any]:
         links,
         *overview.cards(workspace, place),
         findings.panel(workspace, place),
+        *formulas.cards(workspace, place),
         drivers.card(workspace, place),
     ]
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    for part in (overview, findings, drivers, gallery, names, groups):
+    for part in (overview, findings, formulas, drivers, gallery, names, groups):
         part.register(app, workspace)

@@ -1,5 +1,6 @@
 """The Train page is put together here from its parts."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -18,9 +19,15 @@ from dashboard.ui.components.watcher import training_watcher
 from dashboard.ui.pages.train import columns, formulas, progress, settings, suggested, target
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.data import make_target
-from ebm_engine.model import OBJECTIVE_WITH_EXPOSURE, REGRESSION, Recipe, find_loss, outcome_words
+from ebm_engine.model import (
+    AUTOMATIC,
+    OBJECTIVE_WITH_EXPOSURE,
+    REGRESSION,
+    Recipe,
+    outcome_words,
+)
 from ebm_engine.studies import check_experiment
-from ebm_engine.training import TrainingSettings
+from ebm_engine.training import TrainingSettings, loss_for
 
 
 def _run_to_show(workspace: Workspace, place: Place) -> TrainRun | None:
@@ -74,6 +81,8 @@ def _form(workspace: Workspace, data: DatasetRecord, last: TrainRun | ModelRecor
         **({"horizon": recipe["horizon"]} if "horizon" in recipe else {}),
         **((last and last.parameters) or {}),
     }
+    if isinstance(last, ModelRecord) and _chose_its_link(workspace, last):
+        parameters["objective"] = AUTOMATIC
     earlier = workspace.datasets.table(data.id, last.reading) if last else table
     names = scope(data.id, origin, newest)
     parts = [
@@ -87,6 +96,13 @@ def _form(workspace: Workspace, data: DatasetRecord, last: TrainRun | ModelRecor
         settings.fields(table, parameters),
     ]
     return kept(parts, names)
+
+
+def _chose_its_link(workspace: Workspace, item: ModelRecord) -> bool:
+    """A model's parameters name the objective that was chosen, and not that it was automatic."""
+    with suppress(EBMError):  # a damaged model need not stop a new one
+        return bool((trials := workspace.models.model(item.id).trials) and trials.link)
+    return False
 
 
 def _request(
@@ -106,14 +122,13 @@ def _request(
     if parameters.get("intervals") and parameters.get("validation_size") == 0:
         parameters["intervals"] = False  # no row is left out to measure them on
     try:
-        check_experiment(
-            table.frame, recipe, TrainingSettings(**parameters), table.reading.for_model()
-        )
+        asked = TrainingSettings(**parameters)
+        check_experiment(table.frame, recipe, asked, table.reading.for_model())
     except ParameterError as error:
         raise settings.in_form_words(error) from None
     if recipe.event:
         return f"time to {recipe.event}", recipe, parameters
-    if recipe.task == REGRESSION and not (loss := find_loss(parameters["objective"])).fits_mean:
+    if recipe.task == REGRESSION and not (loss := loss_for(asked, None)).fits_mean:
         return f"{loss.estimates} of {recipe.target}", recipe, parameters
     classes = make_target(table.frame[recipe.target], recipe).classes
     if classes is None or len(classes) > 2:

@@ -1,6 +1,7 @@
 """The target: which column, which task, and how its classes are made."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from dashboard.ui.pages.train import event
 from ebm_engine import EBMError, ParameterError
 from ebm_engine.data import infer_task, levels_in_order, target_by_recipe
 from ebm_engine.model import (
+    AUTOMATIC,
     CLASSIFICATION,
     OBJECTIVES,
     REGRESSION,
@@ -32,6 +34,10 @@ from ebm_engine.model import (
 from ebm_engine.text import CLOCK_KINDS, count, level_name, number_text
 
 _OPTIONS = {one.option.name: one.option for one in OBJECTIVES.values() if one.option}
+_AUTOMATIC = replace(
+    OBJECTIVES[USUAL_OBJECTIVE], name=AUTOMATIC, purpose="Automatic: effects add or multiply"
+)
+_OBJECTIVES = {AUTOMATIC: _AUTOMATIC, **OBJECTIVES}
 CONTROLS = (
     "target",
     "task",
@@ -117,7 +123,7 @@ def _details(
         else recipe.get("threshold")
     )
     task = recipe.get("task") or (REGRESSION if is_measure else CLASSIFICATION)
-    is_survival, objective = bool(recipe.get("event")), parameters.get("objective", USUAL_OBJECTIVE)
+    is_survival, objective = bool(recipe.get("event")), parameters.get("objective", AUTOMATIC)
     has_intervals = parameters.get("intervals", True)
     two = levels if len(levels) == 2 else []
     controls = [
@@ -167,7 +173,7 @@ def _details(
             ],
             className="pairs-of-fields",
         ),
-        *_objective_fields(USUAL_OBJECTIVE if is_survival else objective),
+        *_objective_fields(AUTOMATIC if is_survival else objective),
         field(
             "Intervals",
             ticks(
@@ -192,9 +198,9 @@ def _details(
 
 
 def _objective_fields(spelled: str) -> list[Any]:
-    chosen, value = find_objective(spelled)
+    chosen, value = (_AUTOMATIC, None) if spelled == AUTOMATIC else find_objective(spelled)
     typed = {} if value is None else {chosen.option: value}
-    purposes = {name: objective.purpose for name, objective in OBJECTIVES.items()}
+    purposes = {name: objective.purpose for name, objective in _OBJECTIVES.items()}
     options = [
         field(
             option.label + f", from {option.lowest:g} to {option.highest:g}" * bool(option.default),
@@ -216,7 +222,7 @@ def _objective_fields(spelled: str) -> list[Any]:
 def _shown(form: Mapping[str, Any]) -> dict[str, bool]:
     classifying, has_two = form["task"] == CLASSIFICATION, form["positive"] is not None
     by_threshold = classifying and form["classes"] == _THRESHOLD
-    own, is_number = OBJECTIVES[form["objective"]].option, form["task"] == REGRESSION
+    own, is_number = _OBJECTIVES[form["objective"]].option, form["task"] == REGRESSION
     return {
         "classes": classifying and not has_two,
         "positive": classifying and has_two,
@@ -260,7 +266,7 @@ def parameters(form: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _objective(form: Mapping[str, Any]) -> str:
-    objective = OBJECTIVES[str(form["objective"])]
+    objective = _OBJECTIVES[str(form["objective"])]
     if (option := objective.option) is None or not (
         option.default or (form[option.name] or "").strip()
     ):
