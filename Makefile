@@ -26,7 +26,7 @@ quick-install: | $(BIN)/python
 
 bench: install
 	@test -f "$(TABLES)/manifest.json" || { echo "Give a folder with a manifest.json: make bench TABLES=FOLDER"; exit 1; }
-	$(if $(findstring --interpret,$(ARGS))$(findstring --t-boost,$(ARGS)),$(BIN)/pip install --quiet -c tests/requirements.txt -e ".[slow-peers]")
+	$(BIN)/pip install --quiet -c tests/requirements.txt -e ".[slow-peers]"
 	$(BIN)/python -m benchmarks.tables "$(TABLES)" --write $(ARGS)
 
 requirements: | $(BIN)/python

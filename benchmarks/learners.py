@@ -1,14 +1,16 @@
 """This engine and its peers, at their defaults. Each is imported only when it is asked for."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-OURS, LIGHTGBM, XGBOOST, INTERPRET, T_BOOST = (
+OURS, AUTOMATIC, CATBOOST, LIGHTGBM, XGBOOST, INTERPRET, T_BOOST = (
     "EBM Workbench",
+    'With "auto"',
+    "CatBoost",
     "LightGBM",
     "XGBoost",
     "InterpretML",
@@ -43,6 +45,12 @@ def make(name: str, rows: Rows, threads: int) -> Any:
 
         learner, poisson = getattr(xgboost, f"XGB{kind}"), "count:poisson"
         settings["enable_categorical"] = True
+    elif name == CATBOOST:
+        import catboost
+
+        learner, poisson = getattr(catboost, f"CatBoost{kind}"), "Poisson"
+        settings = {"thread_count": threads, "verbose": False, "allow_writing_files": False}
+        settings["cat_features"] = list(rows.X.select_dtypes("category"))
     elif name == T_BOOST:
         import t_boost
 
@@ -54,18 +62,29 @@ def make(name: str, rows: Rows, threads: int) -> Any:
         else:
             import ebm_engine as module
         learner, poisson = getattr(module, f"ExplainableBoosting{kind}"), "poisson_deviance"
-    return learner(**settings, **({} if rows.exposure is None else {"objective": poisson}))
+    if name == AUTOMATIC:
+        settings |= {"formulas": "auto"} | ({} if rows.classifying else {"objective": "auto"})
+    if rows.exposure is not None:
+        settings["objective"] = poisson
+    return learner(**settings)
+
+
+def _as_taken_by(name: str, X: pd.DataFrame) -> pd.DataFrame:
+    """CatBoost takes a missing level only as a level of its own."""
+    if name != CATBOOST:
+        return X
+    levels = X.select_dtypes("category")
+    return X.assign(**{one: cells.astype(object).map(str) for one, cells in levels.items()})
 
 
 def fit(name: str, rows: Rows, threads: int = 1) -> tuple[Any, float]:
     """The model, and the seconds that `fit` took on the clock."""
     model, extra = make(name, rows, threads), {}
     if rows.exposure is not None:
-        extra[{XGBOOST: "base_margin", T_BOOST: "offset"}.get(name, "init_score")] = _offset(
-            name, rows
-        )
-    start = time.perf_counter()
-    model.fit(rows.X, rows.y, **extra)
+        keywords = {XGBOOST: "base_margin", T_BOOST: "offset", CATBOOST: "baseline"}
+        extra[keywords.get(name, "init_score")] = _offset(name, rows)
+    X, start = _as_taken_by(name, rows.X), time.perf_counter()
+    model.fit(X, rows.y, **extra)
     seconds = time.perf_counter() - start
     model.base_rate = _base_rate(name, rows)
     return model, seconds
@@ -73,7 +92,7 @@ def fit(name: str, rows: Rows, threads: int = 1) -> tuple[Any, float]:
 
 def _base_rate(name: str, rows: Rows) -> float:
     """Given an offset, the tree boosters fit no intercept, so they are handed the mean rate."""
-    needs_it = rows.exposure is not None and name in (LIGHTGBM, XGBOOST)
+    needs_it = rows.exposure is not None and name in (LIGHTGBM, XGBOOST, CATBOOST)
     return (
         float(rows.y.sum() / rows.exposure.sum()) if needs_it and rows.exposure is not None else 1.0
     )
@@ -88,6 +107,7 @@ def loss(name: str, model: Any, rows: Rows) -> float:
     """Log loss, RMSE, or Poisson deviance."""
     from sklearn import metrics
 
+    rows = replace(rows, X=_as_taken_by(name, rows.X))
     if rows.classifying:
         return float(metrics.log_loss(rows.y, model.predict_proba(rows.X), labels=model.classes_))
     if rows.exposure is None:

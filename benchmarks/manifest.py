@@ -23,7 +23,9 @@ def load(folder: Path, entry: dict[str, Any]) -> Rows:
     y, classifying = table.pop(entry["target"]), entry["task"] != "regression"
     exposure = entry.get("exposure", "Exposure")
     exposures = table.pop(exposure) if exposure in table else None
-    table = table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
+    levels = [*table.select_dtypes(exclude="number"), *entry.get("nominal", [])]
+    flags = dict.fromkeys(table.select_dtypes(bool), str)  # XGBoost takes no such categories
+    table = table.astype(flags).astype(dict.fromkeys(levels, "category"))
     table.columns = [
         f"{at}_{re.sub(r'[^A-Za-z0-9]', '_', name)}" for at, name in enumerate(table.columns)
     ]

@@ -11,13 +11,13 @@ import numpy as np
 from scipy.stats import gmean
 
 from benchmarks import learners, manifest
-from benchmarks.learners import LIGHTGBM, OURS
+from benchmarks.learners import AUTOMATIC, CATBOOST, LIGHTGBM, OURS
 from benchmarks.report import markdown_table, publish
 from ebm_engine import DataWarning
 
 _SEEDS = (0, 1, 2)
 _RECORDED = "three_splits"
-_RIVALS = {"6bd4e4f": "every pair kept", "lightgbm": LIGHTGBM, "catboost": "CatBoost"}
+_RIVALS = {"6bd4e4f": "6bd4e4f", "lightgbm": LIGHTGBM, "catboost": CATBOOST}
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,13 @@ class Result:
     name: str
     pairs: list[int]
     loss: float
+    automatic: float
     recorded: dict[str, float]
 
     @property
     def ratios(self) -> list[float]:
-        return [self.loss / self.recorded[rival] for rival in _RIVALS]
+        usual = [self.loss / self.recorded[rival] for rival in _RIVALS]
+        return [*usual, self.automatic / self.recorded["catboost"]]
 
 
 def count_pairs(model: Any) -> int:
@@ -38,17 +40,22 @@ def count_pairs(model: Any) -> int:
 
 def measure(folder: Path, entry: dict[str, Any]) -> Result:
     rows, pairs, losses = manifest.load_as_recorded(folder, entry), [], []
+    automatic = []
     for seed in _SEEDS:
         training, test = manifest.split(rows, seed)
         model, _ = learners.fit(OURS, training)
         pairs.append(count_pairs(model))
         losses.append(learners.loss(OURS, model, test))
-    print(entry["name"], pairs, losses, file=sys.stderr)
-    return Result(entry["name"], pairs, float(gmean(losses)), entry[_RECORDED])
+        automatic.append(learners.loss(OURS, learners.fit(AUTOMATIC, training)[0], test))
+    print(entry["name"], pairs, losses, automatic, file=sys.stderr)
+    return Result(
+        entry["name"], pairs, float(gmean(losses)), float(gmean(automatic)), entry[_RECORDED]
+    )
 
 
 def summarise(results: list[Result]) -> str:
     heading = ["Table", "Pairs in each split", "Loss", *(f"÷ {one}" for one in _RIVALS.values())]
+    heading.append(f"{AUTOMATIC} ÷ {CATBOOST}")
     lines = [
         [r.name, ", ".join(map(str, r.pairs)), f"{r.loss:,.6g}", *(f"{x:.3f}" for x in r.ratios)]
         for r in results

@@ -10,141 +10,85 @@ import numpy as np
 from scipy.stats import gmean
 
 from benchmarks import learners, manifest
-from benchmarks.learners import INTERPRET, LIGHTGBM, OURS, XGBOOST
-from benchmarks.pairs import count_pairs
+from benchmarks.learners import AUTOMATIC, CATBOOST, INTERPRET, LIGHTGBM, OURS, XGBOOST
 from benchmarks.report import DOCS, markdown_table, publish
 
-_REPEATS, _SECONDS_WORTH_REPEATING = 3, 10
-_FEW_POSITIVES = 100  # so few make the loss ratio swing widely enough to dominate a mean
+_REPEATS, _SECONDS_WORTH_REPEATING = 3, 2
 
 
 @dataclass(frozen=True)
 class Result:
     name: str
     shape: tuple[int, int]
-    is_rare_event: bool
     loss: dict[str, float]
     seconds: dict[str, float]
-    pairs: int
-    recorded: dict[str, Any]
-
-    @property
-    def interpret_loss(self) -> float | None:
-        return self.loss.get(INTERPRET) or self.recorded.get("interpret", {}).get("loss")
-
-    @property
-    def speed_up(self) -> float | None:
-        """Over InterpretML. Its recorded time is scaled to this machine by LightGBM's."""
-        if INTERPRET in self.seconds or "interpret" not in self.recorded:
-            return self.seconds.get(INTERPRET, 0) / self.seconds[OURS] or None
-        times_lightgbm = self.recorded["interpret"]["cpu_s"] / self.recorded["lightgbm"]["cpu_s"]
-        return float(times_lightgbm * self.seconds[LIGHTGBM] / self.seconds[OURS])
 
 
 def measure(folder: Path, entry: dict[str, Any], names: list[str]) -> Result:
     rows = manifest.load(folder, entry)
     training, test = manifest.split(rows, seed=0)
     loss: dict[str, float] = {}
-    seconds, pairs = dict.fromkeys(names, np.inf), 0
+    seconds = dict.fromkeys(names, np.inf)
     for repeat in range(_REPEATS):
         for name in names:
             if not repeat or seconds[name] < _SECONDS_WORTH_REPEATING:
                 model, took = learners.fit(name, training)
                 seconds[name] = min(seconds[name], took)
                 loss[name] = loss.get(name) or learners.loss(name, model, test)
-                pairs = count_pairs(model) if name == OURS else pairs
-    rarest = rows.y.value_counts().min()
-    is_rare = rows.classifying and rarest < min(_FEW_POSITIVES, len(rows.y) / 20)
-    print(
-        entry["name"],
-        {name: (round(loss[name], 5), round(seconds[name], 3)) for name in names},
-        file=sys.stderr,
-    )
-    recorded = entry.get("peers", {})
-    return Result(entry["name"], rows.X.shape, bool(is_rare), loss, seconds, pairs, recorded)
+    print(result := Result(entry["name"], rows.X.shape, loss, seconds), file=sys.stderr)
+    return result
 
 
-def _line(result: Result, peers: list[str]) -> list[str]:
-    ours, took = result.loss[OURS], result.seconds[OURS]
-    estimated = "" if INTERPRET in result.seconds else "≈ "
-    return [
-        result.name,
-        "{:,} × {}".format(*result.shape),
-        f"{ours:,.5g}",
-        f"{ours / result.interpret_loss:.3f}" if result.interpret_loss else "",
-        *(f"{ours / result.loss[peer]:.3f}" if peer in result.loss else "" for peer in peers),
-        str(result.pairs),
-        f"{took:.3f}",
-        *(f"{took / result.seconds[peer]:.3g}" if peer in result.loss else "" for peer in peers),
-        f"{estimated}{float(f'{result.speed_up:.2g}'):,.0f}" if result.speed_up else "",
-    ]
+def _ratios(result: Result, own: str, peer: str) -> tuple[float, float] | None:
+    if peer not in result.loss:
+        return None
+    return result.loss[own] / result.loss[peer], result.seconds[own] / result.seconds[peer]
+
+
+def _cell(ratios: Any) -> str:
+    return "" if ratios is None else "{:.3f}; {:.2g}".format(*ratios)
 
 
 def summarise(results: list[Result]) -> str:
-    peers = list(
-        dict.fromkeys(name for r in results for name in r.loss if name not in (OURS, INTERPRET))
-    )
-    heading = [
-        "Table",
-        "Rows × features",
-        "Loss",
-        "Loss ÷ InterpretML",
-        *(f"÷ {peer}" for peer in peers),
-        "Pairs",
+    ran = dict.fromkeys(name for result in results for name in result.loss)
+    duels = {f"÷ {peer}": (OURS, peer) for peer in ran if peer not in (OURS, AUTOMATIC)}
+    duels |= {f"{AUTOMATIC} ÷ {CATBOOST}": (AUTOMATIC, CATBOOST)} if CATBOOST in ran else {}
+    ratios = [[_ratios(result, *duel) for duel in duels.values()] for result in results]
+    lines = [
+        [r.name, "{:,} × {}".format(*r.shape), f"{r.seconds[OURS]:.2f}", *map(_cell, own)]
+        for r, own in zip(results, ratios, strict=True)
     ]
-    heading += ["Fit, s", *(f"Time ÷ {peer}" for peer in peers), "Times faster than InterpretML"]
-    text = markdown_table(heading, [_line(result, peers) for result in results])
-    if not (known := [result for result in results if result.interpret_loss]):
-        return text
-    ratios = {r.name: r.loss[OURS] / (r.interpret_loss or 1) for r in known}
-    steady = [ratios[r.name] for r in known if not r.is_rare_event]
-    rare = "".join(f", without {r.name}" for r in known if r.is_rare_event)
-    measured = [r.speed_up for r in known if INTERPRET in r.seconds]
-    totals = [
-        ("Highest loss ratio", f"{max(ratios.values()):.3f}"),
-        ("Median loss ratio", f"{np.median(list(ratios.values())):.3f}"),
-        (f"Geometric mean loss ratio{rare}", f"{gmean(steady):.3f}"),
-        (
-            "Geometric mean time ÷ LightGBM",
-            f"{gmean([r.seconds[OURS] / r.seconds[LIGHTGBM] for r in known]):.2f}",
-        ),
-        (
-            "Geometric mean times faster than InterpretML",
-            f"{gmean([r.speed_up for r in known]):,.0f}",
-        ),
-        *[
-            (
-                f"The same, on the {len(measured)} tables where it ran",
-                f"{gmean(measured or [1]):,.0f}",
-            )
-        ]
-        * (0 < len(measured) < len(known)),
-    ]
-    heading = [f"Over the {len(known)} tables with an InterpretML loss", "Result"]
-    return f"{text}\n\n{markdown_table(heading, totals)}"
+    known = [[one for one in column if one] for column in zip(*ratios, strict=True)]
+    for title, over in (("Geometric mean", gmean), ("Median", np.median), ("Worst", np.max)):
+        lines.append([f"**{title}**", "", "", *(_cell(over(one, axis=0)) for one in known)])
+    return markdown_table(["Table", "Rows × features", "Fit, s", *duels], lines)
 
 
 def plot(results: list[Result], path: Path) -> None:
     from matplotlib import pyplot
 
     figure, axes = pyplot.subplots(figsize=(8, 4.6), layout="constrained")
-    points: dict[str, list[tuple[float, float]]] = {}
-    for result in (r for r in results if r.interpret_loss and not r.is_rare_event):
-        seconds = {**result.seconds, INTERPRET: (result.speed_up or 1) * result.seconds[OURS]}
-        for name, loss in {**result.loss, INTERPRET: result.interpret_loss or 1}.items():
-            points.setdefault(name, []).append((seconds[name], loss / (result.interpret_loss or 1)))
+    points: dict[str, list[Any]] = {}
+    for result in results:
+        for name in result.loss:
+            points.setdefault(name, []).append(_ratios(result, name, OURS))
     for position, (name, found) in enumerate(points.items()):
-        times, losses = np.transpose(found)
-        look: dict[str, Any] = {"marker": "osD^v"[position], "color": f"C{position}"}
+        losses, times = np.transpose(found)
+        look: dict[str, Any] = {"marker": "osD^vPX"[position], "color": f"C{position}"}
         axes.scatter(times, losses, s=22, alpha=0.45, linewidths=0, **look)
-        axes.scatter(gmean(times), gmean(losses), s=150, edgecolors="black", label=name, **look)
-    axes.set(
-        xscale="log", xlabel="Fit time on one thread, seconds", ylabel="Test loss ÷ InterpretML's"
-    )
-    axes.set_title("Lower and further left is better. Large marks are geometric means", fontsize=10)
+        middle = np.median(times), np.median(losses)
+        axes.scatter(*middle, s=150, edgecolors="black", label=name, **look)
+    axes.set(xscale="log", xlabel="Fit time ÷ ours", ylabel="Test loss ÷ ours", ylim=(0.75, 1.45))
+    axes.set_title("Lower and further left is better. Large marks are medians", fontsize=10)
     axes.axhline(1, color="grey", linewidth=0.6, zorder=0)
     axes.legend(labelspacing=1)
     figure.savefig(path, dpi=110)
+
+
+def _slow_peers(given: argparse.Namespace, table: str) -> list[str]:
+    slow = {CATBOOST: given.catboost, INTERPRET: given.interpret, learners.T_BOOST: given.t_boost}
+    asked = [name for name, on in slow.items() if on is not None and (not on or table in on)]
+    return asked + [AUTOMATIC] * (CATBOOST in asked)
 
 
 def main() -> None:
@@ -159,16 +103,16 @@ def main() -> None:
             help="also run this slow peer: on these tables, or on all",
         )
     parser.add_argument(
+        "--catboost", nargs="+", default=[], metavar="TABLE", help="run it on these tables only"
+    )
+    parser.add_argument(
         "--write", action="store_true", help="update docs/performance.md and its plot"
     )
     given = parser.parse_args()
-    slow = {INTERPRET: given.interpret, learners.T_BOOST: given.t_boost}
     learners.warm_up([OURS, LIGHTGBM, XGBOOST])
     results = []
     for entry in manifest.entries(given.folder, given.only):
-        asked = [
-            name for name, on in slow.items() if on is not None and (not on or entry["name"] in on)
-        ]
+        asked = _slow_peers(given, entry["name"])
         results.append(measure(given.folder, entry, [OURS, LIGHTGBM, XGBOOST, *asked]))
     publish("tables", summarise(results), write=given.write)
     if given.write:

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 import simulated
+from lightgbm import LGBMClassifier
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
 
-from benchmarks import tables
+from benchmarks import manifest, tables
 from ebm_engine import ExplainableBoostingClassifier
 
 
@@ -35,13 +36,16 @@ def test_the_screenshot_script_starts_outside_the_tests():
 def test_the_table_benchmark_reports_the_test_loss(tmp_path, monkeypatch, capsys):
     X, y = simulated.classification(800)
     X.assign(y=y).to_csv(tmp_path / "t.csv", index=False)
-    peers = {"interpret": {"loss": 0.5, "cpu_s": 9}, "lightgbm": {"cpu_s": 1}}
-    entry = {"name": "t", "file": "t.csv", "target": "y", "task": "binary", "peers": peers}
+    entry = {"name": "t", "file": "t.csv", "target": "y", "task": "binary"}
     (tmp_path / "manifest.json").write_text(json.dumps([entry]))
     monkeypatch.setattr(sys, "argv", ["tables", str(tmp_path)])
+    monkeypatch.setattr(tables, "_slow_peers", lambda *_: [])
     tables.main()
 
     X, test_X, y, test_y = train_test_split(X, y, test_size=0.25, random_state=0, stratify=y)
-    loss = log_loss(test_y, ExplainableBoostingClassifier().fit(X, y).predict_proba(test_X))
+    ours = log_loss(test_y, ExplainableBoostingClassifier().fit(X, y).predict_proba(test_X))
+    training, test = manifest.split(manifest.load(tmp_path, entry), 0)
+    peer = LGBMClassifier(verbose=-1).fit(training.X, training.y)
+    theirs = log_loss(test_y, peer.predict_proba(test.X))
     cells = capsys.readouterr().out.splitlines()[2].split(" | ")
-    assert [float(cell) for cell in cells[2:4]] == pytest.approx([loss, loss / 0.5], abs=1e-3)
+    assert float(cells[3].partition(";")[0]) == pytest.approx(ours / theirs, abs=1e-3)
