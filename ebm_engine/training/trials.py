@@ -23,7 +23,10 @@ _TOLERANCE = 1e-3
 
 
 class Trial:
-    """A Trial fits a sample of the rows with the user's settings, but stops a little sooner."""
+    """A Trial fits a sample of the rows with the user's terms and limits.
+
+    It takes the usual pace and stops a little sooner, as nobody can watch it or keep it halfway.
+    """
 
     def __init__(
         self, rows: Rows, loss: Loss, settings: TrainingSettings, observer: Observer | None
@@ -32,8 +35,13 @@ class Trial:
             rows = with_limited_weights(rows, loss, warns=False)
         some = replace(rows, weights=training_weights(rows, settings)).take(_sample(rows))
         self.rows, self._observer, self.stopped = _with_group_codes(some), observer, False
+        usual = TrainingSettings()
         self.settings = replace(
             settings,
+            schedule=usual.schedule,
+            learning_rate=usual.learning_rate,
+            early_stopping_rounds=usual.early_stopping_rounds,
+            outer_bags=usual.outer_bags,
             validation_size=validation_share(settings.validation_size, len(rows)),
             early_stopping_tolerance=max(settings.early_stopping_tolerance, _TOLERANCE),
             random_state=int(settings.generator().integers(2**32)),
