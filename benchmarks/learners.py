@@ -74,7 +74,7 @@ def _as_taken_by(name: str, X: pd.DataFrame) -> pd.DataFrame:
     if name != CATBOOST:
         return X
     levels = X.select_dtypes("category")
-    return X.assign(**{one: cells.astype(object).map(str) for one, cells in levels.items()})
+    return X.assign(**{str(one): cells.astype(object).map(str) for one, cells in levels.items()})
 
 
 def fit(name: str, rows: Rows, threads: int = 1) -> tuple[Any, float]:
