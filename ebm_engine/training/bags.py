@@ -1,10 +1,12 @@
 """Which rows each bag trains on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from ebm_engine.arrays import Codes, Flags
+from ebm_engine.data import Rows, group_codes
 from ebm_engine.errors import ParameterError
 from ebm_engine.kernels import WIDTH
 from ebm_engine.training.outcome import Outcome
@@ -30,6 +32,13 @@ class Bags:
 
     def lanes_in_use(self, block: int) -> np.uint16:
         return np.uint16((1 << min(WIDTH, self.count - block * WIDTH)) - 1)
+
+
+def with_group_codes(rows: Rows) -> Rows:
+    """Number the groups of these rows without gaps, as `draw_bags` needs them."""
+    if rows.groups is None:
+        return rows
+    return replace(rows, groups=group_codes(pd.Series(rows.groups)))
 
 
 def validation_share(validation_size: float, rows: int) -> float:

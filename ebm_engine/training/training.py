@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ebm_engine.arrays import Labels
-from ebm_engine.data import Rows, group_codes
+from ebm_engine.data import Rows
 from ebm_engine.errors import warn
 from ebm_engine.model import USUAL_OBJECTIVE, WIDTH_LOSS, Feature, Loss, find_loss
 from ebm_engine.text import listing
+from ebm_engine.training.bags import with_group_codes
 from ebm_engine.training.checks import check_classes_present
 from ebm_engine.training.class_weights import training_weights
 from ebm_engine.training.compiling import make_ready
@@ -51,8 +51,7 @@ def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = No
         return fit_model(some, loss, settings, observer, given)
 
     def fit_to(some: Rows) -> Fit:
-        groups = None if some.groups is None else group_codes(pd.Series(some.groups))
-        coded = replace(some, groups=groups)
+        coded = with_group_codes(some)
         fit = fit_around(earlier, coded, fit_rest) if earlier else fit_rest(coded, {})
         if loss.is_survival:
             fit = fit._replace(model=with_baseline_hazard(fit.model, some, settings.horizon))

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Floats, Ints
-from ebm_engine.data import Rows, group_codes
+from ebm_engine.data import Rows
 from ebm_engine.model import Loss
-from ebm_engine.training.bags import validation_share
+from ebm_engine.training.bags import validation_share, with_group_codes
 from ebm_engine.training.class_weights import training_weights
 from ebm_engine.training.compiling import make_ready
 from ebm_engine.training.extremes import extreme_targets
@@ -34,7 +34,7 @@ class Trial:
         if settings.outliers == "auto":
             rows = with_limited_weights(rows, loss, warns=False)
         some = replace(rows, weights=training_weights(rows, settings)).take(_sample(rows))
-        self.rows, self._observer, self.stopped = _with_group_codes(some), observer, False
+        self.rows, self._observer, self.stopped = with_group_codes(some), observer, False
         usual = TrainingSettings()
         self.settings = replace(
             settings,
@@ -55,7 +55,7 @@ class Trial:
         plain = self.fit(loss, with_pairs=False)
         if len(wild := extreme_targets(self.rows, plain.model, plain.out_of_bag).isolated):
             others = self.rows.take(np.delete(np.arange(len(self.rows)), wild))
-            self.rows, self._fits = _with_group_codes(others), {}
+            self.rows, self._fits = with_group_codes(others), {}
 
     def fit(
         self, loss: Loss, added: Mapping[str, Floats] | None = None, *, with_pairs: bool = True
@@ -89,12 +89,6 @@ class Trial:
         """Give the rows' weights, which add up to 1 over those that some bag left out."""
         weights = self.rows.weights_or_ones * fit.left_out.any(axis=0)
         return np.asarray(weights / (weights.sum() or 1))
-
-
-def _with_group_codes(rows: Rows) -> Rows:
-    return (
-        rows if rows.groups is None else replace(rows, groups=group_codes(pd.Series(rows.groups)))
-    )
 
 
 def _sample(rows: Rows) -> Ints:
