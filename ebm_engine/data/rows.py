@@ -7,7 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats, Ints, Labels
-from ebm_engine.model import Loss, Model, Schema, class_columns, with_cell_means, with_influences
+from ebm_engine.model import (
+    Bins,
+    Loss,
+    Model,
+    Schema,
+    class_columns,
+    with_cell_means,
+    with_influences,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +84,13 @@ class Rows:
             return loss.baseline(self.target - scores, self.weights, None)
         return loss.baseline(self.target, self.weights, scores)
 
-    def observed_by(self, model: Model) -> Model:
-        """Return the model with these rows' means in its terms, and its features' influences."""
-        bins = model.bins(self.features)
+    def observed_by(self, model: Model, known: Bins | None = None) -> Model:
+        """Return the model with these rows' means in its terms, and its features' influences.
+
+        The `known` bins are not found again.
+        """
+        is_known = known is not None and known.keys() >= set(model.used_features)
+        bins = known if known and is_known else model.bins(self.features)
         with np.errstate(over="ignore", invalid="ignore"):  # a wild value may overflow a mean
             model = with_cell_means(model, bins, self.target, self.weights, self.offset)
             return with_influences(model, bins, len(self), self.weights, self.offset)

@@ -9,6 +9,7 @@ from ebm_engine.kernels.nominal import boost_levels
 from ebm_engine.kernels.ordered import RIDGE, boost_deep_trees, boost_stumps
 from ebm_engine.kernels.pairs import boost_pair
 from ebm_engine.kernels.rows import (
+    CHUNK_ROWS,
     MAX_SCORE,
     RowPass,
     apply_update,
@@ -17,9 +18,11 @@ from ebm_engine.kernels.rows import (
     pool_bags,
 )
 from ebm_engine.kernels.search import find_bins
+from ebm_engine.kernels.smooth import smooth_step
 from ebm_engine.kernels.textbook import TREE_SCRATCH_ROWS, grow_tree
 
 __all__ = [
+    "CHUNK_ROWS",
     "MAX_SCORE",
     "RIDGE",
     "TREE_SCRATCH_ROWS",
@@ -43,6 +46,7 @@ __all__ = [
     "minimum",
     "pair_strengths",
     "pool_bags",
+    "smooth_step",
     "splat",
     "square_root",
 ]

@@ -65,15 +65,14 @@ def boost_levels(
     Return the number of steps and the largest gain left.
     """
     cells = len(counts)
-    zero, bar, ridge = splat(0.0), splat(threshold), splat(_LEVEL_RIDGE)
+    zero, bar = splat(0.0), splat(threshold)
     estimate = _estimate_penalty(gradient, hessian, scores, splat(noise))
     penalty = maximum(estimate - splat(_PENALTY_OF_STOPPING), zero)
     for cell in range(cells):
         allowed = splat(1.0 if counts[cell] >= min_rows else 0.0)
         store(gradient, cell, allowed * (load(gradient, cell) - penalty * load(scores, cell)))
-        store(hessian, cell, load(hessian, cell) + penalty)
         store(update, cell, zero)
-    trees = 0
+    trees, ridge = 0, penalty + splat(_LEVEL_RIDGE)
     while True:
         best = zero
         for cell in range(cells):
@@ -87,4 +86,4 @@ def boost_levels(
         for cell in range(cells):
             step = scale * load(gradient, cell) / (load(hessian, cell) + ridge)
             store(update, cell, load(update, cell) + step)
-            store(gradient, cell, load(gradient, cell) - step * load(hessian, cell))
+            store(gradient, cell, load(gradient, cell) - step * (load(hessian, cell) + penalty))

@@ -26,13 +26,14 @@ SCRATCH_ROWS = 5
 
 
 @helper
-def _prepare_cuts(hessian: Floats32, counts: Ints, min_rows: int, scratch: Floats32) -> Lanes:
-    """Store what trees need from the fixed Hessian; return its sum over the present values."""
-    cells, present_rows = len(counts), counts.sum() - counts[0]
-    total = splat(0.0)
+def _prepare_cuts(
+    hessian: Floats32, counts: Ints, min_rows: int, scratch: Floats32
+) -> tuple[Lanes, int]:
+    """Store what trees need from the fixed Hessian; return the present values' sum and rows."""
+    cells, total, present_rows = len(counts), splat(0.0), 0
     for cut in range(cells - 1, 0, -1):
         store(scratch, SCRATCH_ROWS * cut + _RIGHT_INVERSE, splat(1.0) / (total + splat(RIDGE)))
-        total = total + load(hessian, cut)
+        total, present_rows = total + load(hessian, cut), present_rows + counts[cut]
     left, left_rows = splat(0.0), 0
     for cut in range(1, cells - 1):
         at = SCRATCH_ROWS * cut
@@ -41,7 +42,7 @@ def _prepare_cuts(hessian: Floats32, counts: Ints, min_rows: int, scratch: Float
         store(scratch, at + _LEFT_SHARE, left / (total + splat(TINY)))
         store(scratch, at + _LEFT_INVERSE, allowed / (left + splat(RIDGE)))
         store(scratch, at + _RIGHT_INVERSE, allowed * load(scratch, at + _RIGHT_INVERSE))
-    return total
+    return total, present_rows
 
 
 @helper
@@ -87,12 +88,10 @@ def boost_stumps(
     """
     cells = len(counts)
     zero, ridge, bar, shrink = splat(0.0), splat(RIDGE), splat(threshold), splat(rate)
-    missing_weight, present_weight = (
-        load(hessian, 0),
-        _prepare_cuts(hessian, counts, min_rows, scratch),
-    )
+    missing_weight = load(hessian, 0)
+    present_weight, present_rows = _prepare_cuts(hessian, counts, min_rows, scratch)
     all_weight = missing_weight + present_weight
-    separable = splat(1.0 if min(counts[0], counts.sum() - counts[0]) >= min_rows else 0.0)
+    separable = splat(1.0 if min(counts[0], present_rows) >= min_rows else 0.0)
     present_sum = zero
     store(update, 0, zero)
     for cell in range(1, cells):

@@ -36,7 +36,7 @@ MAX_SCORE = 30.0
 _MAX_ODDS = math.exp(MAX_SCORE)
 # The processor's own prefetching falls behind in a loop that scatters its writes.
 _ROWS_AHEAD = 48
-_CHUNK_ROWS = 1024
+CHUNK_ROWS = 1024
 
 
 @helper
@@ -95,13 +95,14 @@ class RowPass:
     curvature. With `softmax`, its state is the odds of one class against the rest.
 
     A visit's trees rest on a second-order model of the loss, which for most losses holds only up
-    to a modest `largest_step`.
+    to a modest `largest_step`. A loss that `is_quadratic` has the same Hessian at every visit.
     """
 
     derivatives: Callable[[Lanes, Lanes, Any], tuple[Lanes, Lanes]]
     exponential: bool = False
     softmax: bool = False
     largest_step: float = 2.0
+    is_quadratic: bool = False
 
     @cached_property
     def name(self) -> str:
@@ -141,6 +142,7 @@ def _histogram_pass(derivatives: Any, exponential: bool, softmax: bool) -> Calla
         cells: int,
         start: int,
         stop: int,
+        cell_buffers: Ints,
         gradient: Floats32,
         hessian: Floats32,
     ) -> None:
@@ -149,16 +151,18 @@ def _histogram_pass(derivatives: Any, exponential: bool, softmax: bool) -> Calla
         `gradient` is the sum of residuals. With several classes, `pending_state` may be another
         class's, and `class_total` sums them all. Neighbouring rows often share a cell and would
         wait on each other's addition, so small tables are summed in four interleaved copies.
+
+        Stores set the pace, so an empty `pending` or `hessian` saves a third of the time.
         """
-        zero = splat(0.0)
+        zero, is_pending, sums_hessian = splat(0.0), len(pending) > 0, len(hessian) > 0
         copies = 4 if 4 * cells <= len(gradient) and 256 * cells <= stop - start else 1
         for cell in range(cells * copies):
             store(gradient, cell, zero)
-            store(hessian, cell, zero)
-        buffers = np.empty((2, _CHUNK_ROWS), np.uint32)
-        for at in range(start, stop, _CHUNK_ROWS):
-            size = min(_CHUNK_ROWS, stop - at)
-            pending_cells, own_cells = buffers[0, :size], buffers[1, :size]
+            if sums_hessian:
+                store(hessian, cell, zero)
+        for at in range(start, stop, CHUNK_ROWS):
+            size = min(CHUNK_ROWS, stop - at)
+            pending_cells, own_cells = cell_buffers[:size], cell_buffers[CHUNK_ROWS:][:size]
             _find_cells(pending_first, pending_second, pending_width, at, pending_cells)
             _find_cells(first, second, width, at, own_cells)
             for row in range(size if copies > 1 else 0):
@@ -167,24 +171,28 @@ def _histogram_pass(derivatives: Any, exponential: bool, softmax: bool) -> Calla
             targets, row_weights, bags = target[at:], weights[at:], in_bag[at:]
             for row in range(len(own_cells)):
                 prefetch(changing, row + _ROWS_AHEAD)
-                before = load(changing, row)
-                value = _advance(before, load(pending, pending_cells[row]), exponential)
-                store(changing, row, value)
+                value = before = load(changing, row)
+                if is_pending:
+                    value = _advance(before, load(pending, pending_cells[row]), exponential)
+                    store(changing, row, value)
                 if softmax:
                     prefetch(states, row + _ROWS_AHEAD)
                     prefetch(totals, row + _ROWS_AHEAD)
                     total = load(totals, row) + (value - before)
-                    store(totals, row, total)
+                    if is_pending:
+                        store(totals, row, total)
                     own = load(states, row)
                     value = own / maximum(total - own, own * splat(1e-7))
                 residual, curvature = derivatives(value, splat(targets[row]), parameter)
                 weight, own_cell = if_bit(bags[row], splat(row_weights[row]), zero), own_cells[row]
                 store(gradient, own_cell, load(gradient, own_cell) + weight * residual)
-                store(hessian, own_cell, load(hessian, own_cell) + weight * curvature)
+                if sums_hessian:
+                    store(hessian, own_cell, load(hessian, own_cell) + weight * curvature)
         for copy in range(1, copies):
             for cell in range(cells):
                 store(gradient, cell, load(gradient, cell) + load(gradient, copy * cells + cell))
-                store(hessian, cell, load(hessian, cell) + load(hessian, copy * cells + cell))
+                if sums_hessian:
+                    store(hessian, cell, load(hessian, cell) + load(hessian, copy * cells + cell))
 
     return build_histogram
 
@@ -208,24 +216,13 @@ def apply_update(
 
 
 @kernel
-def pool_bags(
-    exponential: bool,
-    state: Floats32,
-    bags: int,
-    out_of_bag: Codes,
-    over_all: Floats,
-    over_unseen: Floats,
-) -> None:
-    """Pool each row over all `bags`, and over those that left it out: by sum, or by product."""
+def pool_bags(exponential: bool, state: Floats32, bags: Codes, pooled: Floats) -> None:
+    """Pool each row over the bags whose bits are set for it: by sum, or by product."""
     neutral = splat(1.0 if exponential else 0.0)
     for row in range(len(state)):
         prefetch(state, row + _ROWS_AHEAD)
-        value = load(state, row)
-        used, unseen = if_bit(bags, value, neutral), if_bit(out_of_bag[row], value, neutral)
-        if exponential:
-            over_all[row], over_unseen[row] = lane_product(used), lane_product(unseen)
-        else:
-            over_all[row], over_unseen[row] = lane_sum(used), lane_sum(unseen)
+        used = if_bit(bags[row], load(state, row), neutral)
+        pooled[row] = lane_product(used) if exponential else lane_sum(used)
 
 
 @kernel

@@ -76,7 +76,12 @@ def as_levels(column: pd.Series) -> tuple[Ints, list[str]]:
 
     Levels come in order of first appearance, so renaming them changes nothing.
     """
-    codes, values = pd.factorize(column)
+    if isinstance(column.dtype, pd.CategoricalDtype):  # as below, without boxing each level
+        codes, used = pd.factorize(column.array.codes)  # type: ignore[attr-defined]
+        values = column.dtype.categories.take(used[used >= 0])
+        codes = np.where(used < 0, -1, (used >= 0).cumsum() - 1)[codes]
+    else:
+        codes, values = pd.factorize(column)
     if types.is_string_dtype(values.dtype) and not types.is_object_dtype(values.dtype):
         names = values.tolist()
     elif types.is_float_dtype(_cell_dtype(values.dtype)):

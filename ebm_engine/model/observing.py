@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ebm_engine.arrays import Floats
+from ebm_engine.arrays import Floats, Ints
 from ebm_engine.model.attribution import BY_FEATURE, BY_GROUP, parts_of, scores_by_part
 from ebm_engine.model.grouping import with_suggested_groups
 from ebm_engine.model.influences import Influence
@@ -37,26 +37,33 @@ def with_cell_means(
             return sums.reshape(shape).astype(np.float64)
 
         sizes = total(exposures)
-        means = np.stack([total(one) / np.where(sizes > 0, sizes, 1) for one in amounts], axis=-1)
+        means = _finite(np.stack([*map(total, amounts)]) / np.where(sizes > 0, sizes, 1))
         if not (model.loss.fits_mean or term.is_pair):  # a pair's cells are shown in larger ones
             means = means.clip(*link.bounds)
         observed, predicted = (
-            rounded(half, _DIGITS_IN_A_PAIR) if term.is_pair else half.copy()
-            for half in np.split(np.nan_to_num(means), 2, axis=-1)
+            rounded(half, _DIGITS_IN_A_PAIR) if term.is_pair else half
+            for half in np.moveaxis(means.reshape(2, -1, *shape), 1, -1).copy()
         )
-        own = None if np.allclose(sizes, term.cell_weights, 1e-6, 0) else np.nan_to_num(sizes)
+        is_usual = (np.abs(sizes - term.cell_weights) <= 1e-6 * term.cell_weights).all()
+        own = None if is_usual else _finite(sizes)
         return replace(term, observed=observed, predicted=predicted, exposures=own)
 
     return replace(model, terms=tuple(map(described, model.terms)))
+
+
+def _finite(values: Floats) -> Floats:
+    return values if np.isfinite(values).all() else np.nan_to_num(values)
 
 
 def with_influences(
     model: Model, bins: Bins, rows: int, weights: Floats | None, offset: Floats | None
 ) -> Model:
     """Measure each feature and each group, the suggested ones too, on the rows or a sample."""
-    chosen = np.random.default_rng(0).choice(rows, min(rows, _MOST_ROWS), replace=False)
+    chosen: Ints | slice = slice(None)
+    if rows > _MOST_ROWS:
+        chosen, rows = np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False), _MOST_ROWS
     bins = {at: found[chosen] for at, found in bins.items()}
-    weights = np.ones(len(chosen)) if weights is None else weights[chosen]
+    weights = np.ones(rows) if weights is None else weights[chosen]
     offset = None if offset is None else offset[chosen]
     exposure = weights.sum()
     if model.is_rate and offset is not None:
@@ -65,7 +72,7 @@ def with_influences(
     for by in (BY_FEATURE, BY_GROUP) if grouped.schema.groups else (BY_FEATURE,):
         parts = parts_of(grouped, by)
         sizes = np.zeros((2, len(parts), len(model.intercept)))
-        for batch, start, table in scores_by_part(model, parts, bins, len(chosen), offset):
+        for batch, start, table in scores_by_part(model, parts, bins, rows, offset):
             restated = model.loss.link.in_outcome_units(start, table)
             sizes[0] += np.einsum("r,rpc->pc", weights[batch], np.abs(table)) / weights.sum()
             sizes[1] += np.einsum("r,rpc->pc", weights[batch], np.abs(restated)) / exposure

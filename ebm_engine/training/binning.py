@@ -9,7 +9,8 @@ from pandas.api import types
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.errors import DataError, warn
-from ebm_engine.model import MAX_BINS, Feature, as_levels, bins_of_numbers, infer_kind
+from ebm_engine.kernels import find_bins
+from ebm_engine.model import MAX_BINS, Feature, as_levels, infer_kind
 from ebm_engine.text import CLOCK_KINDS, DAY, likely_order, listing
 from ebm_engine.training.cuts import METHODS, choose_cuts
 
@@ -42,7 +43,7 @@ def fit_feature(
     if cuts is None:
         cuts = choose_cuts(method, distinct, counts, max_bins - 1, _ROUND_UNITS.get(kind, 1))
     feature = _numbers(name, kind, distinct, cuts)
-    return feature, bins_of_numbers(values, feature.cuts)
+    return feature, find_bins(values, feature.cuts)
 
 
 def _distinct(values: Floats) -> tuple[Floats, Ints]:

@@ -8,21 +8,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from ebm_engine.arrays import Floats, Floats32
-from ebm_engine.kernels import WIDTH
+from ebm_engine.kernels import WIDTH, lane_array, smooth_step
 from ebm_engine.model import Feature
+from ebm_engine.training.bags import Bags
 from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.booster import Booster
 from ebm_engine.training.evaluation import Evaluator, Residuals
-from ebm_engine.training.priors import Prior, prior_of
+from ebm_engine.training.priors import Prior, priors_of
 from ebm_engine.training.pruning import move_marginal_effects
 from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.stage import FULL_TRUST, settle_bands, trust_in
 from ebm_engine.training.state import RowState
 
-# The smooth fit starts from the trees' tables, so few sweeps do. Classes settle more slowly, as
-# each answers the others' steps, and that matters where there are few rows.
-_SWEEPS, _SWEEPS_FOR_FEW_ROWS, _FEW_ROWS = 3, 12, 2000
-_FIRST_UPDATES, _LATER_UPDATES = 8, 2
+_SWEEPS = 3  # the smooth fit starts from the trees' tables, so few do
+# Nearly certain scores look like no evidence, so the penalty is learned slowly, as they shrink.
+_FIRST_UPDATES, _LATER_UPDATES = 2, 1
+# Shrinking nearly certain scores raises the Hessian, and steps with the old one would diverge.
+_MOST_GROWTH = 1.5
 _FIRST_PENALTY, _LEAST_PENALTY, _MOST_PENALTY = 1e-3, 1e-7, 1e6  # over the largest information
 # The shares that the smooth fit may get, and how likely each is before the rows are seen.
 _SHARES = np.array([0, 0.2, 0.4, 0.6, 0.9])
@@ -32,44 +34,35 @@ _LOG_PRIOR = -0.5 * ((_SHARES - 0.4) / 0.2) ** 2
 class _Smoother:
     """A _Smoother takes Newton steps to one term's smooth fit, and learns how much to shrink it.
 
-    All bags and steps share one Hessian. That changes the path, but not where each bag ends.
+    All bags share one Hessian, and so do steps until it has grown. That changes the path, but not
+    where each bag ends.
     """
 
-    def __init__(self, prior: Prior, noise: float, bags: int) -> None:
-        self._cells, self._curves = prior
-        self._noise, self._bags, self._penalty = noise, min(bags, WIDTH), 0.0
+    def __init__(self, prior: Prior, noise: float, bags: Bags, scratch: Floats32) -> None:
+        self._prior, self._noise, self._bags, self._scratch = prior, noise, bags, scratch
+        self._penalty = self._total = 0.0
 
-    def __call__(self, gradient: Floats32, hessian: Floats32, scores: Floats32) -> Floats:
-        if is_first := not self._penalty:
+    def __call__(
+        self, gradient: Floats32, hessian: Floats32, scores: Floats32, block: int, update: Floats32
+    ) -> None:
+        is_first, total = not self._penalty, float(hessian[: len(scores)].sum())
+        if is_first or total > _MOST_GROWTH * self._total:
+            self._total = total
             self._prepare(hessian)
-        sizes, now = self._sizes, scores[self._cells]
-        totals = gradient[self._cells] + sizes * now
-        mean = totals.sum(axis=(0, 1)) / self._total
-        seen = self._directions.mT @ (self._curves.T @ (totals - sizes * mean))
-        self._learn_penalty(seen, _FIRST_UPDATES if is_first else _LATER_UPDATES)
-        fitted = self._curves @ (self._directions @ (seen / (self._information + self._penalty)))
-        fitted += mean - (sizes * fitted).sum(axis=(0, 1)) / self._total
-        change = np.empty(scores.shape)
-        change[self._cells] = fitted - now
-        return change
+        penalties = _LEAST_PENALTY * self._largest, self._penalty, _MOST_PENALTY * self._largest
+        learning = self._noise, penalties, _FIRST_UPDATES if is_first else _LATER_UPDATES
+        seen = gradient, scores, self._bags.lanes_in_use(block)
+        self._penalty = smooth_step(*seen, *self._fixed, *learning, self._scratch, update)
 
     def _prepare(self, hessian: Floats32) -> None:
-        self._sizes = hessian[self._cells, : self._bags].mean(axis=-1, dtype=float, keepdims=True)
-        self._total = self._sizes.sum() + 1e-12
-        found = np.linalg.eigh(self._curves.T @ (self._sizes * self._curves))
-        self._information = np.maximum(found.eigenvalues, 0)[..., None]
-        self._directions, self._largest = found.eigenvectors, self._information.max() + 1e-6
-        self._penalty = _FIRST_PENALTY * self._largest
-
-    def _learn_penalty(self, seen: Floats, updates: int) -> None:
-        """Apply MacKay's update: the noise over the variance of the curves' amounts."""
-        squares = np.square(seen).sum(axis=-1, keepdims=True)
-        squares /= max(np.count_nonzero(seen.any(axis=(0, 1))), 1)
-        for _ in range(updates):
-            inverse = 1 / (self._information + self._penalty)
-            freedom, size = np.vdot(self._information, inverse), np.vdot(squares, inverse**2)
-            penalty = self._noise * freedom / (size + 1e-30) / self._largest
-            self._penalty = self._largest * min(max(penalty, _LEAST_PENALTY), _MOST_PENALTY)
+        (cells, curves), bags = self._prior, min(self._bags.count, WIDTH)
+        sizes = (hessian[: cells.size, :bags] @ np.full(bags, 1 / bags, np.float32))[cells]
+        weighted = np.sqrt(sizes[..., None], dtype=float) * curves
+        information, directions = np.linalg.eigh(weighted.mT @ weighted)
+        narrow = (one.astype(np.float32).ravel() for one in (sizes, curves, directions))
+        self._fixed = cells.ravel(), *narrow, np.maximum(information, 0).ravel(), len(cells)
+        self._largest = max(float(information.max()), 0) + 1e-6
+        self._penalty = self._penalty or _FIRST_PENALTY * self._largest
 
 
 def _free(terms: Sequence[BoostedTerm]) -> list[BoostedTerm]:
@@ -90,7 +83,7 @@ def may_blend(
     is_grouped = state.outcome.groups is not None
     if is_grouped or not (is_unlimited and evaluator.validates and _free(terms)):
         return False
-    evidence = evaluator.evidence(evaluator.evaluate().loss, evaluator.residuals().noise)
+    evidence = evaluator.evidence(evaluator.evaluate(), evaluator.residuals().noise)
     return trust_in(evidence, state.outcome.rows) >= FULL_TRUST
 
 
@@ -108,7 +101,7 @@ def blend_with_smooth_fit(
         [term for term in free if term.is_pair], [term for term in free if not term.is_pair]
     )
     by_trees = [term.scores.copy() for term in free]
-    priors = [prior_of(term, features, every_main) for term in free]
+    priors = priors_of(free, features, every_main)
     _fit_smoothly(Booster(state, free, settings), evaluator, free, priors, before.noise)
     share = _smooth_share(evaluator, before, evaluator.residuals().scores)
     for term, old in zip(free, by_trees, strict=True):
@@ -125,13 +118,14 @@ def _fit_smoothly(
     noise: float,
 ) -> None:
     state, outcome = booster.state, booster.state.outcome
+    most = max(len(cells) * max(curves.shape) for cells, curves in priors)
+    scratch = lane_array(2 * most)
     steps = [
-        (term, klass, _Smoother(prior, noise, state.bags.count))
+        (term, klass, _Smoother(prior, noise, state.bags, scratch))
         for term, prior in zip(terms, priors, strict=True)
         for klass in range(outcome.classes)
     ]
-    is_slow = outcome.classes > 1 and outcome.rows < _FEW_ROWS
-    for _ in range(_SWEEPS_FOR_FEW_ROWS if is_slow else _SWEEPS):
+    for _ in range(_SWEEPS):
         for term, klass, smoother in steps:
             booster.move(term, klass, smoother)
         evaluator.evaluate() if outcome.loss.adapts else state.settle()

@@ -1,5 +1,6 @@
 """Terms while they are being trained: each row's cell, and every bag's table."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -52,9 +53,10 @@ class BoostedTerm:
 
     def __post_init__(self) -> None:
         self.shape = tuple(axis.size for axis in self.axes)
-        self.cells = int(np.prod(self.shape))
+        self.cells = math.prod(self.shape)
         self.is_pair = len(self.axes) == 2
         self.width = self.shape[1] if self.is_pair else 0
+        self._allowed: dict[int, Ints] = {}
         self.address = (self.axes[0].codes, self.axes[-1].codes, self.width)
 
     @property
@@ -77,6 +79,11 @@ class BoostedTerm:
 
     def allowed_quadrants(self, min_rows: int) -> Ints:
         """Return, for the cuts after each cell, a bit for each quadrant that has enough rows."""
+        if min_rows not in self._allowed:
+            self._allowed[min_rows] = self._quadrants_with(min_rows)
+        return self._allowed[min_rows]
+
+    def _quadrants_with(self, min_rows: int) -> Ints:
         corner = self.counts.reshape(self.shape).cumsum(axis=0).cumsum(axis=1)
         low_first, low_second, total = corner[:, -1:], corner[-1:], corner[-1, -1]
         beside = low_second - corner

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ebm_engine.arrays import Floats, Floats32, Ints
+from ebm_engine.arrays import Floats32, Ints
 from ebm_engine.kernels import (
     RIDGE,
     TREE_SCRATCH_ROWS,
@@ -22,8 +22,8 @@ from ebm_engine.training.direct_steps import best_scores, step_towards
 from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.state import RowState
 
-# Takes a term's gradient, Hessian and scores, and returns the change in its scores.
-Step = Callable[[Floats32, Floats32, Floats32], Floats]
+# Takes a block's gradient, Hessian, scores and position, and stores the change in the last array.
+Step = Callable[[Floats32, Floats32, Floats32, int, Floats32], None]
 
 
 class Booster:
@@ -41,9 +41,6 @@ class Booster:
         state.make_room(cells)
         self._update = lane_array(cells)
         self._scratch = lane_array(TREE_SCRATCH_ROWS * cells)  # the most that any kernel needs
-        self._allowed = {
-            d: d.allowed_quadrants(settings.min_samples_leaf) for d in terms if d.is_pair
-        }
         self._monotone_lines = {term: term.monotone_lines() for term in terms}
 
     def visit(
@@ -51,8 +48,8 @@ class Booster:
     ) -> tuple[int, float]:
         """Return the most trees that any bag grew, and the largest gain that any left."""
         most_trees, most_gain = 0, 0.0
-        for block, scores in enumerate(term.scores[klass]):
-            sums = self.state.histogram(term, klass, block)
+        for block in range(term.scores.shape[1]):  # quicker than iterating over an array
+            scores, sums = term.scores[klass, block], self.state.histogram(term, klass, block)
             trees, gain = self._grow(term, scores, sums, (threshold, rate, max_trees))
             if trees:
                 self._commit(term, klass, block, sums[1])
@@ -63,7 +60,7 @@ class Booster:
         """Change the term by a step that is not made of trees."""
         for block, scores in enumerate(term.scores[klass]):
             gradient, hessian = self.state.histogram(term, klass, block)
-            self._update[: term.cells] = step(gradient, hessian, scores)
+            step(gradient, hessian, scores, block, self._update)
             self._commit(term, klass, block, hessian)
 
     def _commit(self, term: BoostedTerm, klass: int, block: int, hessian: Floats32) -> None:
@@ -82,7 +79,9 @@ class Booster:
         rows, leaves = settings.min_samples_leaf, settings.max_leaves
         grown: tuple[int, float] = 1, np.inf
         if term.is_pair:
-            grown = boost_pair(*sums, self._allowed[term], term.width, *limits, self._blend, *out)
+            grown = boost_pair(
+                *sums, term.allowed_quadrants(rows), term.width, *limits, self._blend, *out
+            )
         elif term.is_banded or term.basis is not None:
             gradient, hessian = (one[: term.cells] for one in sums)
             best = best_scores(gradient, hessian, scores, term.basis, self.noise)

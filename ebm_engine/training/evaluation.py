@@ -1,6 +1,8 @@
 """How well the bags fit: on their own rows, and on the rows that they left out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -8,19 +10,8 @@ from ebm_engine.arrays import Floats
 from ebm_engine.training.state import RowState
 
 _WILD = 10
+_ALL, _LEFT_OUT = "all", "left out"
 BATCH_ROWS = 1 << 14  # temporary arrays stay in the processor's cache
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """An Evaluation holds the mean losses. `validation_loss` is None if no bag leaves out a row."""
-
-    training_loss: float
-    validation_loss: float | None
-
-    @property
-    def loss(self) -> float:
-        return self.training_loss if self.validation_loss is None else self.validation_loss
 
 
 @dataclass(frozen=True)
@@ -54,19 +45,19 @@ class Evaluator:
         self._batches = [slice(at, at + size) for at in range(0, outcome.rows, size)]
         weights = np.ones(outcome.rows) if outcome.weights is None else outcome.weights
         self.validates = bool(state.times_left_out.any())
-        self._shares = [weights / weights.sum()] * 2
+        self._shares = dict.fromkeys((_ALL, _LEFT_OUT), weights / weights.sum())
         if self.validates and not state.times_left_out.all():
             checked = weights * (state.times_left_out > 0)
-            self._shares[1] = checked / checked.sum()
+            self._shares[_LEFT_OUT] = checked / checked.sum()
         constant = outcome.loss.constant_part(outcome.target)
-        self._constants = np.array([(shares * constant).sum() for shares in self._shares])
-        self._first: Evaluation | None = None
+        self._constants = {key: float((own * constant).sum()) for key, own in self._shares.items()}
+        # Each class in one run of memory, which makes a sum over a few classes far quicker.
+        self._target = np.asfortranarray(outcome.target)
+        self._scores = np.empty((outcome.classes, outcome.rows)).T
+        self._measured_at, self._loss = -1, 0.0
+        self._residuals: Residuals | None = None
         self.resolution = 1.0 if outcome.loss.fits_mean else _usual_part(state)
-
-    @property
-    def first_loss(self) -> float:
-        assert self._first
-        return self._first.loss
+        self.first_loss = self.evaluate()
 
     def gain(self, fall: float, noise: float) -> float:
         """Return the log likelihood that the rows left out gain by this fall in their mean loss."""
@@ -77,52 +68,55 @@ class Evaluator:
         """Return the log likelihood that the rows left out have gained since training began."""
         return self.gain(self.first_loss - loss, noise)
 
-    def evaluate(self) -> Evaluation:
-        """Measure the losses. A loss that adapts is brought up to date with the scores."""
-        state, outcome = self._state, self._state.outcome
+    def evaluate(self) -> float:
+        """Measure the loss: on the rows left out, if there are any.
 
-        def batch_losses(rows: slice) -> list[float]:
-            target, pooled = outcome.target[rows], state.pooled_scores(rows)
-            if outcome.loss.adapts:
-                state.adapt_to(pooled[0])
-            return [
-                float((outcome.loss.weighed_losses(target, scores, outcome.weights) * part).sum())
-                for scores, part in zip(pooled, (one[rows] for one in self._shares), strict=True)
-            ]
+        A loss that adapts is brought up to date with the scores.
+        """
+        state = self._state
+        if self._measured_at != state.changes:
+            state.settle()
+            if state.outcome.loss.adapts:
+                state.adapt_to(state.pooled_scores(slice(None), out_of_bag=False))
+            self._loss = max(self._mean_loss(self._unseen_scores, _LEFT_OUT), 0)
+            self._measured_at, self._residuals = state.changes, None
+        return self._loss
 
-        state.settle()
-        if len(state.stripes) > 1:
-            parts = state.workers.map(batch_losses, self._batches)
-        else:
-            parts = [batch_losses(rows) for rows in self._batches]
-        training, validation = np.maximum(np.sum(parts, axis=0) + self._constants, 0).tolist()
-        evaluation = Evaluation(training, validation if self.validates else None)
-        self._first = self._first or evaluation
-        return evaluation
+    def training_loss(self) -> float:
+        self._state.settle()
+        return max(self._mean_loss(partial(self._state.pooled_scores, out_of_bag=False), _ALL), 0)
 
     def validation_loss_at(self, scores: Floats) -> float:
         """Measure other out-of-bag scores than the state's."""
-        outcome, shares = self._state.outcome, self._shares[1]
-        parts = (
-            outcome.loss.weighed_losses(outcome.target[rows], scores[rows], outcome.weights)
-            * shares[rows]
-            for rows in self._batches
-        )
-        return float(sum(part.sum() for part in parts) + self._constants[1])
+        return self._mean_loss(scores.__getitem__, _LEFT_OUT)
+
+    def _unseen_scores(self, rows: slice) -> Floats:
+        self._scores[rows] = scores = self._state.pooled_scores(rows, out_of_bag=True)
+        return scores
+
+    def _mean_loss(self, scores_of: Callable[[slice], Floats], which: str) -> float:
+        state, outcome, shares = self._state, self._state.outcome, self._shares[which]
+
+        def part(rows: slice) -> float:
+            own = outcome.loss.weighed_losses(self._target[rows], scores_of(rows), outcome.weights)
+            return float(np.einsum("r,r", own, shares[rows]))
+
+        each = state.workers.map if len(state.stripes) > 1 else map
+        return sum(each(part, self._batches)) + self._constants[which]
 
     def residuals(self) -> Residuals:
-        state, outcome = self._state, self._state.outcome
+        self.evaluate()
+        self._residuals = self._residuals or self._find_residuals()
+        return self._residuals
+
+    def _find_residuals(self) -> Residuals:
+        outcome, scores = self._state.outcome, self._scores.copy("K")
         residual, curvature = np.empty((2, outcome.classes, outcome.rows))
-        every_score = np.empty((outcome.rows, outcome.classes))
-        state.settle()
         for rows in self._batches:
-            every_score[rows] = scores = state.pooled_scores(rows)[1]
             weights = None if outcome.weights is None else outcome.weights[rows]
-            found = outcome.loss.weighted_derivatives(outcome.target[rows], scores, weights)
+            found = outcome.loss.weighted_derivatives(self._target[rows], scores[rows], weights)
             residual[:, rows], curvature[:, rows] = found[0].T, found[1].T
         noise = np.einsum("kr,kr", residual, residual) / (curvature.sum() + 1e-12)
         if (outcome.loss.classifies or outcome.loss.is_survival) and outcome.weights is None:
             noise = 1.0  # known, and a few confident mistakes would inflate the estimate
-        return Residuals(
-            residual, curvature, max(float(noise), outcome.loss.least_noise), every_score
-        )
+        return Residuals(residual, curvature, max(float(noise), outcome.loss.least_noise), scores)

@@ -36,12 +36,12 @@ def marginal_effects(table: Floats, cell_weights: Floats) -> tuple[Floats, Float
     column of cells.
     """
     by_row, by_column = np.maximum(cell_weights.sum(axis=1), 1e-30), cell_weights.sum(axis=0)
-    weighted = table * cell_weights[:, :, None]
-    row_means = weighted.sum(axis=1) / by_row[:, None]
+    row_means = (cell_weights[:, None] @ table)[:, 0] / by_row[:, None]
+    column_sums = (cell_weights.T[:, None] @ table.swapaxes(0, 1))[:, 0]
     shares = cell_weights / by_row[:, None]
     # The ridge picks one answer where there are many, as when two features say the same thing.
     system = np.diag(by_column * (1 + 1e-9) + 1e-9) - cell_weights.T @ shares
-    second = np.linalg.solve(system, weighted.sum(axis=0) - cell_weights.T @ row_means)
+    second = np.linalg.solve(system, column_sums - cell_weights.T @ row_means)
     return row_means - shares @ second, second
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ebm_engine.arrays import Flags, Floats
 from ebm_engine.data import Rows
-from ebm_engine.model import Feature, Loss, Model, Provenance, installed_versions
+from ebm_engine.model import Bins, Feature, Loss, Model, Provenance, installed_versions
 from ebm_engine.training import progress
 from ebm_engine.training.bag_models import BagModels
 from ebm_engine.training.bags import draw_bags
@@ -32,6 +32,7 @@ class Fit(NamedTuple):
 
     `by_bag` and `left_out` are as `BagModels.around` takes them. `out_of_bag` has each row's score
     from the bags that left it out, and `evidence` is the log likelihood that those scores gained.
+    `bins` has the fitted rows' bins, for the features that training has binned as a model does.
     """
 
     model: Model
@@ -40,6 +41,7 @@ class Fit(NamedTuple):
     out_of_bag: Floats
     evidence: float
     stopped: bool
+    bins: Bins
 
     def bags(self) -> BagModels:
         return BagModels.around(self.model, self.by_bag, self.left_out)
@@ -80,7 +82,7 @@ def fit_model(
                 boost(progress.PAIRS, kept)
             elif not reporter.stopped:  # so that the observer hears the loss without the others
                 reporter.enter(progress.PAIRS)
-                reporter.after_sweep(0, evaluator.evaluate(), True)
+                reporter.after_sweep(evaluator, 0, True)
             return kept
 
         allocate_scores(every_main, outcome.classes, len(bags.in_bag))
@@ -110,11 +112,11 @@ def fit_model(
         own = [*(every_main[position] for position in plan.mains), *pairs]  # no stand-ins
         if not reporter.stopped and may_blend(state, evaluator, own, settings):
             blend_with_smooth_fit(state, evaluator, own, features, every_main, settings)
-            reporter.after_sweep(0, evaluator.evaluate(), True)
+            reporter.after_sweep(evaluator, 0, True)
 
         reporter.enter(progress.FINISHING)
         residuals = evaluator.residuals()
-        evidence = evaluator.evidence(evaluator.evaluate().loss, residuals.noise)
+        evidence = evaluator.evidence(evaluator.evaluate(), residuals.noise)
         finished, intercept, by_bag = finish_terms(
             mains + pairs, state, residuals, original, units, settings.min_samples_leaf
         )
@@ -129,7 +131,12 @@ def fit_model(
     schema, parameters = rows.schema.with_features(features), settings.parameters(loss.classifies)
     model = Model(features, tuple(terms), intercept, loss, schema, rows.classes)
     model = replace(model, settings=parameters, provenance=Provenance(installed_versions()))
-    return Fit(model, by_bag, bags.left_out(), out_of_bag, evidence, reporter.stopped)
+    bins = {
+        at: main.axes[0].codes
+        for at, main in enumerate(every_main)
+        if not (main.is_banded or features[at].name in given)
+    }
+    return Fit(model, by_bag, bags.left_out(), out_of_bag, evidence, reporter.stopped, bins)
 
 
 def _grown(pairs: Sequence[BoostedTerm], plan: Plan) -> list[BoostedTerm]:

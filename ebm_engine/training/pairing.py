@@ -62,16 +62,17 @@ def choose_pairs(
         pair_axis(*own, min(_COARSE_BINS, most_bins))
         for own in zip(features, mains, effects, strict=True)
     ]
+    most = plan.most_proven if plan.at_most else plan.pair_count
     if plan.listed_pairs:
         candidates: Ints = np.array(plan.listed_pairs, dtype=np.int64)
         pairs = candidates
     else:
         candidates = _candidates(coarse, np.array(variances), plan)
-        pairs = screen_pairs(coarse, candidates, fit, state.workers, plan.pair_count, rng)
+        pairs = screen_pairs(coarse, candidates, fit, state.workers, most, rng)
     if not len(pairs):
         return []
     strengths = rank_pairs(coarse, pairs, fit, state.workers, slice(None))
-    order = np.argsort(-strengths, kind="stable")[: plan.pair_count or None]
+    order = np.argsort(-strengths, kind="stable")[: most or None]
     ranked, strengths = _as_tuples(pairs[order]), strengths[order]
     fine = ranked[: np.count_nonzero(strengths[:_FINE_PAIRS] > _FINE_STRENGTH)]
     chosen = plan.listed_pairs or ranked
@@ -80,7 +81,7 @@ def choose_pairs(
             : count_beyond_chance(coarse, candidates, strengths, fit, state.workers, rng)
         ]
         chosen = _topped_up(proven, candidates, np.array(variances), plan.pair_count)
-    chosen = list(dict.fromkeys(plan.kept_pairs + chosen))[: plan.pair_count or None]
+    chosen = list(dict.fromkeys(plan.kept_pairs + chosen))[: most or None]
 
     def axis(feature: int, is_fine: bool) -> Axis:
         if not is_fine:

@@ -17,6 +17,7 @@ Pair = tuple[int, int]
 
 # The most pairs that "auto" tries. It keeps only those that earn their place.
 _PAIRS_PER_FEATURE_CLASSIFYING, _PAIRS_PER_FEATURE_REGRESSING, _MOST_AUTO_PAIRS = 3, 5, 250
+_MORE_IF_PROVEN = 1.5
 IGNORED = "ignore"
 _TYPE_NAMES = {name: name for name in (*FEATURE_KINDS, *METHODS)} | {
     "auto": None,
@@ -53,6 +54,11 @@ class Plan:
     smoothness: list[float]
     bandings: list[Banding | None]
     kept_mains: list[int]
+
+    @property
+    def most_proven(self) -> int:
+        """Raise the ceiling of "auto" for pairs that are stronger than chance."""
+        return min(round(_MORE_IF_PROVEN * self.pair_count), _MOST_AUTO_PAIRS)
 
 
 def plan_terms(names: Sequence[str], settings: TrainingSettings, classifying: bool) -> Plan:

@@ -1,6 +1,7 @@
 """What a smooth fit expects of a term: curves along a number, and no order among levels."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,12 @@ from ebm_engine.training.cuts import bin_middles
 
 _LENGTH, _MARGIN = 0.4, 0.25  # on an axis from 0 to 1
 _SHARE_BY_RANK = 0.65
-_CURVES_ALONE, _CURVES_PER_LEVEL, _CURVES_IN_A_PAIR = 40, 12, 64
+_CURVES_ALONE, _CURVES_PER_LEVEL, _CURVES_IN_A_PAIR = 40, 10, 48
 
 # These sine waves, with random amounts, add up to a Matérn-3/2 process.
 _FREQUENCIES = np.arange(1, _CURVES_ALONE + 1) * np.pi / (1 + 2 * _MARGIN)
 _HEIGHTS = 1 / (3 / _LENGTH**2 + _FREQUENCIES**2)
+_HEIGHTS /= np.linalg.norm(_HEIGHTS)
 
 
 class Prior(NamedTuple):
@@ -29,10 +31,22 @@ class Prior(NamedTuple):
     curves: Floats
 
 
-def prior_of(term: BoostedTerm, features: Sequence[Feature], mains: Sequence[BoostedTerm]) -> Prior:
+def priors_of(
+    terms: Sequence[BoostedTerm], features: Sequence[Feature], mains: Sequence[BoostedTerm]
+) -> list[Prior]:
+    @cache  # pairs share their axes
+    def curves(axis: Axis, is_pair: bool) -> Floats:
+        return _curves(axis, features[axis.feature], mains[axis.feature], is_pair)
+
+    priors = []
+    for term in terms:
+        ordered = [axis for axis in term.axes if not mains[axis.feature].unordered]
+        priors.append(_prior(term, ordered, [curves(axis, term.is_pair) for axis in ordered]))
+    return priors
+
+
+def _prior(term: BoostedTerm, ordered: Sequence[Axis], found: Sequence[Floats]) -> Prior:
     cells = np.arange(term.cells).reshape(term.shape)
-    ordered = [axis for axis in term.axes if not mains[axis.feature].unordered]
-    found = [_curves(one, features[one.feature], mains[one.feature], term) for one in ordered]
     if not ordered:
         return Prior(cells.reshape(-1, 1), np.ones((1, 1)))
     if not term.is_pair:
@@ -47,13 +61,13 @@ def prior_of(term: BoostedTerm, features: Sequence[Feature], mains: Sequence[Boo
     return Prior(cells.reshape(1, -1), (first[:, None, i] * second[:, j]).reshape(term.cells, -1))
 
 
-def _curves(axis: Axis, feature: Feature, main: BoostedTerm, term: BoostedTerm) -> Floats:
+def _curves(axis: Axis, feature: Feature, main: BoostedTerm, is_pair: bool) -> Floats:
     """Give an axis's curves, of shape (positions, curves): any for missing values, then by size."""
     counts = np.bincount(axis.positions, main.counts, axis.size)
     totals = np.bincount(axis.positions[1:], _places(feature, main) * main.counts[1:], axis.size)
     places = totals[1:] / np.maximum(counts[1:], 1)
-    waves = np.sin(np.outer(places + _MARGIN, _FREQUENCIES)) * (_HEIGHTS / np.linalg.norm(_HEIGHTS))
-    if term.is_pair:  # what a feature does alone is for its main effect
+    waves = np.sin(np.outer(places + _MARGIN, _FREQUENCIES), dtype=np.float32) * _HEIGHTS
+    if is_pair:  # what a feature does alone is for its main effect
         waves -= counts[1:] @ waves / max(counts[1:].sum(), 1)
     if 0 < len(places) < _CURVES_ALONE:  # the same process needs no more curves than places
         directions, lengths, _ = np.linalg.svd(waves, full_matrices=False)

@@ -8,7 +8,7 @@ import numpy as np
 from ebm_engine.arrays import Floats
 from ebm_engine.model import Loss
 from ebm_engine.training.boosted_terms import BoostedTerm
-from ebm_engine.training.evaluation import Evaluation
+from ebm_engine.training.evaluation import Evaluator
 from ebm_engine.training.outcome import Units
 
 COMPILING, CHOOSING, BINNING, MAINS, RANKING, PAIRS, FINISHING = STAGES = (
@@ -76,15 +76,15 @@ class Reporter:
         if stage not in (MAINS, PAIRS):
             self._tell(Progress(stage, self._rounds))
 
-    def after_sweep(self, trees: int, evaluation: Evaluation, improved: bool) -> bool:
+    def after_sweep(self, evaluator: Evaluator, trees: int, improved: bool) -> bool:
         self._rounds += trees
-        training, validation = (
-            None if loss is None else self._loss.reported(loss, self._units.target_unit)
-            for loss in (evaluation.training_loss, evaluation.validation_loss)
-        )
-        self._tell(
-            Progress(self._stage, self._rounds, training, validation, improved, self._loss.name)
-        )
+        if self._observer is not None:  # nothing else needs the training loss
+            training, validation = (
+                self._loss.reported(loss, self._units.target_unit)
+                for loss in (evaluator.training_loss(), evaluator.evaluate())
+            )
+            losses = training, validation if evaluator.validates else None
+            self._tell(Progress(self._stage, self._rounds, *losses, improved, self._loss.name))
         return self.stopped
 
     def _tell(self, progress: Progress) -> None:

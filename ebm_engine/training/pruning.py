@@ -58,7 +58,7 @@ def drop_weak_pairs(
     fit, reported = evaluator.residuals(), state.outcome.loss.reported
     worths = state.workers.map(lambda pair: _worth(pair, state, fit), pairs)
     ranked = [pairs[at] for at in np.argsort(np.negative(worths), kind="stable")]
-    whole = evaluator.evaluate().loss
+    whole = evaluator.evaluate()
     features = len({feature for term in (*mains, *pairs) for feature in term.features})
     prices = _prices(state, evaluator, whole, fit.noise, features)
     losses = {len(ranked): reported(whole)}
@@ -69,7 +69,7 @@ def drop_weak_pairs(
         for pair in ranked[size : min(losses)]:
             taken_out[pair] = pair.scores.copy()
             _set_scores(pair, np.zeros_like(pair.scores), state)
-        losses[size] = reported(evaluator.evaluate().loss)
+        losses[size] = reported(evaluator.evaluate())
         if losses[size] > hopeless:
             break
     size = prices.best_size(losses)
@@ -130,12 +130,12 @@ def _worth(pair: BoostedTerm, state: RowState, fit: Residuals) -> float:
     for start in range(0, len(cells), BATCH_ROWS):
         rows = slice(start, start + BATCH_ROWS)
         by_bag, times = lanes[: len(cells[rows])], np.maximum(state.times_left_out[rows], 1)
-        unused, unseen = np.empty((2, len(by_bag)))
+        unseen = np.empty(len(by_bag))
         for klass, blocks in enumerate(pair.scores):
             effect = np.zeros(len(by_bag))
             for scores, left_out in zip(blocks, state.bags.out_of_bag, strict=True):
                 scores.take(cells[rows], axis=0, out=by_bag, mode="clip")  # "raise" would copy
-                pool_bags(False, by_bag, np.uint16(0), left_out[rows], unused, unseen)
+                pool_bags(False, by_bag, left_out[rows], unseen)
                 effect += unseen
             effect /= times
             slope = fit.residual[klass, rows] + 0.5 * fit.curvature[klass, rows] * effect

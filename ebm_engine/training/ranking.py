@@ -13,7 +13,7 @@ from ebm_engine.training.workers import Workers
 
 # Row visits that FAST may spend in one scan, and the fewest rows that a scan may sample.
 _SCAN_BUDGET, _LEAST_SAMPLE = 200_000_000, 4096
-_CHANCE_DRAWS, _CHANCE_PAIRS, _CHANCE_ROWS = 8, 24, 20_000
+_CHANCE_DRAWS, _CHANCE_PAIRS, _CHANCE_ROWS = 8, 24, 8000
 _FALSE_DISCOVERY_RATE = 0.5
 
 
@@ -26,14 +26,14 @@ def rank_pairs(
     """
     codes = np.stack([axis.codes[rows] for axis in axes])
     sizes = np.array([axis.size for axis in axes], dtype=np.int64)
-    residuals, curvatures = (
-        np.ascontiguousarray(part[:, rows]) for part in (fit.residual, fit.curvature)
-    )
+    by_class = np.empty((len(fit.residual), codes.shape[1]), complex)
+    by_class.real, by_class.imag = fit.residual[:, rows], fit.curvature[:, rows]
 
     def rank(share: Ints) -> Floats:
-        strengths = np.empty((len(residuals), len(share)))
-        for residual, curvature, found in zip(residuals, curvatures, strengths, strict=True):
-            pair_strengths(codes, sizes, share, residual, curvature, found)
+        strengths = np.empty((len(by_class), len(share)))
+        sums = np.empty((sizes.max(), sizes.max()), complex)
+        for derivatives, found in zip(by_class, strengths, strict=True):
+            pair_strengths(codes, sizes, share, derivatives, sums, found)
         return np.asarray(strengths.sum(axis=0))
 
     return np.concatenate(workers.map(rank, np.array_split(pairs, workers.threads))) / fit.noise

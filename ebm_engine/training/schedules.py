@@ -13,13 +13,17 @@ from ebm_engine.training.booster import Booster
 # With many rows, a pass costs far more than a tree and noise is fitted late: take fewer passes.
 _FEW_ROWS, _MANY_ROWS = 15_000, 300_000
 # Main effects fall more slowly, as correlated features need many turns to share their credit.
-_MAIN_DECAY, _PAIR_DECAY = (0.75, 0.45), (0.6, 0.4)
-_MAIN_TREES_PER_VISIT, _PAIR_TREES_PER_VISIT = (100, 600), (10, 200)
+_MAIN_DECAY, _PAIR_DECAY = (0.75, 0.45), (0.5, 0.4)
+_MAIN_TREES_PER_VISIT, _PAIR_TREES_PER_VISIT = (100, 600), (5, 100)
 # A term whose gain is below this share of the threshold is looked at only every few sweeps.
 _NEAR_THRESHOLD, _SWEEPS_BETWEEN_LOOKS = 0.6, 4
 _LEAST_GAIN = 1e-9
 # Trees at a rate below this hardly differ from one to the next, so several are taken as one step.
 _LEAST_STEP = 0.25
+# A pair's tree is a mean over very many cuts, and so falls far short of the best step. Below a step
+# of 2, any such mean lowers the loss.
+_PAIR_STRETCH, _LONGEST_STEP = 2.5, 1.5
+_ROWS_WORTH_GROUPING = 5000
 
 
 @dataclass(eq=False)
@@ -62,11 +66,21 @@ def fast_sweeps(booster: Booster, slots: Sequence[Slot], rng: np.random.Generato
         if threshold < _LEAST_GAIN:
             return
         trees = 1
-        for position in rng.permutation(len(slots)).tolist():
+        for position in _shuffled(booster, slots, rng):
             is_due = (sweep + position) % _SWEEPS_BETWEEN_LOOKS == 0
             if is_due or slots[position].gain > _NEAR_THRESHOLD * threshold:
                 trees = max(trees, _visit(booster, slots[position], threshold, usual))
         yield trees
+
+
+def _shuffled(booster: Booster, slots: Sequence[Slot], rng: np.random.Generator) -> list[int]:
+    """Order a sweep. With many rows, each class has one turn, while its scores are in the cache."""
+    order: list[int] = rng.permutation(len(slots)).tolist()
+    outcome = booster.state.outcome
+    if outcome.classes > 1 and outcome.rows >= _ROWS_WORTH_GROUPING:
+        turns = rng.permutation(outcome.classes).tolist()
+        order.sort(key=lambda at: turns[slots[at].klass])
+    return order
 
 
 def _visit(booster: Booster, slot: Slot, threshold: float, usual_trees: float) -> int:
@@ -74,6 +88,8 @@ def _visit(booster: Booster, slot: Slot, threshold: float, usual_trees: float) -
     merged = min(math.ceil(_LEAST_STEP / rate), left)
     step = 1 - (1 - rate) ** merged
     most = min(math.ceil(usual_trees * max(1, 0.5 / step)), left // merged)
+    if slot.term.is_pair:
+        step = min(step * _PAIR_STRETCH, _LONGEST_STEP)
     steps, slot.gain = booster.visit(slot.term, slot.klass, threshold, step, most)
     slot.trees += steps * merged
     return steps * merged

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.booster import Booster
-from ebm_engine.training.evaluation import Evaluation, Evaluator
+from ebm_engine.training.evaluation import Evaluator
 from ebm_engine.training.schedules import Slot, cyclic_sweeps, fast_sweeps
 from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.state import RowState
@@ -24,9 +24,9 @@ _GAIN_BY_LUCK, _MORE_FOR_ONE_ROW = 2.5, 40
 _STEEPNESS, FULL_TRUST = 3, 0.99
 _MOST_SETTLING_SWEEPS, _SETTLED = 60, 1e-3
 
-# Takes the trees grown per term since the last call, the losses, and whether they are the best
-# yet. Returns True to stop.
-Report = Callable[[int, Evaluation, bool], bool]
+# Takes the evaluator, the trees grown per term since the last call, and whether the loss is the
+# best yet. Returns True to stop.
+Report = Callable[[Evaluator, int, bool], bool]
 
 
 class _Best:
@@ -35,7 +35,7 @@ class _Best:
     def __init__(self, slots: Sequence[Slot], loss: float) -> None:
         self.loss, self._slots = loss, slots
         self._trees = {slot: slot.trees for slot in slots}
-        self._scores = {slot: slot.term.scores[slot.klass].copy() for slot in slots if slot.trees}
+        self._scores = {slot: slot.term.scores[slot.klass].copy() for slot in slots}
 
     def _grown(self) -> list[Slot]:
         return [slot for slot in self._slots if slot.trees != self._trees[slot]]
@@ -43,12 +43,12 @@ class _Best:
     def keep(self, loss: float) -> None:
         self.loss = min(self.loss, loss)
         for slot in self._grown():
-            self._trees[slot], self._scores[slot] = slot.trees, slot.term.scores[slot.klass].copy()
+            self._trees[slot] = slot.trees
+            np.copyto(self._scores[slot], slot.term.scores[slot.klass])
 
     def restore(self, state: RowState) -> None:
         for slot in self._grown():
-            untouched = np.zeros_like(slot.term.scores[slot.klass])
-            state.replace_scores(slot.term, slot.klass, self._scores.get(slot, untouched))
+            state.replace_scores(slot.term, slot.klass, self._scores[slot])
 
 
 def boost_stage(
@@ -66,9 +66,9 @@ def boost_stage(
     slots = [Slot(term, klass, trees) for term in terms for klass, trees in enumerate(term.trees)]
     sweeps = fast_sweeps(booster, slots, rng) if fast else cyclic_sweeps(booster, slots)
     current = evaluator.evaluate()
-    stops_early = current.validation_loss is not None and settings.early_stopping_rounds > 0
-    best, bar, stale_trees, stale_sweeps = _Best(slots, current.loss), current.loss, 0, 0
-    noise_per_loss = evaluator.residuals().noise / max(current.loss, 1e-12)
+    stops_early = evaluator.validates and settings.early_stopping_rounds > 0
+    best, bar, stale_trees, stale_sweeps = _Best(slots, current), current, 0, 0
+    noise_per_loss = evaluator.residuals().noise / max(current, 1e-12)
     tie = min(_TIE_IN_ROWS / state.outcome.rows, _WIDEST_TIE) * (fast and terms[0].is_pair)
     tie, tolerance, rise = (
         evaluator.resolution * share
@@ -78,22 +78,22 @@ def boost_stage(
     def noise_at(loss: float) -> float:
         return max(noise_per_loss * loss, state.outcome.loss.least_noise)
 
-    stopped = report(0, current, True)
+    stopped = report(evaluator, 0, True)
     while not stopped:
-        booster.noise = noise_at(current.loss)
+        booster.noise = noise_at(current)
         if not (trees := next(sweeps, 0)):
             break
         current = evaluator.evaluate()
-        improved = current.loss < best.loss
-        if current.loss < best.loss * (1 + tie) or not stops_early:
-            best.keep(current.loss)
+        improved = current < best.loss
+        if current < best.loss * (1 + tie) or not stops_early:
+            best.keep(current)
         stale_trees, stale_sweeps = stale_trees + trees, stale_sweeps + 1
-        if current.loss < bar * (1 - tolerance):
-            bar, stale_trees, stale_sweeps = current.loss, 0, 0
-        stopped = report(trees, current, improved)
+        if current < bar * (1 - tolerance):
+            bar, stale_trees, stale_sweeps = current, 0, 0
+        stopped = report(evaluator, trees, improved)
         is_spent = stale_trees >= settings.early_stopping_rounds
         if fast:
-            is_overfitted = current.loss > best.loss * (1 + rise)
+            is_overfitted = current > best.loss * (1 + rise)
             is_spent = (is_spent or is_overfitted) and stale_sweeps >= _LEAST_PATIENCE_IN_SWEEPS
         if stops_early and is_spent:
             break

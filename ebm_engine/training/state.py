@@ -1,11 +1,20 @@
 """Every bag's score for every training row, and the passes over them."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from ebm_engine.arrays import Codes, Floats, Floats32
-from ebm_engine.kernels import MAX_SCORE, WIDTH, apply_update, commit_update, lane_array, pool_bags
+from ebm_engine.kernels import (
+    CHUNK_ROWS,
+    MAX_SCORE,
+    WIDTH,
+    apply_update,
+    commit_update,
+    lane_array,
+    pool_bags,
+)
 from ebm_engine.training.bags import Bags
 from ebm_engine.training.boosted_terms import BoostedTerm
 from ebm_engine.training.outcome import Outcome
@@ -30,17 +39,26 @@ class _Block:
 
 
 class RowState:
+    """A RowState holds the scores. `changes` counts how often they have changed."""
+
     def __init__(self, outcome: Outcome, bags: Bags, workers: Workers) -> None:
         self.outcome, self.bags, self.workers = outcome, bags, workers
         self.baseline = outcome.loss.baseline(outcome.target, outcome.weights, outcome.offset)
         self.stripes = stripes(outcome.rows)
         self.times_left_out = np.bitwise_count(bags.out_of_bag).sum(axis=0, dtype=np.int16)
+        self.changes = 0
+        self._every_bag = np.array([[bags.lanes_in_use(at)] for at in range(len(bags.in_bag))])
+        self._unseen_bags = np.where(self.times_left_out, bags.out_of_bag, self._every_bag)
+        self._unseen_counts = np.where(self.times_left_out, self.times_left_out, bags.count)
+        self._hessians: dict[tuple[BoostedTerm, int], Floats32] = {}
         self._pass = outcome.loss.row_pass
         self._exponential = self._pass.exponential
         start = np.broadcast_to(self.baseline, outcome.target.shape)
         self.adapt_to(start if outcome.offset is None else start + outcome.offset)
         cell_zero = np.zeros(outcome.rows, np.uint16)
-        self._no_change = self._stored(lane_array(1)), cell_zero, cell_zero, 0
+        self._nothing = lane_array(0)
+        self._no_change = self._nothing, cell_zero, cell_zero, 0
+        self._cell_buffers = np.empty((len(self.stripes), 2 * CHUNK_ROWS), np.uint32)
         self._blocks = [self._start_block(mask) for mask in bags.in_bag]
 
     def adapt_to(self, scores: Floats) -> None:
@@ -77,6 +95,7 @@ class RowState:
         """Size the buffers for tables of up to this many cells."""
         cells = max(_MIN_CELLS, most_cells) + 3  # off the cache's stride
         self._sums = lane_array(len(self.stripes) * 2 * cells).reshape(-1, 2, cells, WIDTH)
+        self._gradient, self._hessian = self._sums[0]
         for block in self._blocks:
             block.change = lane_array(cells)
 
@@ -84,24 +103,26 @@ class RowState:
         self, term: BoostedTerm, klass: int, block_index: int
     ) -> tuple[Floats32, Floats32]:
         """Return the term's sums of residuals and of curvature, valid until the next call."""
-        block, sums = self._blocks[block_index], self._sums
-        state = block.state[klass]
+        block, known = self._blocks[block_index], self._hessians.get((term, block_index))
+        state, sums_hessian = block.state[klass], known is None
         pending, block.pending = block.pending or (state, *self._no_change), None
         shared = (self._parameter, state, block.class_total, self._target[klass])
         arguments = (*shared, self._weights, block.in_bag, *pending, *term.address, term.cells)
 
         def sum_stripe(index: int) -> None:
-            rows = self.stripes[index]
-            self._pass.build_histogram(
-                *arguments, rows.start, rows.stop, sums[index, 0], sums[index, 1]
-            )
+            rows, sums = self.stripes[index], self._sums[index]
+            out = self._cell_buffers[index], sums[0], sums[1] if sums_hessian else self._nothing
+            self._pass.build_histogram(*arguments, rows.start, rows.stop, *out)
 
         if len(self.stripes) == 1:
             sum_stripe(0)
         else:
             self.workers.map(sum_stripe, range(len(self.stripes)))
-            sums[0, :, : term.cells] = sums[:, :, : term.cells].sum(axis=0, dtype=np.float64)
-        return sums[0, 0], sums[0, 1]
+            parts = self._sums[:, : 1 + sums_hessian, : term.cells]
+            parts[0] = parts.sum(axis=0, dtype=np.float64)
+        if sums_hessian and self._pass.is_quadratic:
+            self._hessians[term, block_index] = self._hessian[: term.cells].copy()
+        return self._gradient, self._hessian if known is None else known
 
     def commit(self, term: BoostedTerm, klass: int, block_index: int, update: Floats32) -> None:
         """Add an update to the term's scores; the rows get it in the next pass."""
@@ -109,6 +130,7 @@ class RowState:
         scores = term.scores[klass, block_index]
         commit_update(self._exponential, self._pass.largest_step, update, scores, block.change)
         block.pending = (block.state[klass], block.change, *term.address)
+        self.changes += 1
 
     def replace_scores(self, term: BoostedTerm, klass: int, scores: Floats32) -> None:
         """Set a term's scores, of shape (blocks, cells, 16), and bring the rows into line."""
@@ -116,6 +138,7 @@ class RowState:
             self._apply_pending(block)
             block.pending = (block.state[klass], self._stored(new - old), *term.address)
         term.scores[klass] = scores
+        self.changes += 1
 
     def _apply_pending(self, block: _Block) -> None:
         pending, block.pending = block.pending, None
@@ -131,24 +154,20 @@ class RowState:
             self._apply_pending(block)
             self._refresh_total(block)
 
-    def pooled_scores(self, rows: slice) -> tuple[Floats, Floats]:
-        """Return the rows' scores, averaged over all bags and over those that left each row out.
+    def pooled_scores(self, rows: slice, *, out_of_bag: bool) -> Floats:
+        """Return the rows' scores, averaged over all bags or over those that left each row out.
 
         A row that no bag left out has its ordinary score in both.
         """
-        times = self.times_left_out[rows]
-        totals = np.zeros((2, self.outcome.classes, len(times)))
-        pooled = np.empty_like(totals)
-        for index, block in enumerate(self._blocks):
-            masks = self.bags.lanes_in_use(index), self.bags.out_of_bag[index, rows]
-            for klass, state in enumerate(block.state):
-                pool_bags(
-                    self._exponential, state[rows], *masks, pooled[0, klass], pooled[1, klass]
-                )
-            totals += np.log(pooled, out=pooled) if self._exponential else pooled
-        overall, unseen = totals
-        overall /= self.bags.count
-        unseen /= np.maximum(times, 1)
-        if not times.all():
-            np.copyto(unseen, overall, where=times == 0)
-        return overall.T, unseen.T
+        masks, counts = self._unseen_bags[:, rows], self._unseen_counts[rows]
+        if not out_of_bag:
+            masks = self._every_bag.repeat(len(counts), axis=1)
+        pooled = np.empty((len(masks), self.outcome.classes, len(counts)))
+        for block, mask, by_class in zip(self._blocks, masks, pooled, strict=True):
+            for state, own in zip(block.state, by_class, strict=True):
+                pool_bags(self._exponential, state[rows], mask, own)
+        if self._exponential:
+            np.log(pooled, out=pooled)
+        totals = reduce(np.add, pooled)
+        totals /= counts if out_of_bag else self.bags.count
+        return np.asarray(totals.T)

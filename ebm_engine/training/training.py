@@ -56,7 +56,8 @@ def train(rows: Rows, settings: TrainingSettings, observer: Observer | None = No
         if loss.is_survival:
             fit = fit._replace(model=with_baseline_hazard(fit.model, some, settings.horizon))
         # Class weights steer training, and are no part of what was observed.
-        return fit._replace(model=(some if classes is None else unbalanced).observed_by(fit.model))
+        seen = some if classes is None else unbalanced
+        return fit._replace(model=seen.observed_by(fit.model, fit.bins), bins={})
 
     fit = fit_despite_outliers(rows, fit_to) if limits_outliers else fit_to(rows)
     was_judged = fit.left_out.any() and settings.max_rounds and not (fit.stopped or earlier)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.datasets import load_wine
 
 from ebm_engine import (
     ExplainableBoostingClassifier,
@@ -14,6 +15,7 @@ from ebm_engine import (
     suggest_formulas,
     train_table,
 )
+from ebm_engine.training import blending
 from ebm_engine.training import fit as fitting
 
 
@@ -178,6 +180,21 @@ def test_the_blend_comes_nearer_to_smooth_effects_than_trees_alone(monkeypatch):
     blended = miss()
     monkeypatch.setattr(fitting, "may_blend", lambda *_: False)
     assert blended < 0.95 * miss()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_smooth_fit_settles_where_classes_are_nearly_separable(monkeypatch, seed):
+    losses, share = [], blending._smooth_share
+
+    def watched(evaluator, trees, smooth):
+        losses.append(evaluator.validation_loss_at(smooth))
+        return share(evaluator, trees, smooth)
+
+    monkeypatch.setattr(blending, "_smooth_share", watched)
+    for sweeps in (3, 12):
+        monkeypatch.setattr(blending, "_SWEEPS", sweeps)
+        ExplainableBoostingClassifier(random_state=seed).fit(*load_wine(return_X_y=True))
+    assert losses[1] < 1.2 * losses[0]
 
 
 def test_a_long_tail_gets_finer_bins_within_the_limit_and_an_even_column_does_not():

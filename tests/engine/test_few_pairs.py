@@ -44,6 +44,14 @@ def test_noise_keeps_no_pair(seed):
             assert not pairs_of(ebm.fit(values[:, 1:], y).term_names_)
 
 
+def test_more_pairs_are_kept_than_are_usually_offered_if_all_beat_chance():
+    X = np.random.default_rng(0).choice([-1.0, 1.0], (3000, 14))
+    planted = list(combinations(range(14), 2))[:80]  # five for each feature would be 70
+    y = sum(X[:, a] * X[:, b] for a, b in planted)
+    terms = Regressor().fit(X, y).term_features_
+    assert {term for term in terms if len(term) == 2} == set(planted)
+
+
 def test_a_table_that_needs_many_pairs_keeps_them():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.choice([-1.0, 1.0], (3000, 8)), columns=list("abcdefgh"))

@@ -12,6 +12,7 @@ from ebm_engine.kernels import (
     boost_stumps,
     keep_increasing,
     lane_array,
+    smooth_step,
 )
 from ebm_engine.model import find_loss
 from ebm_engine.training.bags import Bags
@@ -318,3 +319,40 @@ def test_the_row_passes_of_percentiles_typical_values_and_survival(objective):
             np.testing.assert_allclose(
                 sums[:6, bag], np.bincount(cells, in_bag[bag] * part), atol=2e-3
             )
+
+
+@pytest.mark.parametrize("shape", [(1, 23, 9), (5, 7, 3), (11, 1, 1), (2, 3, 6)])
+@pytest.mark.parametrize(("bags", "updates"), [(16, 0), (16, 4), (5, 4)])
+def test_a_smooth_step_is_a_ridge_fit_with_a_learned_penalty(shape, bags, updates):
+    (groups, places, amounts), rng = shape, np.random.default_rng(updates)
+    cells = rng.permutation(groups * places)
+    gradient, scores = rng.normal(size=(2, len(cells), WIDTH))
+    sizes, curves = rng.uniform(1, 9, (groups, places)), rng.normal(size=(places, amounts))
+    information, directions = np.linalg.eigh(curves.T @ (sizes[..., None] * curves))
+    fixed = [one.astype(np.float32).ravel() for one in (sizes, curves, directions)]
+    seen = lanes(gradient), lanes(scores), np.uint16((1 << bags) - 1), cells
+    learning = 0.7, (1e-9, 2.0, 1e9), updates
+    scratch, update = lane_array(2 * groups * max(places, amounts)), lane_array(len(cells))
+    penalty = smooth_step(*seen, *fixed, information.ravel(), groups, *learning, scratch, update)
+
+    own = gradient[cells, :bags], sizes.ravel(), scores[cells, :bags]
+    expected = kernel_oracles.smooth_step(*own, np.kron(np.eye(groups), curves), 0.7, 2.0, updates)
+    np.testing.assert_allclose(update[cells, :bags], expected[0], atol=1e-4)
+    assert penalty == pytest.approx(expected[1], rel=1e-4)
+
+
+def test_a_second_visit_to_a_term_sums_the_same_hessian_and_new_residuals():
+    rng = np.random.default_rng(0)
+    target, weights, codes = rng.normal(size=(300, 1)), rng.uniform(1, 2, 300), np.arange(300) % 5
+    in_bag, drafts = rng.random((2, WIDTH, 300)) < 0.75, [draft_of((5,), codes) for _ in "ab"]
+    with Workers(1) as workers:
+        state = row_state(0, target, weights, None, in_bag, drafts, workers)
+        for visit, block in np.ndindex(3, 2):
+            gradient, hessian = state.histogram(drafts[visit % 2], 0, block)
+            used = (in_bag[block] * weights).T
+            residuals = target - state.baseline - visit
+            np.testing.assert_allclose(hessian[:5], np.eye(5)[codes].T @ used, rtol=1e-5)
+            np.testing.assert_allclose(
+                gradient[:5], np.eye(5)[codes].T @ (used * residuals), atol=1e-3
+            )
+            state.commit(drafts[visit % 2], 0, block, lanes(np.ones((5, WIDTH))))

@@ -75,7 +75,9 @@ def test_fast_finds_the_best_quadrants(seed):
     residual, curvature = rng.normal(size=300), rng.uniform(0.1, 1, 300)
     pairs = np.array(list(combinations(range(5), 2)))
     found = np.empty(len(pairs))
-    pair_strengths(codes, sizes, pairs, residual, curvature, found)
+    pair_strengths(
+        codes, sizes, pairs, residual + 1j * curvature, np.empty((12, 12), complex), found
+    )
     expected = [oracles.best_quadrants(*codes[pair], residual, curvature)[0] for pair in pairs]
     np.testing.assert_allclose(found, expected, rtol=1e-9)
 

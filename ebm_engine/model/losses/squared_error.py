@@ -15,7 +15,7 @@ def _squared_error(score: Lanes, target: Lanes, _: float) -> tuple[Lanes, Lanes]
 class SquaredError(Loss):
     objective, name, link = "rmse", "RMSE", IDENTITY
     metric = Metric("rmse", "RMSE", "The typical error, with large errors counting more.")
-    row_pass = RowPass(_squared_error, largest_step=1e30)  # its second-order model is exact
+    row_pass = RowPass(_squared_error, largest_step=1e30, is_quadratic=True)
 
     def row_losses(self, target: Floats, score: Floats) -> Floats:
         return np.square(target - score)[:, 0]
