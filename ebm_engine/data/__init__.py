@@ -19,6 +19,7 @@ from ebm_engine.data.by_schema import (
     with_changes,
     with_formula_columns,
 )
+from ebm_engine.data.combining import combined
 from ebm_engine.data.events import assumed_event, check_times, follow_up_values, with_event
 from ebm_engine.data.formula_rows import checked_formulas, formula_doubts, with_formulas
 from ebm_engine.data.frames import (
@@ -115,6 +116,7 @@ __all__ = [
     "code_text",
     "code_values",
     "column_rules",
+    "combined",
     "csv_text",
     "draw_folds",
     "exposure_offset",

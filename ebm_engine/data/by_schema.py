@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from ebm_engine.arrays import Floats
+from ebm_engine.arrays import Floats, Ints
+from ebm_engine.data.combining import combined, combined_levels
 from ebm_engine.data.reading.dates import date_part
 from ebm_engine.data.reading.missing_codes import code_values
 from ebm_engine.data.spelling import in_known_spelling
 from ebm_engine.errors import DataError
 from ebm_engine.model import (
     MISSING,
+    UNSEEN,
     Column,
     ColumnKind,
     Feature,
@@ -80,6 +82,8 @@ def read_values(schema: Schema, column: Column, read: Read, cells: pd.Series) ->
         if schema.training_file is not None:
             cells = in_known_spelling(cells, read.levels, column.missing)
         bins = Feature(column.name, "nominal", levels=read.levels).bins(cells)
+        if read.by_position:
+            return np.where(bins == UNSEEN, len(read.levels) + 1.0, bins)
         return np.where(bins == MISSING, np.nan, bins > MISSING)
     cells = _without_codes(schema, column, cells)
     if not read.part:
@@ -89,7 +93,10 @@ def read_values(schema: Schema, column: Column, read: Read, cells: pd.Series) ->
 
 
 def formula_values(schema: Schema, name: str, table: Table) -> pd.Series:
+    """Compute a formula. A combination takes its parts as they are spelled, as training does."""
     formula = schema.formulas[name]
+    if formula.combines:
+        return combined(*(table[column] for column in formula.columns)).rename(name)
 
     def values(read: Read) -> Floats:
         return read_values(schema, schema.column_by_name[read.column], read, table[read.column])
@@ -97,22 +104,43 @@ def formula_values(schema: Schema, name: str, table: Table) -> pd.Series:
     return pd.Series(formula.values(values), table[formula.columns[0]].index, name=name)
 
 
-def formula_columns(model: Model, table: Table) -> dict[str, pd.Series]:
-    """Compute each of the model's formulas whose columns the table has."""
+def _combined_as_trained(model: Model, name: str, table: Table, literal: bool) -> pd.Series:
+    """Combine two columns, each of which is matched as it would be as a feature."""
+
+    def levels(column: Column) -> tuple[Ints, list[str]]:
+        is_loose = model.schema.training_file is not None and not literal
+        cells = table[column.name]
+        codes, names = as_levels(as_trained(model, column, cells) if is_loose else cells)
+        return codes, list(map(model.combined_features[column.name].spelled, names))
+
+    first, second = model.schema.sources_of(name)
+    found = combined_levels(levels(first), levels(second))
+    return found.set_axis(table[first.name].index).rename(name)
+
+
+def formula_columns(model: Model, table: Table, literal: bool = False) -> dict[str, pd.Series]:
+    """Compute each of the model's formulas whose columns the table has.
+
+    If the levels are `literal`, a combination takes codes and spellings as they stand.
+    """
     found = {}
     for name, formula in model.schema.formulas.items():
         try:
             if all(column in table for column in formula.columns):
-                found[name] = formula_values(model.schema, name, table)
+                found[name] = (
+                    _combined_as_trained(model, name, table, literal)
+                    if formula.combines
+                    else formula_values(model.schema, name, table)
+                )
         except DataError:
             if name in model.used_formulas:  # no other column may stop a prediction
                 raise
     return found
 
 
-def with_formula_columns(model: Model, frame: pd.DataFrame) -> pd.DataFrame:
+def with_formula_columns(model: Model, frame: pd.DataFrame, literal: bool = False) -> pd.DataFrame:
     """Add the model's formulas to a frame, in place of any columns that have their names."""
-    if not (computed := formula_columns(model, frame)):
+    if not (computed := formula_columns(model, frame, literal)):
         return frame
     return pd.DataFrame(dict(frame.items()) | computed, copy=False)
 

@@ -12,6 +12,7 @@ from ebm_engine.data.reading.names import name_key
 from ebm_engine.data.rows import Rows
 from ebm_engine.errors import ParameterError
 from ebm_engine.model import (
+    MAX_BINS,
     Column,
     ColumnKind,
     DerivedColumn,
@@ -71,7 +72,7 @@ def with_formulas(
     checked_formulas(formulas, rows.features.columns)
     table = rows.features if table is None else table
     schema = schema_with_formulas(rows.schema, formulas, table, describe)
-    added = {name: formula_values(schema, name, table).to_numpy() for name in formulas}
+    added = {name: formula_values(schema, name, table).values for name in formulas}
     features = pd.concat([rows.features, pd.DataFrame(added, rows.features.index)], axis=1)
     return replace(rows, features=features, schema=schema)
 
@@ -126,9 +127,22 @@ def formula_doubts(schema: Schema, table: pd.DataFrame) -> list[str]:
         values = formula_values(schema, name, table)
         if not values.count():
             doubts.append(f"The formula {name!r} is missing in every row.")
+        elif formula.combines:
+            doubts += [f"The formula {name!r} {doubt}" for doubt in _poor(formula, values, table)]
         elif values.count() == len(values) and values.min() == values.max():
             doubts.append(f"The formula {name!r} is {level_name(values.min())} in every row.")
     return doubts
+
+
+def _poor(formula: Formula, values: pd.Series, table: pd.DataFrame) -> Iterable[str]:
+    """Find a combination that has too many levels, or no more than one of its columns."""
+    if (size := values.nunique()) >= MAX_BINS:
+        yield f"makes {size:,} combinations, and the limit is {MAX_BINS - 1:,}."
+    size += int(values.hasnans)
+    for column in formula.columns:
+        if len(np.unique(as_levels(table[column])[0])) == size:
+            yield f"tells no more rows apart than {column!r} does alone."
+            break
 
 
 def _absent(schema: Schema, formula: Formula, table: pd.DataFrame) -> Iterable[str]:

@@ -52,7 +52,7 @@ def scoring_frame(
 
     `predict` is `literal`: it takes codes and spellings as they stand, and warns of missing codes.
     """
-    frame, names = _lined_up(model, table, scorer), [one.name for one in model.features]
+    frame, names = _lined_up(model, table, scorer, literal), [one.name for one in model.features]
     is_in_order = frame.columns.tolist() == names
     return _as_trained(model, frame if is_in_order else frame.reindex(columns=names), literal)
 
@@ -60,16 +60,17 @@ def scoring_frame(
 def changeable_frame(model: Model, table: Any, scorer: str) -> pd.DataFrame:
     """Return the features as `predict` takes them, and then the columns that only formulas use."""
     names = dict.fromkeys([*(one.name for one in model.features), *model.input_names])
-    return _as_trained(model, _lined_up(model, table, scorer).reindex(columns=[*names]), True)
+    frame = _lined_up(model, table, scorer, literal=True)
+    return _as_trained(model, frame.reindex(columns=[*names]), True)
 
 
-def _lined_up(model: Model, table: Any, scorer: str) -> pd.DataFrame:
+def _lined_up(model: Model, table: Any, scorer: str, literal: bool) -> pd.DataFrame:
     frame, is_named = as_frame(table)
     wanted = model.input_names
     if is_named and not model.schema.derived and frame.columns.tolist() == list(wanted):
         return frame.copy(deep=False)
     if goes_by_name(model, frame, is_named):
-        frame, absent = named_features(model, frame)
+        frame, absent = named_features(model, frame, literal)
         if absent:
             hint = near_match(absent[0], [name for name in frame.columns if name not in wanted])
             raise DataError(f"The model needs the column(s) {listing(absent)}{hint}.")
@@ -79,10 +80,12 @@ def _lined_up(model: Model, table: Any, scorer: str) -> pd.DataFrame:
             f"X has {frame.shape[1]} features, but {scorer} is expecting {len(wanted)} features "
             "as input."
         )
-    return with_formula_columns(model, frame.set_axis(list(wanted), axis=1))
+    return with_formula_columns(model, frame.set_axis(list(wanted), axis=1), literal)
 
 
-def named_features(model: Model, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+def named_features(
+    model: Model, frame: pd.DataFrame, literal: bool = False
+) -> tuple[pd.DataFrame, list[str]]:
     """Add the derived features, and list the columns that are needed but absent.
 
     A date's part may be given as it is, but a formula is always computed.
@@ -100,7 +103,8 @@ def named_features(model: Model, frame: pd.DataFrame) -> tuple[pd.DataFrame, lis
     if not absent and (unclear := [name for name in needed if name in repeated]):
         raise DataError(f"More than one column is named {listing(unclear)}.")
     if formulas:
-        frame = with_formula_columns(model, frame.drop(columns=list(formulas), errors="ignore"))
+        given = frame.drop(columns=list(formulas), errors="ignore")
+        frame = with_formula_columns(model, given, literal)
     return frame, absent
 
 

@@ -19,7 +19,7 @@ def suggest_formulas(
     init_score: InitScore | None = None,
     groups: ArrayLike | None = None,
 ) -> pd.DataFrame:
-    """Find ratios, products, sums and differences of strong features that lower the loss.
+    """Find ratios, products, sums, differences and combinations of features that lower the loss.
 
     Parameters
     ----------

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.data import read_values
-from ebm_engine.explain.support import RowBins, supported_bins
+from ebm_engine.explain.support import RowBins, bin_rows, supported_bins
 from ebm_engine.model import (
     MISSING,
     ColumnKind,
@@ -18,7 +18,6 @@ from ebm_engine.model import (
     Term,
     as_levels,
     as_positions,
-    bins_of_numbers,
 )
 
 _MOST_VALUES, _MOST_LEVELS = 256, 1000
@@ -65,6 +64,15 @@ def bound_features(model: Model) -> set[str]:
     return {*schema.formulas, *tied, *exposure}
 
 
+def _usual_bins(model: Model, at: int) -> Flags:
+    """Mark the bins that a formula may move to. The last entry is for an unseen combination.
+
+    Most combinations are rare, and their columns' own levels need support, so any that occurs does.
+    """
+    has_levels = model.features[at].has_levels
+    return np.append(bin_rows(model, at) > 0 if has_levels else supported_bins(model, at), False)
+
+
 class Followers:
     """Followers give the bins that one row's formulas take, as its features move between bins.
 
@@ -75,14 +83,13 @@ class Followers:
         self, model: Model, row: pd.DataFrame, own: RowBins, values: Mapping[int, pd.Series]
     ) -> None:
         self._model, self._own = model, own
-        formulas, schema = model.used_formulas, model.schema
-        names = {at: model.features[at].name for at in own}
-        self._formulas = {at: formulas[name] for at, name in names.items() if name in formulas}
-        self._supported = {at: supported_bins(model, at) for at in self._formulas}
+        schema, names = model.schema, {at: model.features[at].name for at in own}
+        self._formulas = {at: one.formula for at, one in model.arithmetic.items()}
+        self._supported = {at: _usual_bins(model, at) for at in self._formulas}
         self._movers = {names[at]: at for at in values}
         self._by_bin: dict[Read, Floats] = {}
         self._at_first: dict[Read, Floats] = {}
-        for read in {read for one in formulas.values() for read in one.reads.values()}:
+        for read in {read for one in self._formulas.values() for read in one.reads.values()}:
             column = schema.column_by_name[read.column]
             self._at_first[read] = read_values(schema, column, read, row[read.column])
             if (at := self._movers.get(read.column)) is not None:
@@ -107,9 +114,8 @@ class Followers:
             return np.where(bins == self._own[at], self._at_first[step], self._by_bin[step][bins])
 
         return {
-            at: bins_of_numbers(
-                np.broadcast_to(self._formulas[at].values(read), size).copy(),
-                self._model.features[at].cuts,
+            at: self._model.arithmetic[at].bins_of(
+                np.broadcast_to(self._formulas[at].values(read), size).copy()
             )
             for at in {own for changed in changes for own in self.of(changed)}
         }

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 
 from ebm_engine.export.example import worked_row
-from ebm_engine.export.inputs import NUMBER, InputColumn
+from ebm_engine.export.inputs import NUMBER, Input, InputColumn
 from ebm_engine.export.scorecard import Scorecard
 from ebm_engine.model import (
     LARGEST_RESULT,
@@ -72,7 +72,12 @@ def _formulas(card: Scorecard) -> Sections:
         "days. A result is missing if a value that it needs is missing, if it divides by zero, "
         f"or if any step is undefined or beyond {LARGEST_RESULT:g}."
     )
-    return {"Formulas": [rule, *(f"{name!r} is {one.text!r}" for name, one in formulas.items())]}
+    combining = (
+        "combine(a, b) has a level for each two levels that training saw together, and any others "
+        "add zero. It is found by a number that is made of the two levels' positions."
+    )
+    rules = dict.fromkeys(combining if one.combines else rule for one in formulas.values())
+    return {"Formulas": [*rules, *(f"{name!r} is {one.text!r}" for name, one in formulas.items())]}
 
 
 def _arithmetic(card: Scorecard) -> list[str]:
@@ -137,8 +142,8 @@ def _worked_row(card: Scorecard) -> list[str]:
     return [
         *(f"{c.name!r} = {_value_text(c, value)}" for c, value in row.values.items()),
         *(
-            f"{item.feature.name!r} comes to {_value_text(item.column, steps[-1])}"
-            for item, steps in zip(card.inputs, row.steps, strict=True)
+            f"{item.feature.name!r} comes to {_result_text(item, steps[-1], found)}"
+            for item, steps, found in zip(card.inputs, row.steps, row.bins, strict=True)
             if steps
         ),
         f"The intercept is {_numbers_text(card.model.intercept)}",
@@ -148,6 +153,13 @@ def _worked_row(card: Scorecard) -> list[str]:
         f"The prediction is {repr(prediction) if row.probabilities else f'{prediction:.12g}'}",
         *map("{!r} is {:.12g}".format, card.more_names, row.more),
     ]
+
+
+def _result_text(item: Input, result: float | None, found: int) -> str:
+    if not item.feature.has_levels:
+        return _value_text(item.column, result)
+    names = ["missing", *map(repr, item.feature.levels), "a combination that training did not see"]
+    return names[int(item.model_bins[found])]
 
 
 def _value_text(column: InputColumn, value: float | str | None) -> str:

@@ -41,14 +41,15 @@ def worked_row(card: Scorecard) -> Example:
     outputs = score(model, frame_of_records(model, [row]))
     prediction, *more = (one.tolist()[0] for one in outputs.reported().values())
     spread = model.spread
+    steps = [_working(model.schema, item, outputs.frame) for item in card.inputs]
     return Example(
         {column: _value(column, row[column.name]) for column in card.columns},
-        list(map(_own_bin, card.inputs, map(outputs.column, model.used_features))),
+        list(map(_own_bin, card.inputs, map(outputs.column, model.used_features), steps)),
         outputs.contributions()[0],
         outputs.scores[0],
         [] if model.classes is None else outputs.probabilities[0].tolist(),
         prediction,
-        [_working(model.schema, item, outputs.frame) for item in card.inputs],
+        steps,
         more,
         width_model(model).contributions(outputs.bins, 1)[0, :, 0] if spread else np.empty(0),
         int(spread.bands(outputs.scores[0])[0]) if spread else 0,
@@ -69,7 +70,9 @@ def _value(column: InputColumn, value: Any) -> Any:
     return as_positions(pd.Series([value]), column.name, column.kind).item()
 
 
-def _own_bin(item: Input, values: pd.Series) -> int:
+def _own_bin(item: Input, values: pd.Series, steps: list[float | None]) -> int:
+    if steps and steps[-1] is not None:
+        return 1 + int(np.count_nonzero(item.cuts <= steps[-1]))
     if not item.part or values.isna().all():
         return int(item.feature.bins(values)[0])
     number = values.cat.codes[0] if item.part == "weekday" else values[0]

@@ -43,12 +43,14 @@ class InputColumn:
 class Operand:
     """An Operand is what a formula reads: a column's value, or its date's `part`.
 
-    With `levels` it is 1 for any of them, 0 for an unseen one, and missing for bin 0.
+    With `levels` it is 1 for any of them, 0 for an unseen one, and missing for bin 0. If it goes
+    `by_position`, it is the level's bin itself.
     """
 
     column: InputColumn
     part: str | None
     levels: Levels | None
+    by_position: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,7 @@ class Input:
     `model_bins` gives the feature's own bin for each of these, or `feature.n_bins` for unseen.
 
     The `column` of a `formula` only names its result. `operands` has what it reads, by step.
+    That of a combination gives a number for each two levels, which the `cuts` tell apart.
     """
 
     feature: Feature
@@ -80,7 +83,7 @@ class Input:
 def read_inputs(model: Model) -> tuple[dict[int, Input], InputColumn | None]:
     """Give an input for each feature in use, by its position in the model, and any exposure."""
     schema = model.schema
-    inputs = {at: _input(schema, model.features[at]) for at in model.used_features}
+    inputs = {at: _input(model, at) for at in model.used_features}
     return inputs, _input_column(schema, schema.exposure) if schema.exposure else None
 
 
@@ -90,13 +93,15 @@ def _input_column(schema: Schema, column: Column) -> InputColumn:
     return InputColumn(column.name, column.kind.value, codes, column.unit or "", minutes_first)
 
 
-def _input(schema: Schema, feature: Feature) -> Input:
+def _input(model: Model, position: int) -> Input:
+    schema, feature = model.schema, model.features[position]
     source, derived = schema.source_of(feature.name), schema.derived_by_name.get(feature.name)
     column, part = _input_column(schema, source), derived.part if derived else None
-    if formula := schema.formulas.get(feature.name):
+    if position in model.arithmetic:
+        formula, cuts, bins = model.arithmetic[position]
         operands = {at: _operand(schema, read) for at, read in formula.reads.items()}
-        bins = np.arange(feature.n_bins)
-        return Input(feature, column, None, None, feature.cuts, bins, formula, operands)
+        bins = bins % (feature.n_bins + 1)  # unseen goes last
+        return Input(feature, column, None, None, cuts, bins, formula, operands)
     if not feature.has_levels:
         return Input(feature, column, part, None, feature.cuts, np.arange(feature.n_bins))
     if part:
@@ -108,7 +113,7 @@ def _input(schema: Schema, feature: Feature) -> Input:
 def _operand(schema: Schema, read: Read) -> Operand:
     source, is_loose = schema.column_by_name[read.column], schema.training_file is not None
     levels = None if read.levels is None else Levels(read.levels, source.missing, is_loose)
-    return Operand(_input_column(schema, source), read.part, levels)
+    return Operand(_input_column(schema, source), read.part, levels, read.by_position)
 
 
 def _part_as_ranges(feature: Feature, part: str) -> tuple[Floats, Ints]:

@@ -70,7 +70,8 @@ from ebm_engine.model.findings import (
     Finding,
 )
 from ebm_engine.model.follow_up import FollowUp, signed_times, times_and_events
-from ebm_engine.model.formulas.compiling import compile_formula, without_value
+from ebm_engine.model.formulas.combinations import Arithmetic, combined_name, combined_parts
+from ebm_engine.model.formulas.compiling import compile_formula, is_combination, without_value
 from ebm_engine.model.formulas.parsing import FormulaError, written_name
 from ebm_engine.model.formulas.steps import (
     LARGEST_RESULT,
@@ -241,6 +242,7 @@ __all__ = [
     "USUAL_OBJECTIVE",
     "WIDTH_LOSS",
     "WITHOUT_INIT_SCORE",
+    "Arithmetic",
     "BaselineHazard",
     "Bins",
     "Breakdown",
@@ -319,6 +321,8 @@ __all__ = [
     "class_position",
     "class_titles",
     "clock_column",
+    "combined_name",
+    "combined_parts",
     "compile_formula",
     "date_parts",
     "event_name",
@@ -333,6 +337,7 @@ __all__ = [
     "installed_versions",
     "interval_ends",
     "is_automatic",
+    "is_combination",
     "is_for_classes",
     "is_for_survival",
     "kind_of_column",

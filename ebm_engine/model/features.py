@@ -73,6 +73,10 @@ class Feature:
         known = [self._bin_of_level.get(name, UNSEEN) for name in names]
         return np.array([*known, MISSING], dtype=np.int32)[codes]
 
+    def spelled(self, name: str) -> str:
+        """Give the level that a value's name stands for, or the name itself if it is unseen."""
+        return self.levels[found - 1] if (found := self._bin_of_level.get(name)) else name
+
     def bin_of_plain(self, cell: object) -> int | None:
         """Give the bin of a known level's name or of an ordinary number, and None for any other."""
         if self.has_levels:

@@ -14,6 +14,7 @@ from ebm_engine.model.columns import lone_row
 from ebm_engine.model.edits import Revision
 from ebm_engine.model.features import Feature
 from ebm_engine.model.findings import Finding
+from ebm_engine.model.formulas.combinations import Arithmetic, as_arithmetic, levels_of_parts
 from ebm_engine.model.formulas.steps import Formula
 from ebm_engine.model.holdout import HoldoutMetrics
 from ebm_engine.model.influences import Influence
@@ -154,9 +155,31 @@ class Model:
 
     @cached_property
     def levels_by_name(self) -> dict[str, tuple[str, ...]]:
-        """Return the levels as training spelled them, for the features and for the target."""
+        """Return the levels as training spelled them, for the features and for the target.
+
+        A column that is combined has its levels here even if it is no feature.
+        """
         levels = {self.target_name or "": tuple(self.schema.target.class_of_level)}
-        return levels | {feature.name: feature.levels for feature in self.features}
+        levels |= {feature.name: feature.levels for feature in self.features}
+        for name, columns in self.schema.combinations.items():
+            for column, own in zip(columns, levels_of_parts(levels.get(name, ())), strict=True):
+                levels[column] = tuple(dict.fromkeys([*levels.get(column, ()), *own]))
+        return levels
+
+    @cached_property
+    def combined_features(self) -> dict[str, Feature]:
+        """Give each column that is combined as a feature, which matches values to its levels."""
+        names = (name for columns in self.schema.combinations.values() for name in columns)
+        return {name: Feature(name, "nominal", levels=self.levels_by_name[name]) for name in names}
+
+    @cached_property
+    def arithmetic(self) -> dict[int, Arithmetic]:
+        """Give each formula in use as steps on numbers, by its feature's position."""
+        return {
+            at: as_arithmetic(formula, self.features[at], self.levels_by_name)
+            for at in self.used_features
+            if (formula := self.schema.formulas.get(self.features[at].name))
+        }
 
     def derived_from(self, column: Column) -> list[DerivedColumn]:
         """List the features in use that are parts of this column's dates."""

@@ -181,6 +181,11 @@ class Schema:
         offers = offers_of(self.columns, self.derived) if texts else {}
         return {name: compile_formula(name, text, offers) for name, text in texts.items()}
 
+    @cached_property
+    def combinations(self) -> dict[str, tuple[str, ...]]:
+        """Give the two columns of each formula that combines categories."""
+        return {name: one.columns for name, one in self.formulas.items() if one.combines}
+
     def sources_of(self, feature: str) -> tuple[Column, ...]:
         """List the user's columns that a feature needs."""
         if formula := self.formulas.get(feature):
@@ -189,8 +194,8 @@ class Schema:
 
     def source_of(self, feature: str) -> Column:
         """Return the column that a feature is, or is a part of. A formula stands for itself."""
-        if feature in self.formulas:
-            return Column(feature, ColumnKind.NUMBER)
+        if formula := self.formulas.get(feature):
+            return Column(feature, ColumnKind.CATEGORY if formula.combines else ColumnKind.NUMBER)
         derived = self.derived_by_name.get(feature)
         return self.column_by_name[derived.source if derived else feature]
 
@@ -204,7 +209,10 @@ class Schema:
         in_formulas = {name for one in self.formulas.values() for name in one.columns}
         for feature in features:
             kind = kind_of_column(feature.kind)
-            if feature.name in self.formulas and kind != ColumnKind.NUMBER:
+            if feature.name in self.combinations:
+                if feature.kind == "ordinal":
+                    raise ParameterError(f"The combinations in {feature.name!r} have no order.")
+            elif feature.name in self.formulas and kind != ColumnKind.NUMBER:
                 raise ParameterError(f"The formula {feature.name!r} is a number, not a {kind}.")
             if feature.name not in self.derived_by_name:
                 known = columns.get(feature.name) or Column(feature.name, kind)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ebm_engine.arrays import Flags, Floats, Ints
 from ebm_engine.errors import warn
-from ebm_engine.model import MISSING, UNSEEN, Bins, Feature, Model, as_levels
+from ebm_engine.model import MISSING, UNSEEN, Bins, Feature, Model, as_levels, combined_parts
 from ebm_engine.text import near_match
 
 _MOST_REMARKS = _MOST_LEVELS_NAMED = 3
@@ -47,6 +47,29 @@ class Novelty:
     def unseen_level(self) -> Flags:
         return np.asarray(self.bins == UNSEEN)
 
+    @cached_property
+    def surprising_level(self) -> Flags:
+        """Mark the unseen levels that are worth reporting.
+
+        New combinations of known levels are to be expected, and a part that is a feature reports
+        itself. That leaves the combinations with an unseen part that no other feature would report.
+        """
+        model, marks = self.model, self.unseen_level
+        if not (columns := model.schema.combinations.get(self.feature.name)):
+            return marks
+        used = {model.features[at].name for at in model.used_features}
+        known = {
+            side: {None, *model.levels_by_name[column]}
+            for side, column in enumerate(columns)
+            if column not in used
+        }
+        if not known:
+            return np.zeros_like(marks)
+        codes, names = as_levels(self.column[marks])
+        is_new = [any(combined_parts(n)[side] not in known[side] for side in known) for n in names]
+        marks[marks] = np.array(is_new, bool)[codes]
+        return marks
+
     @property
     def newly_missing(self) -> Flags:
         was_complete = not self.model.training_counts[self.position][1][MISSING]
@@ -70,14 +93,15 @@ class Novelty:
     def remark(self) -> str | None:
         """Say what deserves a warning: unseen levels, or far values."""
         feature = self.feature
-        if not (rows := np.count_nonzero(self.unseen_level if feature.has_levels else self.far)):
+        marks = self.surprising_level if feature.has_levels else self.far
+        if not (rows := np.count_nonzero(marks)):
             return None
         if not feature.has_levels:
             return (
                 f"{feature.name!r} is far outside its training range in {rows:,} row(s); the end "
                 "bin is used."
             )
-        names = as_levels(self.column[self.unseen_level])[1]
+        names = as_levels(self.column[marks])[1]
         shown = [f"{one!r}{near_match(one, feature.levels)}" for one in names[:_MOST_LEVELS_NAMED]]
         more = f" and {len(names) - len(shown):,} more" * (len(names) > len(shown))
         return (

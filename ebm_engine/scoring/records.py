@@ -134,7 +134,7 @@ def _notes(outputs: Outputs) -> list[list[dict[str, Any]]]:
 def _remarks(novelty: Novelty) -> Iterator[tuple[int, str, str]]:
     feature = novelty.feature
     if feature.has_levels:
-        levels = novelty.column[novelty.unseen_level]
+        levels = novelty.column[novelty.surprising_level]
         hints = {
             one: near_match(one, feature.levels) for one in levels.unique()[:_MOST_NEAR_MATCHES]
         }

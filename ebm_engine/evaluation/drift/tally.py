@@ -56,6 +56,7 @@ class _FeatureTally:
         self.feature, self.axis, self.training = feature, axis, training
         self.by_bin = np.zeros(feature.n_bins, np.int64)
         self.unseen, self.newly_missing = Counter[str](), 0
+        self.unseen_rows = 0  # new combinations count too, though they are not listed
         self._outside = np.zeros(3, np.int64)  # below, above, far
         self._lowest, self._highest = np.inf, -np.inf
 
@@ -63,7 +64,8 @@ class _FeatureTally:
         self.by_bin += np.bincount(novelty.bins - UNSEEN, minlength=self.feature.n_bins + 1)[1:]
         self.newly_missing += int(novelty.newly_missing.sum())
         if self.feature.has_levels:
-            codes, names = as_levels(novelty.column[novelty.unseen_level])
+            self.unseen_rows += int(novelty.unseen_level.sum())
+            codes, names = as_levels(novelty.column[novelty.surprising_level])
             self.unseen.update(dict(zip(names, np.bincount(codes).tolist(), strict=True)))
             return
         self._lowest = np.fmin.reduce(novelty.numbers, initial=self._lowest)
@@ -136,7 +138,7 @@ class Tally:
         tallies = list(self._features.values())
         false_alarms = _FALSE_ALARMS / max(len(tallies), 1)
         groups = {
-            t.feature.name: group_rows(t.feature, t.axis, t.training, t.by_bin, t.unseen.total())
+            t.feature.name: group_rows(t.feature, t.axis, t.training, t.by_bin, t.unseen_rows)
             for t in tallies
         }
         drift = [

@@ -80,7 +80,9 @@ def _identifiers(model: Model, rows: Rows) -> Iterator[Finding]:
             distinct = len(feature.levels)
             term = model.main_term(position)
             present = int(column.count() if term is None else term.counts[1:].sum())
-            why = why_text_identifies(feature.name, distinct, present)
+            # A combination's name says nothing, as it only repeats its columns'.
+            name = "" if feature.name in model.schema.combinations else feature.name
+            why = why_text_identifies(name, distinct, present)
         elif feature.kind == "continuous" and (feature.lowest == np.floor(feature.lowest)).all():
             values = feature.numbers(column)
             values = values[np.isfinite(values)]
@@ -156,7 +158,12 @@ def _agreements(model: Model, bins: Bins) -> Floats:
     columns, features = list(bins.values()), [model.features[position] for position in bins]
     sizes = [np.bincount(column) for column in columns]
     rows, agreement = len(columns[0]), np.zeros((len(columns),) * 2)
-    varied = [at for at, own in enumerate(sizes) if rows - own.max() >= THIN_ROWS]
+    varied = [
+        at
+        for at, own in enumerate(sizes)
+        # A combination is meant to share its columns' information.
+        if rows - own.max() >= THIN_ROWS and features[at].name not in model.schema.combinations
+    ]
     ordered = [at for at in varied if features[at].kind != "nominal"]
     if len(ordered) > 1:
         ranks = np.array([ranks_of(columns[at]) for at in ordered])

@@ -185,6 +185,8 @@ class Formulas:
                 rule.removeprefix(start): one for rule, one in searches if rule.startswith(start)
             }
             found = self._level_bin(operand.column, levels, own)
+            if operand.by_position:
+                return found
             return f'IFERROR(IF({levels.unseen}/({found})=1,0,1),"")'  # bin 0 divides by zero
         number = self._of("number", operand.column)
         value = _PARTS[operand.part].format(number) if operand.part else within_range(number)

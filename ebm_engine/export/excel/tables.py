@@ -199,7 +199,7 @@ def _group_labels(item: Input, axis: Any) -> list[str]:
     if not item.feature.has_levels:
         return _range_labels(item, [int(group[0]) for group in groups[1:]])
     labels = _labels(item)
-    return [either([labels[found] for found in group] or [""]) for group in groups]
+    return [either([*dict.fromkeys(labels[at] for at in group)] or [""]) for group in groups]
 
 
 def _range_labels(item: Input, first_bins: list[int]) -> list[str]:

@@ -46,6 +46,8 @@ def find_bins(graph: Graph, names: Mapping[InputColumn, str], item: Input) -> st
 def _operand(graph: Graph, values: str, operand: Operand) -> str:
     if levels := operand.levels:
         bins = _level_bins(graph, values, levels)
+        if operand.by_position:
+            return graph.add("Cast", bins, to=TensorProto.DOUBLE)
         is_among = graph.add("Where", graph.add("Equal", bins, levels.unseen), 0.0, 1.0)
         return graph.add("Where", graph.add("Equal", bins, MISSING), np.nan, is_among)
     numbers = _date_part(graph, values, operand.part) if operand.part else values

@@ -152,6 +152,7 @@ def _reader(item: Operand, cuts: tuple[float, ...] = ()) -> Numbers | Category:
         levels.exact,
         levels.folded,
         levels.numbers,
+        item.by_position,
     )
 
 

@@ -105,6 +105,7 @@ class Category(NamedTuple):
     exact: dict[str, int]
     folded: dict[str, int]
     numbers: dict[float, int]
+    by_position: bool = False
 
     def bin(self, row: Any) -> int:
         value = cell(row, self.column)
@@ -161,8 +162,9 @@ def applied(name: str, operands: list[float]) -> float:
 class Formula(NamedTuple):
     """Each step is a column, a constant, or an operator with the positions of earlier steps.
 
-    A category gives 1 if it has one of the levels listed, and otherwise 0. A result below the first
-    of the `sizes` is 0, and one above the second is missing.
+    A category gives 1 if it has one of the levels listed, and otherwise 0, or its bin if it goes
+    `by_position`. A result below the first of the `sizes` is 0, and one above the second is
+    missing.
     """
 
     steps: tuple[Any, ...]
@@ -174,6 +176,8 @@ class Formula(NamedTuple):
         for step in self.steps:
             if isinstance(step, Numbers):
                 value = step.value(row)
+            elif isinstance(step, Category) and step.by_position:
+                value = step.bin(row)
             elif isinstance(step, Category):
                 found = step.bin(row)
                 value = math.nan if found == MISSING else float(found != step.unseen)

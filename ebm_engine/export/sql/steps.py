@@ -112,7 +112,8 @@ def _operands(sql: Dialect, item: Input, number: int) -> tuple[Step, dict[int, s
         if levels := operand.levels:
             raw |= _level_values(sql, operand.column, levels, suffix)
             outcomes = [(str(MISSING), "NULL"), (str(levels.unseen), "0")]
-            read[at] = case(outcomes, 1, of=_level_bin(sql, levels, suffix))
+            found = _level_bin(sql, levels, suffix)
+            read[at] = found if operand.by_position else case(outcomes, 1, of=found)
         else:
             raw[f"value_{suffix}"], read[at] = _value(sql, operand), f"value_{suffix}"
     return raw, read

@@ -26,7 +26,8 @@ _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow:
 _ORDERS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: "<", ast.GtE: "<="}
 _PLAIN, _PARTS = ("abs", "log", "exp", "sqrt", "floor"), ("year", "month", "hour")
 _SEVERAL = ("min", "max", "coalesce", "and", "or")
-_ARITIES = {"if": 3, "nullif": 2, "missing": 1, **dict.fromkeys((*_PLAIN, *_PARTS), 1)}
+_COMBINE = "combine"
+_ARITIES = {"if": 3, "nullif": 2, _COMBINE: 2, **dict.fromkeys(("missing", *_PLAIN, *_PARTS), 1)}
 _SYNONYMS = {
     **dict.fromkeys(("is_missing", "ismissing", "isnull", "isna", "isblank"), "missing"),
     "ln": "log",
@@ -42,10 +43,22 @@ def compile_formula(
     """Check a formula against the names on offer. `refusals` say why others may not be used."""
     parsed = parsing.Parsed(name, text)
     compiler = _Compiler(parsed, offers, refusals or {})
+    if reads := compiler.combined(parsed.tree):
+        return Formula(text, reads, tuple(compiler.names), combines=True)
     compiler.build.step(compiler.value(parsed.tree))
     if not compiler.names:
         raise parsed.fault(parsed.tree, "It uses no column, so it is the same in every row.")
     return Formula(text, tuple(compiler.build.steps), tuple(dict.fromkeys(compiler.names)))
+
+
+def is_combination(text: str) -> bool:
+    """Say whether a formula gives levels, without looking at its columns."""
+    try:
+        parsed = parsing.Parsed("", text)
+    except parsing.FormulaError:
+        return False
+    tree = parsed.tree
+    return isinstance(tree, ast.Call) and parsed.token(tree.func).value.lower() == _COMBINE
 
 
 def without_value(text: str, value: float) -> str:
@@ -59,6 +72,27 @@ class _Compiler:
     ) -> None:
         self._parsed, self._offers, self._refusals = parsed, offers, refusals
         self.build, self.names = Builder(parsed, offers), list[str]()
+
+    def combined(self, node: ast.expr) -> tuple[Read, ...]:
+        """Give the two columns if the whole formula combines them, and otherwise nothing."""
+        match node:
+            case ast.Call(func=ast.Name(), keywords=[]) if self._function(node) == _COMBINE:
+                first, second = (self._category(self.value(one)) for one in node.args)
+                if first == second:
+                    raise self._parsed.fault(node.args[1], "combine takes two different columns.")
+                return first, second
+        return ()
+
+    def _category(self, value: Value) -> Read:
+        offer = value.content
+        if isinstance(offer, Offer) and offer.kind == CATEGORY and not offer.part:
+            return Read(offer.column)
+        complaint = "combine takes two columns of categories."
+        if isinstance(offer, Offer) and offer.part:
+            complaint += " This is a part of a date."
+        elif isinstance(offer, Offer):
+            complaint += f" This is a {offer.kind}. If it holds codes, make it a category first."
+        raise self._parsed.fault(value.node, complaint)
 
     def value(self, node: ast.expr, depth: int = 0) -> Value:
         if depth > MOST_DEPTH:
@@ -177,6 +211,9 @@ class _Compiler:
 
     def _call(self, node: ast.Call, name: str, values: list[Value]) -> Value:
         build, first = self.build, values[0]
+        if name == _COMBINE:
+            complaint = "combine gives levels and not a number, so it must be the whole formula."
+            raise self._parsed.fault(node, complaint)
         if name in _SEVERAL:
             return self._several(node, name, values)
         if name == "missing":

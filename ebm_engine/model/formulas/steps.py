@@ -25,12 +25,14 @@ class Constant:
 class Read:
     """A Read gives a column's number or seconds, or a `part` of its date.
 
-    With `levels`, it gives 1 for a category that has one of them, and otherwise 0.
+    With `levels`, it gives 1 for a category that has one of them, and otherwise 0. If it goes
+    `by_position`, it gives the level's place from 1, with 0 for missing and the last for any other.
     """
 
     column: str
     part: str | None = None
     levels: tuple[str, ...] | None = None
+    by_position: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,11 +82,13 @@ class Formula:
     """A Formula has the user's `text`, and `steps` of which the last gives the result.
 
     `names` are the columns as the text names them, where a date's part has a name of its own.
+    One that `combines` two categories gives levels, and its steps only name the two columns.
     """
 
     text: str
     steps: tuple[Step, ...]
     names: tuple[str, ...]
+    combines: bool = False
 
     @cached_property
     def reads(self) -> dict[int, Read]:

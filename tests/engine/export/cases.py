@@ -321,6 +321,8 @@ def recipe(exposure, with_formulas=False):
                 "weekend",
                 "if(missing(town), 2, [seen (weekday)] in ('Saturday', 'Sunday'))",
             ),
+            *("--formula", "town and code", "combine(town, code)"),
+            *("--formula", "flag and town", "combine(flag, town)"),
             *("--drop", "flag", "--pair", "there", "gas a year"),
         ]
     if exposure:
@@ -443,8 +445,30 @@ def formulas():
     return replace(scored(replace(staircases(cuts), schema=model.schema), frame), rows=X)
 
 
+def combinations():
+    """Parts that hold the separator, are missing, unseen or of another dtype, or are no feature."""
+    rng = np.random.default_rng(11)
+    levels = ["a × b", "a", "b × a", "(missing)", '"a"', "=1+1", "it's", "A", None]
+    X = pd.DataFrame({name: rng.choice(levels, 150) for name in ("first", "second")})
+    X = X.assign(member=rng.random(150) < 0.5, zone=rng.choice([1, 2, 30], 150))
+    estimator = ExplainableBoostingRegressor(
+        **QUICK,
+        formulas={"both": "combine(first, second)", "codes": "combine(member, zone)"},
+        feature_types={"zone": "nominal"},
+        exclude=["second"],
+        interactions=[("both", "codes")],
+    )
+    model = with_distinct_scores(fitted(estimator, X[:90], rng.normal(size=90)))
+    rows = X[70:].reset_index(drop=True)
+    rows.loc[:2, "first"], rows.loc[2:4, "second"], rows.loc[5, "zone"] = "new", "a ", 7
+    rows.loc[6, ["first", "second"]] = None
+    answers = scored(model, scoring_frame(model, rows))
+    return replace(answers, rows=rows.astype({"member": int, "zone": float}))
+
+
 BUILDERS = {
     "formulas": formulas,
+    "combinations": combinations,
     "clocks": clocks,
     "other dtypes": other_dtypes,
     "binary": binary,

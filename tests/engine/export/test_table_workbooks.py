@@ -19,7 +19,9 @@ from engine.export.applicants import (
     policies,
     rates,
 )
+from engine.export.cases import with_distinct_scores
 from engine.export.running import CALCULATOR_ROW, recalculated, values
+from sklearn.base import clone
 
 from dashboard.cli import main
 from ebm_engine import DataError, DataWarning
@@ -34,6 +36,13 @@ def with_exposure():
     ebm = insurer()
     schema = replace(ebm._model.schema, exposure=Column("years", ColumnKind.NUMBER))
     ebm._model = replace(ebm._model, schema=replace(schema, needs_init_score=False))
+    return ebm
+
+
+def combining(ebm, *rows, **more):
+    parameters = {"formulas": {"both": f"combine(region, [{JOB}])"}, "interactions": 0}
+    ebm = clone(ebm).set_params(**parameters).fit(*rows, **more)
+    ebm._model = with_distinct_scores(ebm._model)
     return ebm
 
 
@@ -136,6 +145,19 @@ def test_the_rating_formulas_give_the_prediction(computed):
     found = many_rows(computed["rating"])["prediction"][1:].astype(float)
     np.testing.assert_allclose(found, expected, rtol=1e-11)
     assert calculator(computed["rating"])["prediction"] == pytest.approx(expected[CALCULATOR_ROW])
+
+
+def test_both_workbooks_find_a_combination(tmp_path):
+    X, y, _ = policies()
+    card, table = combining(lender(), *loans(500, 1)), combining(insurer(), X, y)
+    card.export("scorecard", tmp_path / "points.xlsx")
+    table.export("rating", tmp_path / "rating.xlsx")
+    files = {name: (tmp_path / f"{name}.xlsx", NEW) for name in ("points", "rating")}
+    computed = recalculated(files, tmp_path)
+    assert many_rows(computed["points"])["points"][1:].tolist() == card.points(NEW).tolist()
+    found = many_rows(computed["rating"])["prediction"][1:].astype(float)
+    np.testing.assert_allclose(found, table.predict(NEW), rtol=1e-11)
+    assert str(table.import_rates(computed["rating"])) == "Nothing changes."
 
 
 def test_an_unchanged_workbook_changes_nothing(folder, computed):
