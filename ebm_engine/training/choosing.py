@@ -22,8 +22,7 @@ from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.training import loss_for
 from ebm_engine.training.trials import Trial
 
-# The log link must lower the RMSE by this share, and by this many standard errors.
-_LEAST_GAIN, _CERTAIN = 0.01, 2.0
+_LEAST_GAIN = 0.01  # the share by which the log link must lower the RMSE
 
 
 def make_choices(
@@ -44,33 +43,42 @@ def make_choices(
     loss = loss_for(settings, rows.classes)
     check_training(rows, settings, loss)
     loss = loss.for_target(rows.target, rows.weights)
-    trial, link = Trial(rows, loss, settings, observer), None
+    trial, link = None, None
     if settings.chooses_link:
-        loss, link = _choose_link(rows, trial, test_values)
+        if decided := _decided_link(rows, settings, test_values):
+            loss, link = decided, TriedLink()
+        else:
+            trial = Trial(rows, loss, settings, observer)
+            loss, link = _choose_link(trial)
         settings = replace(settings, objective=loss.objective)
     if not (settings.validation_size and (settings.seeks_formulas or suggests)):
         return settings, Trials(link)
+    trial = trial or Trial(rows, loss, settings, observer)
     return settings, Trials(link, find_formulas(trial, loss, together=settings.seeks_formulas))
 
 
-def _choose_link(
-    rows: Rows, trial: Trial, test_values: Floats | None
-) -> tuple[Loss, TriedLink | None]:
-    adding, multiplying = find_loss(USUAL_OBJECTIVE), find_loss(MULTIPLYING_OBJECTIVE)
+def _decided_link(
+    rows: Rows, settings: TrainingSettings, test_values: Floats | None
+) -> Loss | None:
+    """Give the loss if there is no choice, and so no need for a trial."""
     if rows.schema.exposure:
-        return multiplying, TriedLink()
+        return find_loss(MULTIPLYING_OBJECTIVE)
     if rows.offset is not None:
         raise ParameterError("An init_score is on the scale of one link, so name the objective.")
     lowest = min(rows.values.min(), 0 if test_values is None else test_values.min(initial=0))
-    if lowest < 0 or not np.ptp(trial.rows.values) or not trial.settings.validation_size:
+    return find_loss(USUAL_OBJECTIVE) if lowest < 0 or not settings.validation_size else None
+
+
+def _choose_link(trial: Trial) -> tuple[Loss, TriedLink | None]:
+    adding, multiplying = find_loss(USUAL_OBJECTIVE), find_loss(MULTIPLYING_OBJECTIVE)
+    if not np.ptp(trial.rows.values) or not trial.settings.validation_size:
         return adding, TriedLink()
-    fits, unit = [trial.fit(loss) for loss in (adding, multiplying)], rows.values.max()
+    fits, unit = [trial.fit(loss) for loss in (adding, multiplying)], trial.all_rows.values.max()
     if trial.stopped:
         return adding, None
-    before, after = (
+    old, new = (
         np.square((trial.rows.values - fit.model.loss.link.inverse(fit.out_of_bag[:, 0])) / unit)
         for fit in fits
     )
-    old, new = (float(np.sqrt(trial.weights(fits[0]) @ own) * unit) for own in (before, after))
-    is_clear = new < (1 - _LEAST_GAIN) * old and trial.certainty(before, after, fits[0]) > _CERTAIN
-    return multiplying if is_clear else adding, TriedLink(old, new)
+    found = trial.compare(old, new, fits[0], lambda mean: float(np.sqrt(mean) * unit), _LEAST_GAIN)
+    return multiplying if found.is_clear else adding, TriedLink(found.before, found.after)

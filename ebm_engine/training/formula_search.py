@@ -1,4 +1,4 @@
-"""Ratios, products, sums and differences of strong features that a model would gain by."""
+"""Formulas that a model would gain by: ratios, products, sums, differences and combinations."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,21 +7,18 @@ from itertools import combinations
 import numpy as np
 
 from ebm_engine.arrays import Floats, Ints
-from ebm_engine.data import checked_formulas
-from ebm_engine.errors import ParameterError
 from ebm_engine.kernels import find_bins
 from ebm_engine.model import Feature, Loss, Model, TriedFormula, written_name
+from ebm_engine.training.combination_search import find_combinations
 from ebm_engine.training.fit import Fit
-from ebm_engine.training.plan import plan_terms
 from ebm_engine.training.trials import Trial
 
 _STRONGEST, _LEAST_BINS, _MOST_TRIED = 8, 6, 4
 _BINS, _ROWS_FOR_CUTS = 16, 1000
 # Spreads that differ by less than this factor suggest the same unit, and so a plain sum.
 _SAME_UNIT = 3
-# In standard errors: of a candidate's fit to the residuals, and of the fall in a trial's loss.
-_PROMISING, _CERTAIN = 3.0, 2.0
-_LEAST_GAIN, _MOST_CODES = 0.005, 31
+_PROMISING = 3.0  # standard errors of a candidate's fit to the residuals
+_MOST_CODES = 31
 # A name with a plus sign would look like a group's.
 _IN_WORDS = str.maketrans({"+": "plus", "-": "minus", "*": "times", "/": "per"})
 
@@ -42,27 +39,29 @@ def find_formulas(trial: Trial, loss: Loss, *, together: bool) -> tuple[TriedFor
     """
     if len(usable := _usable_features(trial)) < 2:
         return ()
-    found, added = [], dict[str, Floats]()
+    found = [
+        *_find_arithmetic(trial, loss, usable, together),
+        *find_combinations(trial, loss, usable, together=together),
+    ]
+    return tuple(found if together else sorted(found, key=lambda one: -one.gain))
+
+
+def _find_arithmetic(
+    trial: Trial, loss: Loss, usable: Sequence[int], together: bool
+) -> Iterator[TriedFormula]:
+    added = dict[str, Floats]()
     plain = trial.fit(loss, with_pairs=False)  # pairs would hide part of what a formula does
     for one in _promising(list(_candidates(trial, plain.model, usable, together)), trial, plain):
-        before, after = trial.fit(loss, added), trial.fit(loss, {**added, one.name: one.values})
-        if trial.stopped:
-            break
-        losses = [trial.rows.losses(fit.model, fit.out_of_bag) for fit in (before, after)]
-        old, new = (loss.reported(float(trial.weights(before) @ own)) for own in losses)
-        if (
-            new < (1 - _LEAST_GAIN) * old
-            and trial.certainty(losses[0], losses[1], before) > _CERTAIN
-        ):
-            found.append(TriedFormula(one.name, one.text, 1 - new / old, len(trial.rows)))
+        if gain := trial.gain(loss, added, {one.name: one.values}):
+            yield TriedFormula(one.name, one.text, gain, len(trial.rows))
             added |= {one.name: one.values} if together else {}
-    return tuple(found if together else sorted(found, key=lambda one: -one.gain))
+        if trial.stopped:
+            return
 
 
 def _usable_features(trial: Trial) -> list[int]:
     """List the file's own columns, but none whose shape the user has put a limit on."""
-    names = list(trial.rows.features.columns)
-    plan = plan_terms(names, trial.settings, classifying=False)
+    names, plan = list(trial.rows.features.columns), trial.plan
     forms = zip(names, plan.directions, plan.smoothness, plan.bandings, strict=True)
     limited, schema = {name for name, *limits in forms if any(limits)}, trial.rows.schema
     limited |= {
@@ -90,9 +89,8 @@ def _candidates(
     numbers = [at for at in usable if _is_amount(model.features[at])]
     strongest = sorted(numbers, key=lambda at: -sizes[at,])[:_STRONGEST]
     values = {at: model.features[at].numbers(table.iloc[:, at]) for at in strongest}
-    barred = plan_terms(list(table.columns), trial.settings, classifying=False).excluded_pairs
     for first, second in combinations(strongest, 2):
-        if (min(first, second), max(first, second)) in barred:
+        if (min(first, second), max(first, second)) in trial.plan.excluded_pairs:
             continue
         pair = model.features[first].name, model.features[second].name
         for form, result in _forms(values[first], values[second], may_scale):
@@ -123,31 +121,19 @@ def _forms(a: Floats, b: Floats, may_scale: bool) -> list[tuple[str, Floats]]:
 
 def _promising(candidates: list[_Candidate], trial: Trial, fit: Fit) -> Iterator[_Candidate]:
     """Pick what best explains the residuals, take its effect away, and pick again."""
-    rows, loss = trial.rows, fit.model.loss
-    found = loss.weighted_derivatives(rows.target, fit.out_of_bag, trial.weights(fit))
-    residual, curvature = (np.ascontiguousarray(part.T) for part in found)
-    residual /= np.abs(residual).max() or 1  # so that its squares cannot overflow
+    residual, curvature = trial.residuals(fit)
     bins = {one: _bins(one.values) for one in candidates}
     for _ in range(_MOST_TRIED):
         strengths = {one: _strength(own, residual) for one, own in bins.items()}
         best = max(strengths, key=strengths.__getitem__, default=None)
         if best is None or not strengths[best] > _PROMISING + np.log(len(candidates)) / 2:
             return
-        if _has_free_name(best, trial):
+        if trial.is_free(best.name):
             yield best
         for own, sizes in zip(residual, curvature, strict=True):
             effect = np.bincount(bins[best], own) / np.bincount(bins[best], sizes).clip(1e-30)
             own -= sizes * effect[bins[best]]
         bins = {one: own for one, own in bins.items() if one.pair != best.pair}
-
-
-def _has_free_name(candidate: _Candidate, trial: Trial) -> bool:
-    schema = trial.rows.schema
-    taken = [*trial.rows.features.columns, *schema.column_by_name, schema.target.name or ""]
-    try:
-        return bool(checked_formulas({candidate.name: candidate.text}, taken))
-    except ParameterError:
-        return False
 
 
 def _bins(values: Floats) -> Ints:
