@@ -98,3 +98,17 @@ def test_the_form_keeps_amounts_and_the_bands_that_still_apply(site):
     assert "bands" not in terms.parameters(form | {"keep-bands": []}, recipe)
     with pytest.raises(ParameterError, match="'age' has two amounts"):
         terms.parameters(form | {"smooth-light": ["age"]}, recipe)
+
+
+def test_a_combination_is_previewed_by_its_levels_and_is_not_offered_a_direction(site):
+    frame = pd.DataFrame({"team": [*"aabb"] * 5 + ["<b>c"], "role": [*"xyxy"] * 5 + ["x"]})
+    data = site.workspace.datasets.add("b.csv", lambda path: frame.to_csv(path, index=False))
+    table, text = site.workspace.datasets.table(data), "combine(team, role)"
+    said = shown(preview(table, "f", text, None))
+    assert "a × y" in said
+    assert "It has 5 combinations, with 1 in only one row. It is never missing." in said
+    chosen = {name: [] for name in terms.MENUS} | dict.fromkeys(terms._SIDES)
+    menus = terms.following(
+        table, {"f": text, "g": "team = 'a'"}, {}, chosen | {"train-rising": [*"fg"]}
+    )
+    assert menus["train-rising"][1] == ["g"]

@@ -9,7 +9,7 @@ from dashboard.services.remedies import add_formula
 from dashboard.storage import Workspace
 from dashboard.ui.components.jobs import launch
 from dashboard.ui.components.table import small_table
-from ebm_engine.model import Model, TriedFormula
+from ebm_engine.model import Model, TriedFormula, is_combination
 
 
 def _suggested(model: Model) -> list[TriedFormula]:
@@ -22,10 +22,13 @@ def cards(workspace: Workspace, place: Place) -> list[Any]:
     model = workspace.models.model(place.model.id)
     if not (suggested := _suggested(model)):
         return []
+    sizes = " or ".join(f"{rows:,}" for rows in sorted({one.rows for one in suggested}))
     about = (
-        f"Each was tried alone on {suggested[0].rows:,} training rows, and judged on those left "
+        f"Each was tried alone on {sizes} training rows, and judged on those left "
         "out of the fit. Gains may overlap. Add one only if it means something to you."
     )
+    if any(is_combination(one.text) for one in suggested):
+        about = f"A name with × gives each combination of two categories its own effect. {about}"
     if place.data:
         about += " That trains a new model" + ", without the edits," * bool(model.revisions)
         about += " and shows it beside this one."

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from dash import html
+from pandas.api.types import is_numeric_dtype
 
 from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components.messages import notice
@@ -56,22 +57,25 @@ def preview(table: StoredTable, name: str, text: str, target: str | None) -> Any
     ]
 
 
-def _result(value: float) -> str:
-    return cell_text(value) if np.isnan(value) else number_text(value, 4)
+def _result(value: float | str) -> str:
+    return cell_text(value) if isinstance(value, str) or np.isnan(value) else number_text(value, 4)
 
 
 def _rows_to_show(values: pd.Series) -> list[int]:
-    """Choose the first rows, the two extremes, and a row without a result."""
-    numbers = values.to_numpy()
-    telling = np.flatnonzero(np.isnan(numbers))[:1].tolist()
-    if values.count():
-        telling += [int(np.nanargmin(numbers)), int(np.nanargmax(numbers))]
-    return sorted({*range(min(_ROWS_SHOWN - 1, len(numbers))), *telling})
+    """Choose the first rows, the two extremes of numbers, and a row without a result."""
+    telling = np.flatnonzero(values.isna())[:1].tolist()
+    if values.count() and is_numeric_dtype(values):
+        telling += [int(values.argmin()), int(values.argmax())]
+    return sorted({*range(min(_ROWS_SHOWN - 1, len(values))), *telling})
 
 
 def _summary(values: pd.Series, rows: int) -> str:
     said = [f"In a sample of {count(len(values), 'row')}:"] * (len(values) < rows)
-    if values.count():
+    if not is_numeric_dtype(values):
+        sizes = values.value_counts()
+        lone = f", with {(sizes == 1).sum():,} in only one row" * bool((sizes == 1).any())
+        said.append(f"It has {count(len(sizes), 'combination')}{lone}.")
+    elif values.count():
         low, middle, high = (_result(one) for one in values.quantile([0, 0.5, 1]))
         said.append(f"It runs from {low} to {high}, with a median of {middle}.")
     if missing := len(values) - int(values.count()):

@@ -24,7 +24,8 @@ _UNNAMED = "new formula"
 _HELP = (
     'Use + − * / ^, comparisons such as > or = "North", and, or, not, if(test, yes, no), min, max, '
     "abs, log and missing. One date minus another gives days. Put a name with spaces in [square "
-    "brackets]. Dividing by zero gives a missing value."
+    "brackets]. Dividing by zero gives a missing value. combine(department, role) gives each "
+    "combination of two categories an effect of its own."
 )
 
 

@@ -10,7 +10,7 @@ from dashboard.storage.datasets import StoredTable
 from dashboard.ui.components.controls import field, menu, options, ticks
 from dashboard.ui.components.keeping import not_kept
 from ebm_engine import ParameterError
-from ebm_engine.model import Recipe
+from ebm_engine.model import Recipe, is_combination
 from ebm_engine.text import listing
 
 _AMOUNTS = {
@@ -36,10 +36,11 @@ def _nearest_amount(amount: float) -> str:
     return min(_AMOUNTS, key=lambda name: abs(_AMOUNTS[name][1] - amount))
 
 
-def _names(table: StoredTable, formulas: Iterable[str]) -> tuple[list[str], list[str]]:
+def _names(table: StoredTable, formulas: Mapping[str, str]) -> tuple[list[str], list[str]]:
     """List every possible feature, and those whose values have an order."""
     ordered = [column.name for column in table.columns if column.type in _ORDERED_TYPES]
-    return [*formulas, *(column.name for column in table.columns)], [*formulas, *ordered]
+    numbers = [name for name, text in formulas.items() if not is_combination(text)]
+    return [*formulas, *(column.name for column in table.columns)], [*numbers, *ordered]
 
 
 def _several(name: str, choices: Any, chosen: Iterable[str], empty: str = "None") -> dcc.Dropdown:
@@ -170,7 +171,7 @@ def _smoothness(form: Mapping[str, Any], earlier: Mapping[str, float]) -> dict[s
 
 def following(
     table: StoredTable,
-    formulas: Iterable[str],
+    formulas: Mapping[str, str],
     renamed: Mapping[str, str],
     chosen: Mapping[str, Any],
 ) -> dict[str, tuple[Any, Any]]:
@@ -182,7 +183,7 @@ def following(
 
     found: dict[str, tuple[Any, Any]] = {}
     for name in (f"train-{name}" for name in _OF_ORDERED):
-        found[name] = options(ordered), known(chosen[name])
+        found[name] = options(ordered), [one for one in known(chosen[name]) if one in ordered]
     for name in (f"train-{name}" for name in _OF_TERMS):
         terms = map(json.loads, chosen[name])
         own = _term_choices(known(term) for term in terms if len(known(term)) == len(term))
