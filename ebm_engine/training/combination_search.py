@@ -19,6 +19,7 @@ _STRONGEST, _MOST_TRIED, _MOST_KEPT, _MOST_FAILURES = 10, 6, 3, 2
 # A combination's worth lies in rows that share it, and a small sample has few of those.
 _LARGER = 5
 _PROMISING = 3.0  # standard errors
+_LEAST_GAIN = 0.01  # with large categories, two fits differ by half of this through luck alone
 _MOST_LEVELS = MAX_BINS * 3 // 4  # a refit on all the rows must stay within the limit too
 _PRIOR_ROWS = 4  # a cell of this many rows is believed by half
 
@@ -52,14 +53,14 @@ def find_combinations(
     plain = trial.fit(loss, with_pairs=False)
     # Fits without pairs are quicker, so they put the candidates in order and weed them out.
     gains = {
-        one: trial.gain(loss, {}, one.feature, with_pairs=False) or 0.0
+        one: trial.gain(loss, {}, one.feature, _LEAST_GAIN, with_pairs=False) or 0.0
         for one in _promising(list(_candidates(trial, plain.model, pairs)), trial, plain)
     }
     added, failures = dict[str, Any](), 0
     for one in sorted(filter(gains.get, gains), key=lambda one: -gains[one]):
         if trial.stopped or len(added) == _MOST_KEPT or failures == _MOST_FAILURES:
             return
-        if gain := trial.gain(loss, added if together else {}, one.feature):
+        if gain := trial.gain(loss, added if together else {}, one.feature, _LEAST_GAIN):
             text = "combine({}, {})".format(*map(written_name, one.columns))
             yield TriedFormula(one.name, text, gain, len(trial.rows))
             added |= one.feature

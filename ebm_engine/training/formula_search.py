@@ -18,7 +18,7 @@ _BINS, _ROWS_FOR_CUTS = 16, 1000
 # Spreads that differ by less than this factor suggest the same unit, and so a plain sum.
 _SAME_UNIT = 3
 _PROMISING = 3.0  # standard errors of a candidate's fit to the residuals
-_MOST_CODES = 31
+_LEAST_GAIN, _MOST_CODES = 0.005, 31
 # A name with a plus sign would look like a group's.
 _IN_WORDS = str.maketrans({"+": "plus", "-": "minus", "*": "times", "/": "per"})
 
@@ -52,7 +52,7 @@ def _find_arithmetic(
     added = dict[str, Floats]()
     plain = trial.fit(loss, with_pairs=False)  # pairs would hide part of what a formula does
     for one in _promising(list(_candidates(trial, plain.model, usable, together)), trial, plain):
-        if gain := trial.gain(loss, added, {one.name: one.values}):
+        if gain := trial.gain(loss, added, {one.name: one.values}, _LEAST_GAIN):
             yield TriedFormula(one.name, one.text, gain, len(trial.rows))
             added |= {one.name: one.values} if together else {}
         if trial.stopped:

@@ -25,7 +25,6 @@ from ebm_engine.training.settings import TrainingSettings
 _MOST_ROWS, _MOST_FOR_MANY_CLASSES, _ROWS_OF_EVERY_CLASS = 10_000, 4000, 5
 _TOLERANCE = 1e-3
 _CERTAIN = 2.0  # standard errors
-_LEAST_GAIN = 0.005  # the share of the loss that a new feature must remove
 
 Added = Mapping[str, Any]  # features by name, with a value for each of a trial's rows
 
@@ -121,7 +120,7 @@ class Trial:
         return residual / (np.abs(residual).max() or 1), curvature  # squares cannot overflow
 
     def gain(
-        self, loss: Loss, added: Added, more: Added, *, with_pairs: bool = True
+        self, loss: Loss, added: Added, more: Added, least: float, *, with_pairs: bool = True
     ) -> float | None:
         """Give the share by which `more` features lower the loss, if that is a clear gain."""
         before, after = (
@@ -130,7 +129,7 @@ class Trial:
         if self.stopped:
             return None
         old, new = (self.rows.losses(fit.model, fit.out_of_bag) for fit in (before, after))
-        found = self.compare(old, new, before, loss.reported, _LEAST_GAIN)
+        found = self.compare(old, new, before, loss.reported, least)
         return 1 - found.after / found.before if found.is_clear else None
 
     def compare(
