@@ -13,10 +13,11 @@ from visitor import strings
 from dashboard.services.remedies import apply_remedy
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import Workspace
+from dashboard.ui.pages.features.combinations import sharing_sentence
 from dashboard.ui.pages.rows.formulas import changeable_features
 from dashboard.ui.pages.train import terms
 from dashboard.ui.pages.train.formula_preview import preview
-from ebm_engine import Finding, ParameterError
+from ebm_engine import ExplainableBoostingRegressor, Finding, ParameterError
 from ebm_engine.model import Recipe
 
 FORMULAS = {"use": "if(age < 25, -999, owed / limit)", "twice": "2 * age"}
@@ -112,3 +113,12 @@ def test_a_combination_is_previewed_by_its_levels_and_is_not_offered_a_direction
         table, {"f": text, "g": "team = 'a'"}, {}, chosen | {"train-rising": [*"fg"]}
     )
     assert menus["train-rising"][1] == ["g"]
+
+
+def test_a_combination_and_its_columns_point_to_each_other():
+    X = pd.DataFrame({"team": [*"aabb"] * 20, "role": [*"xyxy"] * 20, "age": range(80)})
+    ebm = ExplainableBoostingRegressor(formulas={"f": "combine(team, role)"}, exclude=["role"])
+    model = ebm.set_params(interactions=0).fit(X, [1, 0, 0, 1] * 20)._model
+    team, age, both = (sharing_sentence(model, term) for term in model.terms)
+    assert "also acts through 'f'" in team and not age
+    assert "on top of the effect of 'team'," in both

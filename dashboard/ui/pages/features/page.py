@@ -42,6 +42,7 @@ from dashboard.ui.components.terms import (
     term_picker,
 )
 from dashboard.ui.pages.features import banding, one_banding
+from dashboard.ui.pages.features.combinations import sharing_sentence
 from ebm_engine.explain import BinnedRows, Reference, find_departure, importance_table
 from ebm_engine.model import THIN_ROWS, Model, Term, finding_text
 
@@ -144,6 +145,8 @@ def _answer(
     model: Model, term: Term, klass: int, reference: Reference, rows: BinnedRows | None
 ) -> list[Any]:
     said: list[Any] = [html.P(shape_sentence(model, term, klass, reference), className="answer")]
+    if sharing := sharing_sentence(model, term):
+        said.append(html.P(sharing, className="muted"))
     if departure := find_departure(model, term, klass, reference.bin, rows):
         opening, *rest = departure_sentences(model, term, klass, departure)
         words: list[Any] = [html.Strong(f"{opening} "), " ".join(rest)]

@@ -37,6 +37,9 @@ def _working(scored: ScoredRows, row: int, name: str) -> html.P:
         text,
         f". Here it is {value(name)}, from {inputs}.",
     ]
+    cell = scored.data[name].iloc[row]
+    if formula.combines and isinstance(cell, str) and cell not in model.levels_by_name[name]:
+        said.append(" Training did not see this combination, so it adds nothing.")
     return html.P(said, className="muted")
 
 
