@@ -51,7 +51,9 @@ from ebm_engine.model.features import (
     Feature,
     bins_of_numbers,
 )
-from ebm_engine.model.file import read_model, stored_recipe, write_model
+from ebm_engine.model.file import write_model
+from ebm_engine.model.file_entries import stored_recipe
+from ebm_engine.model.file_reader import read_model
 from ebm_engine.model.findings import (
     CANCELLING,
     CAPPED,

@@ -9,6 +9,7 @@ import simulated
 from ebm_engine import ExplainableBoostingClassifier as Classifier
 from ebm_engine import ExplainableBoostingRegressor as Regressor
 from ebm_engine import ModelFileError, load_model
+from ebm_engine.model import read_model
 
 
 @pytest.fixture
@@ -136,6 +137,19 @@ def test_the_least_change_of_a_score_is_refused_by_the_checksum(saved):
     saved.write_text(_altered(saved.read_text(), ("terms", 0, "scores", 3, 0)))
     with pytest.raises(ModelFileError, match="does not match its checksum"):
         load_model(saved)
+
+
+def test_a_change_that_keeps_the_files_layout_is_refused(saved):
+    text = saved.read_text()
+    assert '"cutoff":0.5,' in text
+    saved.write_text(text.replace('"cutoff":0.5,', '"cutoff":0.4,'))
+    with pytest.raises(ModelFileError, match="does not match its checksum"):
+        load_model(saved)
+
+
+def test_a_note_with_half_a_character_loads(saved):
+    load_model(saved).smooth("wave", note="cut \ud83d").save(saved)
+    assert read_model(saved).revisions[0].note == "cut \ud83d"
 
 
 def test_a_change_of_any_other_value_is_refused(saved):

@@ -30,7 +30,7 @@ from ebm_engine import (
     tune,
 )
 from ebm_engine.export import FORMATS
-from ebm_engine.model.file import _checksum, _compact
+from ebm_engine.model.file import checksum, compact
 from ebm_engine.scoring import score_records
 from ebm_engine.training import main_terms
 
@@ -223,7 +223,7 @@ def without_schema(path):
     """Store the model as the first release did."""
     document = json.loads(path.read_text())
     del document["schema"], document["checksum"]
-    path.write_text(json.dumps(document | {"checksum": _checksum(_compact(document))}))
+    path.write_text(json.dumps(document | {"checksum": checksum(compact(document))}))
 
 
 @pytest.mark.filterwarnings("ignore:The classes are in the order")
