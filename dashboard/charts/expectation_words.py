@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom, norm
+from scipy.special import bdtrc, ndtri  # scipy.stats takes ten times as long to load
 
 from dashboard.wording import per_exposure, shortened
 from ebm_engine.arrays import Flags
@@ -51,7 +51,7 @@ def is_off(table: pd.DataFrame, prediction: str = "expected") -> Flags:
 def are_off_beyond_chance(tables: Sequence[pd.DataFrame]) -> bool:
     """Say whether too many lines are off, or any one by more than the worst of so many would be."""
     table = pd.concat(tables)
-    stretch = norm.isf(_FALSE_ALARMS / 2 / max(len(table), 1)) / norm.isf(_FALSE_ALARMS / 2)
+    stretch = ndtri(_FALSE_ALARMS / 2 / max(len(table), 1)) / ndtri(_FALSE_ALARMS / 2)
     wider = {
         end: table["actual"] + stretch * (table[end] - table["actual"])
         for end in ("actual_lower", "actual_upper")
@@ -61,7 +61,7 @@ def are_off_beyond_chance(tables: Sequence[pd.DataFrame]) -> bool:
 
 def is_beyond_chance(off: Flags) -> bool:
     """Say whether more lines are off than their 95% intervals allow for."""
-    return bool(binom.sf(off.sum() - 1, len(off), _FALSE_ALARMS) <= _FALSE_ALARMS)
+    return bool(bdtrc(off.sum() - 1, len(off), _FALSE_ALARMS) <= _FALSE_ALARMS)
 
 
 def groups_of(line: Line) -> list[str]:

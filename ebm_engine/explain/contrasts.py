@@ -6,7 +6,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit
 
 from ebm_engine.arrays import Floats
 from ebm_engine.model import BAND_WIDTH, MISSING, Model, Term
@@ -63,11 +63,12 @@ def chance_effects(model: Model, term: Term, klass: int, reference: int | None) 
     """
     start = np.log(overall_shares(term))
     moved, is_other = start + _against(term.scores, reference), np.arange(len(start)) != klass
-    log_odds = moved[:, klass] - logsumexp(moved[:, is_other], axis=1)
+    others = np.logaddexp.reduce(moved[:, is_other], axis=1)  # far quicker than logsumexp here
+    log_odds = moved[:, klass] - others
     mix = np.ones_like(moved)  # the slope of those log-odds in each class's score
-    mix[:, is_other] = -softmax(moved[:, is_other], axis=1)
+    mix[:, is_other] = -np.exp(moved[:, is_other] - others[:, None])
     margin = BAND_WIDTH * _standard_errors(model, term, mix, reference)
-    unmoved = start[klass] - logsumexp(start[is_other])
+    unmoved = start[klass] - np.logaddexp.reduce(start[is_other])
     before = expit(unmoved if reference is None else log_odds[reference])
     return Effects(*(expit(log_odds + side) - before for side in (0, -margin, margin)))
 

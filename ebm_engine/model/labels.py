@@ -107,8 +107,10 @@ def scored_thing(model: Model, klass: int = 0) -> str:
 
 def class_outcome(model: Model, position: int) -> str:
     """Name the class at this position in `model.classes` as an outcome."""
-    label = class_titles(model)[position]
-    has_sign = model.schema.target.is_by_threshold and label == class_names(model)[position]
+    assert model.classes is not None
+    name = level_name(model.classes[position])
+    label = model.schema.caption(model.target_name or UNNAMED_TARGET).labels.get(name, name)
+    has_sign = model.schema.target.is_by_threshold and label == name
     return outcome_words(target_title(model), label, has_sign)
 
 

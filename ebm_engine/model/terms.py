@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -84,6 +85,10 @@ class Term:
 
     def class_importances(self) -> Floats:
         """Return each class's weighted mean absolute contribution over the training rows."""
+        return self._class_importances.copy()
+
+    @cached_property
+    def _class_importances(self) -> Floats:
         shares = self.cell_weights.ravel() / self.cell_weights.sum()
         return np.asarray(shares @ np.abs(self.scores).reshape(len(shares), -1))
 
