@@ -8,7 +8,8 @@ from dashboard.charts.pairs import heatmap_figure, reader_pair_figure
 from dashboard.charts.rows import contributions_figure
 from dashboard.charts.shape_words import shape_limits
 from dashboard.charts.shapes import shape_figure
-from dashboard.charts.theme import Figure, plain
+from dashboard.charts.sharing import shared
+from dashboard.charts.theme import Figure, offering_no_csv, plain
 from ebm_engine.explain import Reference, RowAccount, default_reference
 from ebm_engine.model import BY_TERM, SCORE, Model, Term
 from ebm_engine.text import cell_text
@@ -22,6 +23,7 @@ def default_figure(model: Model, position: int | None, klass: int | None) -> Fig
     return (heatmap_figure if term.is_pair else shape_figure)(model, term, klass or 0)
 
 
+@shared
 def reader_view(model: Model, term: Term) -> ShapeView:
     """Give the view of a main effect that pages and reports start from."""
     return ShapeView(reference=default_reference(model, term), whole_model=True, cut_tails=True)
@@ -35,14 +37,11 @@ def reader_figure(model: Model, position: int, klass: int | None) -> Figure:
     return _shape_with_limits(model, term, klass or 0, reader_view(model, term))
 
 
-def without_csv(figure: Figure) -> Figure:
-    return {**figure, "layout": {k: v for k, v in figure["layout"].items() if k != "meta"}}
-
-
 def _as_object(figure: Figure) -> graph_objects.Figure:
-    return graph_objects.Figure(without_csv(figure)).update_layout(template="none")
+    return graph_objects.Figure(figure).update_layout(template="none")
 
 
+@offering_no_csv()
 def term_figure(
     model: Model,
     position: int | None,
@@ -72,6 +71,7 @@ def _shape_with_limits(model: Model, term: Term, klass: int, view: ShapeView) ->
     return figure
 
 
+@offering_no_csv()
 def row_figure(model: Model, account: RowAccount, actual: object) -> graph_objects.Figure:
     """Draw the chart for `LocalExplanation.visualize`, as its plug-in."""
     return _as_object(

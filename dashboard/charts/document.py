@@ -1,7 +1,5 @@
 """What the reports share: their charts, their words for a model, and how they become a file."""
 
-import base64
-import gzip
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,14 +10,14 @@ from typing import Any
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader
-from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from dashboard import wording
 from dashboard.charts.defaults import reader_figure
+from dashboard.charts.packing import drawing_to_pack, packed
 from dashboard.charts.pairs import heatmap_figure, reader_pair_sentence
 from dashboard.charts.shape_words import shape_sentence
-from dashboard.charts.theme import CONFIG, Figure, offering_no_csv
+from dashboard.charts.theme import Figure, offering_no_csv
 from dashboard.folders import ASSETS
 from ebm_engine.explain import default_reference, importance_table
 from ebm_engine.files import replacing
@@ -55,7 +53,7 @@ class Charts:
         self, draw: Callable[[int], Figure], say: Callable[[int], str] = lambda _: ""
     ) -> dict[str, Any]:
         """Return what the page needs to make room for the chart."""
-        with offering_no_csv():
+        with offering_no_csv(), drawing_to_pack():
             self.all.append([draw(k) | {"sentence": say(k)} for k in self.classes])
         first = self.all[-1][0]
         place = {"number": len(self.all) - 1, "height": first["layout"]["height"]}
@@ -67,18 +65,17 @@ def write_page(
 ) -> None:
     """Fill in a template of the assets, which escapes all text, and embed what draws its charts."""
     if charts:
-        figures = to_json_plotly({"charts": charts.all, "config": CONFIG}).encode()
         values |= {
             "plotly": get_plotlyjs(),
             "fitting": (ASSETS / "fitting.js").read_text("utf-8"),
-            "packed": base64.b64encode(gzip.compress(figures, 6, mtime=0)).decode(),
+            "packed": packed(charts.all),
         }
     templates = Environment(loader=FileSystemLoader(ASSETS), autoescape=True)
-    page = templates.get_template(template).render(
+    page = templates.get_template(template).stream(
         release=metadata.version("ebm-workbench"), written=f"{datetime.now(UTC):%Y-%m-%d}", **values
     )
-    with replacing(path) as draft:
-        draft.write_text(page, "utf-8", errors="replace")
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
+        file.writelines(page)
 
 
 def arithmetic(model: Model) -> str:

@@ -1,14 +1,15 @@
 """The axis on which a main effect is measured, and the marks for what runs off it."""
 
+from math import floor, log10
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from dashboard.charts.effects import EffectScale
+from dashboard.charts.sharing import shared
 from dashboard.charts.theme import QUIET, axis, hover
 from dashboard.charts.ticks import round_numbers
-from ebm_engine.arrays import Floats
+from ebm_engine.arrays import Floats, Ints
 from ebm_engine.explain import default_reference, range_without_tails, reader_effects, solid_bins
 from ebm_engine.model import Term
 from ebm_engine.text import number_text
@@ -18,22 +19,22 @@ _MOST_TICKS = 7
 _TICKS_IN_A_DECADE = ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3))
 
 
-def effect_range(scale: EffectScale, table: pd.DataFrame) -> tuple[float, float]:
+def effect_range(scale: EffectScale, bins: Ints) -> tuple[float, float]:
     """Give a range with these effects, and as much of the band as leaves them readable."""
-    view, is_solid = scale.view, scale.solid[table.index]
-    scores = np.append(table["score"], 0)
+    view, is_solid, (score, lower, upper) = scale.view, scale.solid[bins], scale.effects
+    scores = np.append(score[bins], 0)
     ends = [*range_without_tails(scores, np.append(is_solid, True))]
     if view.before is not None:
-        ends += view.before.scores[table.index, scale.klass].tolist()
+        ends += view.before.scores[bins, scale.klass].tolist()
     if view.shared:
         mains = (term for term in scale.model.terms if not term.is_pair)
         ends += [end for term in mains for end in _usual_range(scale, term)]
     low, high = min(ends), max(ends)
-    if not view.shared and len(banded := table[is_solid].dropna(subset="upper")):
-        typical = np.average(banded["upper"] - banded["score"], weights=banded["rows"] + 1e-9)
+    if not view.shared and len(banded := bins[is_solid & ~np.isnan(upper[bins])]):
+        typical = np.average((upper - score)[banded], weights=scale.term.counts[banded] + 1e-9)
         room = max(high - low, 2 * float(typical))
-        low = max(min(banded["lower"].min(), low), low - room)
-        high = min(max(banded["upper"].max(), high), high + room)
+        low = max(min(lower[banded].min(), low), low - room)
+        high = min(max(upper[banded].max(), high), high + room)
     margin = 0.06 * (high - low) or 1.0
     return float(low - margin), float(high + margin)
 
@@ -61,20 +62,25 @@ def ratio_ticks(low: float, high: float) -> list[float]:
     """Choose round ratios between these two: evenly spaced if they are close, or else by decade."""
     if high < 3 * low:
         return round_numbers(low, high, _MOST_TICKS)
-    powers = range(int(np.floor(np.log10(low))), int(np.log10(high)) + 1)
+    powers = range(floor(log10(low)), int(log10(high)) + 1)
     for steps in _TICKS_IN_A_DECADE:
-        ticks = [float(f"{step}e{power}") for power in powers for step in steps]
-        if len(ticks := [tick for tick in ticks if low <= tick <= high]) <= _MOST_TICKS:
+        ticks = [tick for tick in _in_decades(steps, powers) if low <= tick <= high]
+        if len(ticks) <= _MOST_TICKS:
             return ticks
     stride = 1 + len(powers) // (_MOST_TICKS + 2)
     return [10.0**power for power in powers if not power % stride and low <= 10.0**power <= high]
 
 
+@shared
+def _in_decades(steps: tuple[float, ...], powers: range) -> list[float]:
+    return [float(f"{step}e{power}") for power in powers for step in steps]
+
+
 def off_scale_marks(
-    scale: EffectScale, table: pd.DataFrame, places: Floats, ends: tuple[float, float], way: str
+    scale: EffectScale, bins: Ints, places: Floats, ends: tuple[float, float], way: str
 ) -> list[dict[str, Any]]:
     """Point outwards at each effect beyond `ends`. `way` is the effect's axis, "x" or "y"."""
-    scores = table["score"].to_numpy()
+    scores = scale.effects.score[bins]
     if not (is_off := (scores < ends[0]) | (scores > ends[1])).any():
         return []
     lower, higher = ("left", "right") if way == "x" else ("down", "up")
@@ -88,6 +94,6 @@ def off_scale_marks(
             "y" if way == "x" else "x": places[is_off].tolist(),
             "marker": {"color": QUIET, "size": 10, "symbol": symbols},
             "cliponaxis": False,
-            **hover(scale.hover_texts(table[is_off])),
+            **hover(scale.hover_texts(bins[is_off])),
         }
     ]

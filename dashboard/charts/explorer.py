@@ -11,6 +11,8 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from dashboard.charts.sharing import sharing_work
+from dashboard.charts.theme import CONFIG, offering_no_csv
 from dashboard.folders import ASSETS
 from ebm_engine import GlobalExplanation, LocalExplanation, ParameterError
 from ebm_engine.explain import explained_model, explained_row, importance_table
@@ -61,7 +63,9 @@ def show(
         raise ParameterError(
             "show takes the result of explain_global or explain_local, or a list of them."
         )
-    page = _page([_section(one, None if at else key, by, scale) for at, one in enumerate(several)])
+    with offering_no_csv(), sharing_work():
+        sections = [_section(one, None if at else key, by, scale) for at, one in enumerate(several)]
+    page = _page(sections)
     if path is not None:
         Path(path).write_text(page, "utf-8")
     elif _in_notebook():
@@ -90,7 +94,7 @@ def _section(
     explanation: Explanation, key: Any, by: str | None, scale: str | None
 ) -> dict[str, Any]:
     """Build an explanation's drop-down. Each choice has a label, and a figure for each class."""
-    from dashboard.charts.defaults import default_figure, without_csv
+    from dashboard.charts.defaults import default_figure
     from dashboard.charts.rows import contributions_figure
 
     model = explained_model(explanation)
@@ -126,7 +130,7 @@ def _section(
         "labels": labels,
         "first": first,
         "classes": class_titles(model) if model.is_multiclass else [],
-        "figures": [[without_csv(figure) for figure in by_class] for by_class in figures],
+        "figures": figures,
     }
 
 
@@ -142,8 +146,6 @@ def _page(sections: list[dict[str, Any]]) -> str:
     # Imported here so that the command line starts without plotly.
     from plotly.io.json import to_json_plotly
     from plotly.offline import get_plotlyjs
-
-    from dashboard.charts.theme import CONFIG
 
     content = to_json_plotly({"sections": sections, "config": CONFIG}).replace("<", "\\u003c")
     template = Template((ASSETS / "explorer.html").read_text("utf-8"))

@@ -1,6 +1,6 @@
 """What drives the model."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -54,32 +54,42 @@ def drawn_scale(model: Model, by: str, wanted: str) -> str:
     return OUTCOME if model.loss.link.is_additive else wanted if is_measured else SCORE
 
 
-def _lines(model: Model, klass: int | None, by: str, scale: str) -> pd.DataFrame:
-    """Give each bar's `name`, `title`, `features`, `kind` and `importance`, and what it `opens`."""
+class _Line(NamedTuple):
+    """A _Line is one bar. It `opens` a term, by that term's name and kind."""
+
+    name: str
+    title: str
+    features: list[str]
+    kind: str
+    importance: float
+    opens: list[str]
+
+
+def _lines(model: Model, klass: int | None, by: str, scale: str) -> list[_Line]:
     if by == BY_TERM:
-        table = importance_table(model, klass).rename(columns={"term": "name"})
-        terms = [model.terms[at] for at in table.index]
-        return table.assign(
-            title=[model.term_titles[at] for at in table.index],
-            features=pd.Series(
-                [[model.features[at].name for at in term.features] for term in terms],
-                table.index,
-                object,
-            ),
-            opens=table[["name", "kind"]].to_numpy().tolist(),
-            kind=table["kind"].str.title(),
-        )
-    table = influence_table(model, by, scale, klass).rename(columns={by: "name"})
+        return [
+            _Line(
+                name,
+                model.term_titles[at],
+                list(model.feature_names(model.terms[at])),
+                kind.title(),
+                size,
+                [name, kind],
+            )
+            for at, name, kind, size in importance_table(model, klass).itertuples()
+        ]
     alone = dict(zip(model.term_names, model.importances(klass), strict=True))
-    return table.assign(
-        opens=table["features"].map(
-            lambda names: [max(names, key=lambda n: alone.get(n, 0)), "feature"]
-        ),
-        kind=[
-            _BOUND if is_bound else _GROUP if len(names) > 1 else _FEATURE
-            for names, is_bound in zip(table["features"], table["is_bound"], strict=True)
-        ],
-    )
+    return [
+        _Line(
+            name,
+            title,
+            names,
+            _BOUND if is_bound else _GROUP if len(names) > 1 else _FEATURE,
+            size,
+            [max(names, key=lambda n: alone.get(n, 0)), "feature"],
+        )
+        for name, title, names, size, is_bound in influence_table(model, by, scale, klass).values
+    ]
 
 
 def _axis_title(model: Model, klass: int | None, scale: str) -> str:
@@ -110,20 +120,16 @@ def importance_figure(
         return message_figure("This model has no terms, so it predicts the same for every row.")
     by = BY_FEATURE if by == BY_GROUP and not model.schema.groups else by
     scale = drawn_scale(model, by, scale)
-    table, wanted = _lines(model, klass, by, scale), search.strip().casefold()
-    is_found = [
-        any(wanted in text.casefold() for text in (name, title, *names, *map(model.title, names)))
-        for name, title, names in table[["name", "title", "features"]].to_numpy()
-    ]
-    if not any(is_found):
+    lines, wanted = _lines(model, klass, by, scale), search.strip().casefold()
+    shown = [one for one in lines if _is_found(model, one, wanted)][: None if show_all else TOP]
+    if not shown:
         return message_figure(f"No {by} has “{search}” in its name.")
-    is_in_points = scale == OUTCOME and model.predicts_chances
-    table["size"] = [
-        size_text(model, size) if scale == OUTCOME else number_text(size, 3)
-        for size in table["importance"]
+    factor = 100 if scale == OUTCOME and model.predicts_chances else 1
+    lengths = [factor * one.importance for one in shown]
+    sizes = [
+        size_text(model, one.importance) if scale == OUTCOME else number_text(one.importance, 3)
+        for one in shown
     ]
-    table["importance"] *= 100 if is_in_points else 1
-    shown = table[is_found].iloc[: None if show_all else TOP].reset_index(drop=True)
     over_classes = model.is_multiclass and klass is None
     subject = (
         target_title(model) or "the class" if over_classes else outcome_name(model, klass or 0)
@@ -131,63 +137,74 @@ def importance_figure(
     labels = {
         "type": "scatter",
         "mode": "text",
-        "x": shown["importance"].tolist(),
-        "y": shown.index.tolist(),
+        "x": lengths,
+        "y": list(range(len(shown))),
         "text": [
-            f"\u00a0{plain(size)}{_warning(model, [name] if kind == _PAIR else names)}"
-            for name, names, kind, size in shown[["name", "features", "kind", "size"]].to_numpy()
+            f"\u00a0{plain(size)}{_warning(model, one)}"
+            for one, size in zip(shown, sizes, strict=True)
         ],
         "cliponaxis": False,
         "textposition": "middle right",
         "hoverinfo": "skip",
         "showlegend": False,
     }
-    saved = table[["name", "kind", "importance"]].assign(kind=table["kind"].str.lower())
+    saved = [(one.name, one.kind.lower(), factor * one.importance) for one in lines]
+    kinds = sorted({one.kind for one in shown})
     return figure(
-        [*(_bars(model, str(kind), part) for kind, part in shown.groupby("kind")), labels],
-        saved.rename(columns={"name": by}),
+        [*(_bars(model, kind, shown, lengths, sizes) for kind in kinds), labels],
+        lambda: pd.DataFrame(saved, columns=[by, "kind", "importance"]),
         f"What drives {shortened(subject, 90)}",
-        plain(_scope(shown, table, "features and groups" if by == BY_GROUP else f"{by}s")),
+        plain(_scope(shown, lines, "features and groups" if by == BY_GROUP else f"{by}s")),
         150 + 26 * len(shown),
         xaxis=axis(
             _axis_title(model, klass, scale),
-            range=[0, (1.3 if model.findings else 1.13) * float(shown["importance"].max()) or 1],
+            range=[0, (1.3 if model.findings else 1.13) * max(lengths) or 1],
             fixedrange=True,
         ),
-        yaxis=label_axis([plain_term(title, 56) for title in shown["title"]], fixedrange=True),
+        yaxis=label_axis([plain_term(one.title, 56) for one in shown], fixedrange=True),
         barmode="stack",
         bargap=0.28,
-        showlegend=bool((shown["kind"] != _FEATURE).any()),
+        showlegend=kinds != [_FEATURE],
     )
 
 
-def _scope(shown: pd.DataFrame, table: pd.DataFrame, nouns: str) -> str:
-    if len(shown) == len(table):
-        return f"All {len(table):,} {nouns}" if len(table) > 1 else "There is only one"
-    covered = shown["importance"].sum() / (table["importance"].sum() or 1)
-    return f"{len(shown):,} of {len(table):,} {nouns}, with {covered:.0%} of the importance"
+def _is_found(model: Model, line: _Line, wanted: str) -> bool:
+    texts = line.name, line.title, *line.features, *map(model.title, line.features)
+    return any(wanted in text.casefold() for text in texts)
 
 
-def _warning(model: Model, names: list[str]) -> str:
+def _scope(shown: list[_Line], lines: list[_Line], nouns: str) -> str:
+    if len(shown) == len(lines):
+        return f"All {len(lines):,} {nouns}" if len(lines) > 1 else "There is only one"
+    covered = sum(one.importance for one in shown) / (sum(one.importance for one in lines) or 1)
+    return f"{len(shown):,} of {len(lines):,} {nouns}, with {covered:.0%} of the importance"
+
+
+def _warning(model: Model, line: _Line) -> str:
     """Return the label of the features' most serious finding, or empty text."""
-    found = (one for one in model.findings or () if {one.feature, *one.others} & set(names))
+    names = {line.name} if line.kind == _PAIR else set(line.features)
+    found = (one for one in model.findings or () if {one.feature, *one.others} & names)
     return next((f"\u2003{warning(one.kind)}" for one in found), "")
 
 
-def _bars(model: Model, kind: str, part: pd.DataFrame) -> dict[str, Any]:
+def _bars(
+    model: Model, kind: str, shown: list[_Line], lengths: list[float], sizes: list[str]
+) -> dict[str, Any]:
     rows = rows_text(int(model.terms[0].counts.sum()))
+    own = {at: one for at, one in enumerate(shown) if one.kind == kind}
     texts = [
-        f"<b>{plain(title)}</b><br>Importance {plain(size)}<br>Over {rows}"
-        + f"<br>{plain(', '.join(map(model.title, names)))}" * (kind != _PAIR and len(names) > 1)
-        for title, names, size in part[["title", "features", "size"]].to_numpy()
+        f"<b>{plain(one.title)}</b><br>Importance {plain(sizes[at])}<br>Over {rows}"
+        + f"<br>{plain(', '.join(map(model.title, one.features)))}"
+        * (kind != _PAIR and len(one.features) > 1)
+        for at, one in own.items()
     ]
     return {
         "type": "bar",
         "orientation": "h",
         "name": kind,
         "marker": _MARKERS[kind],
-        "customdata": part["opens"].tolist(),
-        "x": part["importance"].tolist(),
-        "y": part.index.tolist(),
+        "customdata": [one.opens for one in own.values()],
+        "x": [lengths[at] for at in own],
+        "y": list(own),
         **hover(texts),
     }

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from dashboard.charts import edits, whole_model
 from dashboard.charts.effect_axis import effect_axis, effect_range, off_scale_marks
@@ -26,7 +25,8 @@ from dashboard.charts.theme import (
     zero_line,
 )
 from dashboard.wording import moved_thing
-from ebm_engine.model import MISSING, THIN_ROWS, Feature
+from ebm_engine.arrays import Ints
+from ebm_engine.model import MISSING, THIN_ROWS
 from ebm_engine.text import natural_order
 
 FOLD = 25
@@ -35,22 +35,23 @@ _MOST_LABELS, _MOST_FIGURES = 300, 12
 
 def levels_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
     feature, view = scale.feature, scale.view
-    table = scale.table[(scale.table["rows"] > 0) | scale.table.get("edited", False)]
+    rows, scores = scale.term.counts, scale.effects.score
+    listed = np.flatnonzero((rows > 0) | scale.is_edited)
     marked = [found for found, _ in marks]
-    shown = _arrange(feature, table, scale, marked)
-    if shown.empty:
+    shown = _arrange(scale, listed, marked)
+    if not len(shown):
         return message_figure(f"No level has “{view.search}” in its name.")
     places, texts = np.arange(len(shown), dtype=float), hover(scale.hover_texts(shown))
-    ends = effect_range(scale, table)
-    is_thin = (shown["rows"] < THIN_ROWS).to_numpy()
+    ends = effect_range(scale, listed)
+    is_thin = rows[shown] < THIN_ROWS
     traces = [
         _dots(shown, is_thin == thin, thin, scale)
         for thin in (False, True)
         if (is_thin == thin).any()
     ]
     counts = {
-        "x": shown["rows"].tolist(),
-        "text": [f"{rows:,}" for rows in shown["rows"]],
+        "x": rows[shown].tolist(),
+        "text": [f"{size:,}" for size in rows[shown]],
         "textposition": "outside",
     }
     traces.append(
@@ -78,8 +79,8 @@ def levels_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
     if has_figures:
         traces.append(_figures(shown, scale, ends))
     is_labelled = len(shown) <= _MOST_LABELS
-    labels = [_label(found, value, scale) for found, value in shown["value"].items()]
-    most_rows = int(shown["rows"].max())  # whose figure needs room beside its bar
+    labels = [_label(found, scale) for found in shown]
+    most_rows = int(rows[shown].max())  # whose figure needs room beside its bar
     layout = {
         "xaxis": effect_axis(scale, ends, domain=[0, 0.5 if view.whole_model else 0.8]),
         "xaxis2": axis(
@@ -95,28 +96,27 @@ def levels_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
         else axis("Levels (hover or zoom)", autorange="reversed", showticklabels=False),
     }
     if view.whole_model:
-        span = whole_model.mean_range(scale, shown)
-        means = whole_model.mean_traces(scale, shown, places, "x", xaxis="x3")
+        by_level = whole_model.bin_means(scale, shown, places)
+        span = whole_model.mean_range(scale, by_level)
+        means = whole_model.mean_traces(scale, by_level, "x", xaxis="x3")
         traces += [*means, *whole_model.off_scale_means(means, span, "x")]
         layout["xaxis3"] = whole_model.mean_axis(scale, span, domain=[0.56, 0.83])
-    longest = max(len(str(value)) for value in shown["value"]) if is_labelled else 0
+    longest = max(len(scale.labels[found]) for found in shown) if is_labelled else 0
     layout["margin"] = ROOMY_MARGIN | {"l": int(np.clip(24 + 8 * longest, 80, 170))}
     subtitle = f"{scale.against}Each level {direction_key(moved_thing(scale.model, scale.klass))}"
-    if len(shown) < len(table):
-        share = shown["rows"].sum() / table["rows"].sum()
+    if len(shown) < len(listed):
+        share = rows[shown].sum() / rows[listed].sum()
         subtitle += plain(
-            f". Showing {(shown.index != MISSING).sum():,} of {len(feature.levels):,} levels, "
+            f". Showing {(shown != MISSING).sum():,} of {len(feature.levels):,} levels, "
             f"with {share:.0%} of the rows"
         )
     line = max(38 if has_figures else 24, min(44, 300 // len(shown)))
     height = 170 + (line * len(shown) if is_labelled else 800)
-    chosen = (
-        [] if scale.view.chosen is None else edits.runs(scale.view.chosen[shown.index]).tolist()
-    )
+    chosen = [] if scale.view.chosen is None else edits.runs(scale.view.chosen[shown]).tolist()
     baseline = zero_line("x", scale.place([0])[0])
     return figure(
         traces,
-        scale.drawn_table(table),
+        lambda: scale.drawn_table(listed),
         scale.title,
         subtitle,
         height,
@@ -127,13 +127,13 @@ def levels_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
         annotations=[
             pointer(
                 label,
-                scale.pointed_at(np.clip(shown["score"][found], *ends)),
-                list(shown.index).index(found),
-                -80 if shown["score"][found] > 0 else 80,
+                scale.pointed_at(np.clip(scores[found], *ends)),
+                list(shown).index(found),
+                -80 if scores[found] > 0 else 80,
                 14,
             )
             for found, label in marks
-            if found in shown.index
+            if found in shown
         ],
         showlegend=True,
         bargap=0.45,
@@ -142,14 +142,15 @@ def levels_figure(scale: EffectScale, marks: list[tuple[int, str]]) -> Figure:
     )
 
 
-def _label(found: Any, value: str, scale: EffectScale) -> str:
+def _label(found: int, scale: EffectScale) -> str:
+    value = scale.labels[found]
     text = f"<i>{plain(value)}</i>" if found == MISSING else plain(value, 44)
     return f"<b>{text}</b>" if found == scale.reference_bin else text
 
 
-def _figures(shown: pd.DataFrame, scale: EffectScale, ends: tuple[float, float]) -> dict[str, Any]:
+def _figures(shown: Ints, scale: EffectScale, ends: tuple[float, float]) -> dict[str, Any]:
     """Write each level's effect above its dot, leaning inwards near an end of the axis."""
-    scores = shown["score"].clip(*ends)
+    scores = scale.effects.score[shown].clip(*ends)
     shares = (scores - ends[0]) / (ends[1] - ends[0])
     return {
         "type": "scatter",
@@ -159,7 +160,7 @@ def _figures(shown: pd.DataFrame, scale: EffectScale, ends: tuple[float, float])
         "y": (np.arange(len(shown)) - 0.12).tolist(),
         "text": [
             "reference" if found == scale.reference_bin else scale.effect_text(score)
-            for found, score in shown["score"].items()
+            for found, score in zip(shown, scale.effects.score[shown], strict=True)
         ],
         "textposition": [
             f"top {'right' if share < 0.12 else 'left' if share > 0.88 else 'center'}"
@@ -172,44 +173,35 @@ def _figures(shown: pd.DataFrame, scale: EffectScale, ends: tuple[float, float])
     }
 
 
-def _arrange(
-    feature: Feature, table: pd.DataFrame, scale: EffectScale, marked: list[int]
-) -> pd.DataFrame:
+def _arrange(scale: EffectScale, listed: Ints, marked: list[int]) -> Ints:
     """Return the levels to draw, in order, and missing last.
 
     Folding keeps those that matter most.
     """
-    view = scale.view
-    table = table[
-        table["value"].str.casefold().str.contains(view.search.strip().casefold(), regex=False)
-    ]
-    levels, missing = table.drop(index=MISSING, errors="ignore"), table[table.index == MISSING]
+    view, labels, is_nominal = scale.view, scale.labels, scale.feature.kind == "nominal"
+    if wanted := view.search.strip().casefold():
+        listed = listed[[wanted in labels[found].casefold() for found in listed]]
+    levels, scores = listed[listed != MISSING], scale.effects.score
     if len(levels) > FOLD and not view.all_levels:
         # The root lets a large effect on few rows in, beside a small one on many.
-        weight = (levels["score"].abs() + 1e-12) * np.sqrt(levels["rows"])
-        is_marked = weight.index.isin([*marked, scale.reference_bin])
-        weight[is_marked | levels.get("edited", False)] = np.inf
-        levels = levels.loc[weight.nlargest(FOLD).index.sort_values()]
-    if feature.kind == "nominal" if view.by_effect is None else view.by_effect:
+        weight = (np.abs(scores) + 1e-12) * np.sqrt(scale.term.counts)
+        weight[scale.is_edited] = np.inf
+        weight[[found for found in (*marked, scale.reference_bin) if found is not None]] = np.inf
+        levels = np.sort(levels[np.argsort(-weight[levels], kind="stable")[:FOLD]])
+    if is_nominal if view.by_effect is None else view.by_effect:
         # While editing, levels keep their places.
-        scores = (
-            levels["score"]
-            if view.before is None
-            else view.before.scores[levels.index, scale.klass]
-        )
-        levels = levels.iloc[np.argsort(-np.asarray(scores), kind="stable")]
-    elif feature.kind == "nominal":
-        rank = {
-            level: position
-            for position, level in enumerate(natural_order(levels["value"].tolist()))
-        }
-        levels = levels.sort_values("value", key=lambda values: values.map(rank))
-    return pd.concat([levels, missing])
+        scores = scores if view.before is None else view.before.scores[:, scale.klass]
+        levels = levels[np.argsort(-scores[levels], kind="stable")]
+    elif is_nominal:
+        names = [labels[found] for found in levels]
+        rank = {name: position for position, name in enumerate(natural_order(names))}
+        levels = levels[np.argsort([rank[name] for name in names], kind="stable")]
+    return np.append(levels, listed[listed == MISSING])
 
 
-def _edits(shown: pd.DataFrame, scale: EffectScale) -> list[dict[str, Any]]:
+def _edits(shown: Ints, scale: EffectScale) -> list[dict[str, Any]]:
     """Draw a ring round each edited dot and, while editing, a grey dot where it was."""
-    if not len(places := np.flatnonzero(shown.get("edited", False))):
+    if not len(places := np.flatnonzero(scale.is_edited[shown])):
         return []
     common = {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "y": places.tolist()}
     ring = {"color": edits.EDITED_COLOUR, "size": 17, "symbol": "circle-open", "line": {"width": 2}}
@@ -217,30 +209,30 @@ def _edits(shown: pd.DataFrame, scale: EffectScale) -> list[dict[str, Any]]:
         {
             **common,
             "name": edits.EDITED_NAME,
-            "x": scale.place(shown["score"].iloc[places]),
+            "x": scale.place(scale.effects.score[shown[places]]),
             "marker": ring,
         }
     ]
     if (before := scale.view.before) is not None:
-        old = scale.place(before.scores[shown.index[places], scale.klass])
+        old = scale.place(before.scores[shown[places], scale.klass])
         dot = {"color": QUIET, "size": 10, "symbol": "circle-open"}
         traces.append({**common, "name": edits.BEFORE_NAME, "x": old, "marker": dot})
     return traces
 
 
-def _dots(shown: pd.DataFrame, chosen: Any, thin: bool, scale: EffectScale) -> dict[str, Any]:
+def _dots(shown: Ints, chosen: Any, thin: bool, scale: EffectScale) -> dict[str, Any]:
     part = shown[chosen]
-    symbols = ["square" if found == MISSING else "circle" for found in part.index]
+    symbols = ["square" if found == MISSING else "circle" for found in part]
     return {
         "type": "scatter",
         "mode": "markers",
         "name": f"Under {THIN_ROWS} rows"
         if thin
         else "Effect" + ", with its 95&#37; uncertainty interval" * scale.has_interval,
-        "x": scale.place(part["score"]),
+        "x": scale.place(scale.effects.score[part]),
         "y": np.flatnonzero(chosen).tolist(),
         "marker": {
-            "color": [sign_colour(score) for score in part["score"]],
+            "color": [sign_colour(score) for score in scale.effects.score[part]],
             "size": 11,
             "symbol": symbols,
         },
@@ -248,5 +240,5 @@ def _dots(shown: pd.DataFrame, chosen: Any, thin: bool, scale: EffectScale) -> d
         "opacity": FADED + 0.1 if thin else 1,
         "showlegend": False,
         **hover(scale.hover_texts(part)),
-        **edits.pickable(part.index),
+        **edits.pickable(part),
     }

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from dashboard.charts.sharing import shared
 from dashboard.charts.theme import OBSERVED
 from dashboard.wording import FINDING_NAMES
 from ebm_engine.model import INFORMATIVE_MISSING, THIN_DATA, Model
@@ -21,6 +22,7 @@ class RowMark:
     bins: dict[int, int]
 
 
+@shared
 def bin_marks(model: Model, position: int, row: RowMark | None) -> list[tuple[int, str]]:
     """List a bin and a label for the row, and for each finding about one bin of the feature."""
     feature, marks = model.features[position], []

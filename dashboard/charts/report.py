@@ -17,6 +17,7 @@ from dashboard.charts.gallery import ABOUT_GALLERY, gallery_figure
 from dashboard.charts.importance import importance_figure
 from dashboard.charts.main_points import main_points
 from dashboard.charts.shape_words import about_contrasts
+from dashboard.charts.sharing import sharing_work
 from dashboard.charts.validation import write_validation
 from dashboard.verdict import verdict
 from ebm_engine.evaluation import METRIC_NAMES
@@ -36,6 +37,7 @@ from ebm_engine.text import number_text
 __all__ = ["write_report", "write_validation"]
 
 
+@sharing_work()
 def write_report(
     model: Model,
     path: str | PathLike[str],

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from dashboard.charts import edits
 from dashboard.charts.effects import BAND_NAME, EffectScale
+from dashboard.charts.sharing import shared
 from dashboard.charts.theme import (
     BAND,
     FADED,
@@ -19,7 +19,8 @@ from dashboard.charts.theme import (
     sign_colour,
 )
 from dashboard.charts.value_axis import ValueAxis
-from ebm_engine.model import MISSING, THIN_ROWS, shown_labels
+from ebm_engine.arrays import Flags, Ints
+from ebm_engine.model import MISSING, THIN_ROWS, Model, Term, shown_labels
 
 _HEAP_SHARE = 0.02
 _LINE = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
@@ -42,24 +43,19 @@ def before_edits(scale: EffectScale, along: ValueAxis) -> list[Trace]:
 
 
 def curve(scale: EffectScale, along: ValueAxis) -> list[Trace]:
-    values, feature, edges = scale.table.loc[1:], scale.feature, along.edges
-    scores, rows = np.array(scale.place(values["score"])), values["rows"].to_numpy()
+    values, edges = scale.bins[scale.bins > MISSING], along.edges
+    scores, rows = np.array(scale.place(scale.effects.score[1:])), scale.term.counts[1:]
     traces = [_band(scale, values, edges)] if scale.has_interval else []
-    # A bin leans on its neighbours, so it is thin only where few rows lie beyond it.
-    solid = np.flatnonzero(np.minimum(rows.cumsum(), rows[::-1].cumsum()[::-1]) >= THIN_ROWS)
+    solid, is_seen, heaps = _support(scale.model, scale.term, along)
     whole = {**_LINE, **steps(edges, scores), "line": {"color": LINE, "width": 2.5}}
     if len(solid) < len(rows):
-        is_seen = len(np.setdiff1d(np.flatnonzero(along.is_in_window), solid)) > 0
         name = f"Effect, on under {THIN_ROWS} rows"
         traces.append({**whole, "name": name, "opacity": FADED, "showlegend": is_seen})
     if len(solid):
         traces.append(
             {**whole, "name": "Effect", **steps(edges[solid[0] : solid[-1] + 2], scores[solid])}
         )
-    traces += _edited(values, edges, scores)
-    heaps = (feature.lowest == feature.highest) & (
-        rows >= max(_HEAP_SHARE * rows.sum(), THIN_ROWS, 3 * np.median(rows))
-    )
+    traces += _edited(scale.is_edited[1:], edges, scores)
     if heaps.any():
         dots = {"x": along.centres[heaps].tolist(), "y": scores[heaps].tolist()}
         dots |= {"mode": "markers", "marker": {"color": LINE, "size": 8}}
@@ -67,19 +63,30 @@ def curve(scale: EffectScale, along: ValueAxis) -> list[Trace]:
     return [*traces, *_reference_ring(scale, along), _hover_targets(scale, values, along, scores)]
 
 
-def _band(scale: EffectScale, values: pd.DataFrame, edges: Any) -> Trace:
+@shared
+def _support(model: Model, term: Term, along: ValueAxis) -> tuple[Ints, bool, Flags]:
+    """Give the value bins that are not thin, whether any other is in view, and those of heaps."""
+    feature, rows = model.features[term.features[0]], term.counts[1:]
+    # A bin leans on its neighbours, so it is thin only where few rows lie beyond it.
+    is_solid = np.minimum(rows.cumsum(), rows[::-1].cumsum()[::-1]) >= THIN_ROWS
+    heaps = (feature.lowest == feature.highest) & (
+        rows >= max(_HEAP_SHARE * rows.sum(), THIN_ROWS, 3 * np.median(rows))
+    )
+    return np.flatnonzero(is_solid), bool((along.is_in_window & ~is_solid).any()), heaps
+
+
+def _band(scale: EffectScale, values: Ints, edges: Any) -> Trace:
     lower, upper = (steps(edges, side) for side in scale.band(values))
     outline = {part: upper[part] + lower[part][::-1] for part in "xy"}
     fill = {"fill": "toself", "fillcolor": BAND, "line": {"width": 0}}
     return {**_LINE, **outline, "name": plain(BAND_NAME), **fill}
 
 
-def _edited(values: pd.DataFrame, edges: Any, scores: Any) -> list[Trace]:
-    if "edited" not in values or not values["edited"].any():
+def _edited(is_edited: Flags, edges: Any, scores: Any) -> list[Trace]:
+    if not is_edited.any():
         return []
     parts = [
-        steps(edges[start : end + 1], scores[start:end])
-        for start, end in edits.runs(values["edited"].to_numpy())
+        steps(edges[start : end + 1], scores[start:end]) for start, end in edits.runs(is_edited)
     ]
     joined = {way: [place for part in parts for place in (*part[way], None)] for way in "xy"}
     line = {"color": edits.EDITED_COLOUR, "width": 3}
@@ -97,9 +104,7 @@ def _reference_ring(scale: EffectScale, along: ValueAxis) -> list[Trace]:
     return [{**_LINE, "name": "Reference", **dot, **place}]
 
 
-def _hover_targets(
-    scale: EffectScale, values: pd.DataFrame, along: ValueAxis, scores: Any
-) -> Trace:
+def _hover_targets(scale: EffectScale, values: Ints, along: ValueAxis, scores: Any) -> Trace:
     # Hover snaps to the nearest point, so a wide bin gets one just inside each of its sides too.
     edges, span = along.edges, np.ptp(along.window)
     widths = np.diff(edges)
@@ -117,21 +122,22 @@ def _hover_targets(
         "showlegend": False,
         "x": places.tolist(),
         "y": scores[bins].tolist(),
-        **hover([texts[found] for found in bins]),
+        **hover([texts[found] for found in bins.tolist()]),
         **(edits.pickable(bins + 1) if scale.view.before else {}),
     }
 
 
-def histogram(scale: EffectScale, along: ValueAxis) -> Trace:
-    feature, starts = scale.feature, along.bar_starts()
-    rows = np.add.reduceat(scale.term.counts[1:], starts)
+@shared
+def histogram(model: Model, term: Term, along: ValueAxis) -> Trace:
+    feature, starts = model.features[term.features[0]], along.bar_starts()
+    rows = np.add.reduceat(term.counts[1:], starts)
     sides = along.edges[np.append(starts, -1)]
     bar_of_bin = np.searchsorted(starts, np.arange(feature.n_bins), side="left")
-    labels, widths = shown_labels(scale.model, feature, bar_of_bin)[1:], np.diff(sides)
+    labels, widths = shown_labels(model, feature, bar_of_bin)[1:], np.diff(sides)
     one_value_each = len(starts) == len(along.centres) and (feature.lowest == feature.highest).all()
     heights = rows if one_value_each else rows * np.median(widths) / widths  # area shows the count
     texts = [
-        f"<b>{plain(scale.title, 60)}: {plain(label)}</b><br>{rows_text(int(size))}"
+        f"<b>{plain(model.title(feature.name), 60)}: {plain(label)}</b><br>{rows_text(int(size))}"
         for label, size in zip(labels, rows, strict=True)
     ]
     return {
@@ -149,15 +155,15 @@ def histogram(scale: EffectScale, along: ValueAxis) -> Trace:
 
 
 def missing_marker(scale: EffectScale) -> list[Trace]:
-    missing = scale.table.loc[[MISSING]]
-    rows, colour = int(missing["rows"].iloc[0]), sign_colour(missing["score"].iloc[0])
-    if "edited" in missing and missing["edited"].any():
+    missing, score = np.array([MISSING]), scale.effects.score[MISSING]
+    rows, colour = int(scale.term.counts[MISSING]), sign_colour(score)
+    if scale.is_edited[MISSING]:
         colour = edits.EDITED_COLOUR
     marker = {
         "type": "scatter",
         "mode": "markers",
         "name": "Missing",
-        "y": scale.place(missing["score"]),
+        "y": scale.place([score]),
         "marker": {"color": colour, "size": 11, "symbol": "square"},
         "error_y": {**scale.error_bars(missing), "color": colour},
         "opacity": FADED + 0.15 if rows < THIN_ROWS else 1,

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from dashboard.charts.effects import ShapeView, is_ratio_scale
+from dashboard.charts.effects import ShapeView, is_ratio_scale, shared_effects
+from dashboard.charts.sharing import shared
 from dashboard.charts.ticks import as_ratio
 from dashboard.wording import moved_thing, per_exposure, shortened
 from ebm_engine.arrays import Flags
@@ -15,7 +16,6 @@ from ebm_engine.explain import (
     Reference,
     bin_name,
     lacks_exposures,
-    reader_effects,
     solid_bins,
     why_no_interval,
     why_no_predictions,
@@ -59,7 +59,7 @@ _DEPARTURES = {
 def shape_sentence(model: Model, term: Term, klass: int, reference: Reference) -> str:
     """Say where the shape is highest and lowest against the reference, leaving out thin tails."""
     feature = model.features[term.features[0]]
-    title, effects = model.title(feature.name), reader_effects(model, term, klass, reference.bin)
+    title, effects = model.title(feature.name), shared_effects(model, term, klass, reference.bin)
     scores = np.where(_worth_naming(feature, term), effects.score, 0)
     ends = sorted({int(scores.argmax()), int(scores.argmin())}, key=lambda at: -abs(scores[at]))
     ends = [at for at in ends if abs(scores[at]) > _LEAST_SHARE_OF_LARGEST * abs(scores[ends[0]])]
@@ -80,6 +80,7 @@ def shape_sentence(model: Model, term: Term, klass: int, reference: Reference) -
     return said + f" The {which} of these differences could be chance." * bool(doubtful)
 
 
+@shared
 def _worth_naming(feature: Feature, term: Term) -> Flags:
     is_named, values = solid_bins(feature, term), term.counts[1:]
     if not feature.has_levels:
@@ -112,6 +113,7 @@ def _quoted(feature: Feature, found: int, name: str) -> str:
     return f"“{shortened(name, 60)}”" if feature.has_levels and found != MISSING else name
 
 
+@shared
 def _where(model: Model, term: Term, found: int) -> str:
     feature = model.features[term.features[0]]
     if found == MISSING:

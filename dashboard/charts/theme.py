@@ -6,6 +6,7 @@ Figures are light; the app's style sheet restyles them in dark mode, so saved im
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -45,6 +46,7 @@ _ESCAPES = str.maketrans(
 )
 
 
+@lru_cache(4096)  # hover texts repeat the same few labels and percentages
 def plain(text: str, most: int = 160) -> str:
     """Shorten users' text, and escape it, because plotly reads labels as markup."""
     return shortened(text, most).translate(_ESCAPES)

@@ -9,7 +9,7 @@ _LARGEST_EXPONENT = 50
 
 def as_ratio(scores: Floats | float) -> Floats:
     """Give exp(score), within bounds that keep a wild score's ratio a number."""
-    return np.asarray(np.exp(np.clip(scores, -_LARGEST_EXPONENT, _LARGEST_EXPONENT)))
+    return np.asarray(np.exp(np.maximum(np.minimum(scores, _LARGEST_EXPONENT), -_LARGEST_EXPONENT)))
 
 
 def round_numbers(low: float, high: float, most: int) -> list[float]:

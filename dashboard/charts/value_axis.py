@@ -1,6 +1,7 @@
 """Where a numeric feature's bins go on the horizontal axis."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -20,7 +21,7 @@ _CLOCK_TICKS = 8
 _DRAWABLE = 1e150
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ValueAxis:
     """A ValueAxis places a numeric feature's bins along a chart.
 
@@ -35,15 +36,15 @@ class ValueAxis:
     window: tuple[float, float]
     layout: dict[str, Any]
 
-    @property
+    @cached_property
     def centres(self) -> Floats:
         return (self.lowest + self.highest) / 2
 
-    @property
+    @cached_property
     def is_in_window(self) -> Flags:
         return (self.highest >= self.window[0]) & (self.lowest <= self.window[1])
 
-    @property
+    @cached_property
     def beyond_window(self) -> tuple[Flags, Flags]:
         """Mark the bins that have values before the window, and those that have some after it."""
         return self.lowest < self.window[0], self.highest > self.window[1]

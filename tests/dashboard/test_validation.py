@@ -46,7 +46,7 @@ MARKUP = "<img src=x></script>{{ 7 * 7 }}"
 class Report:
     def __init__(self, path):
         page = path.read_text("utf-8")
-        self.packed = re.search(r'atob\("([^"]{99,})"', page)
+        self.packed = re.search(r'bytesOf\("([^"]{99,})"', page)
         self.soup = BeautifulSoup(page.partition("<script>")[0], "html.parser")
 
     def text(self, selector="body"):

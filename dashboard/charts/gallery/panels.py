@@ -4,6 +4,7 @@ Effects are on an even scale: a ratio is its logarithm, and only the ticks say "
 """
 
 import html
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from dashboard.charts.effect_axis import effect_range, ratio_ticks
-from dashboard.charts.effects import EFFECT_COLUMNS, EffectScale, ShapeView
+from dashboard.charts.effects import EffectScale, ShapeView
+from dashboard.charts.sharing import shared
 from dashboard.charts.ticks import round_numbers
-from dashboard.charts.value_axis import LINEAR, ValueAxis, value_axis
+from dashboard.charts.value_axis import LINEAR, ValueAxis
 from dashboard.wording import shortened
-from ebm_engine.arrays import Floats
+from ebm_engine.arrays import Floats, Ints
 from ebm_engine.explain import default_reference, influence_table
 from ebm_engine.model import (
     BY_GROUP,
@@ -68,7 +70,7 @@ class Panel:
     steps: Marks
     dots: Marks
     deciles: Floats
-    drawn: pd.DataFrame
+    bins: Ints
 
     @property
     def is_crowded(self) -> bool:
@@ -81,33 +83,40 @@ class Gallery:
     panels: list[Panel]
     axis_title: str
     ticks: Ticks
-    table: pd.DataFrame
+    table: Callable[[], pd.DataFrame]
 
 
 def gallery_of(model: Model, klass: int, shapes: int) -> Gallery | None:
     """Lay out the most important `shapes`, if the model has any."""
     scales = [
-        EffectScale(
-            model, term, klass, ShapeView(reference=default_reference(model, term), cut_tails=True)
-        )
+        EffectScale(model, term, klass, _view(model, term))
         for term in _by_importance(model, klass)[:shapes]
     ]
     if not scales:
         return None
     panels = [(_levels if one.feature.has_levels else _numbers)(one) for one in scales]
     ends = np.array(
-        [effect_range(one, panel.drawn) for one, panel in zip(scales, panels, strict=True)]
+        [effect_range(one, panel.bins) for one, panel in zip(scales, panels, strict=True)]
     )
-    tables = {
-        panel.name: one.drawn_table(panel.drawn).drop(columns=["from", "below"], errors="ignore")
-        for one, panel in zip(scales, panels, strict=True)
-    }
     return Gallery(
         panels,
         html.unescape(scales[0].axis_title),
         _effect_ticks(scales[0], float(ends.min()), float(ends.max())),
-        pd.concat(tables, names=["feature"]).reset_index("feature"),
+        lambda: _table(scales, panels),
     )
+
+
+@shared
+def _view(model: Model, term: Term) -> ShapeView:
+    return ShapeView(reference=default_reference(model, term), cut_tails=True)
+
+
+def _table(scales: list[EffectScale], panels: list[Panel]) -> pd.DataFrame:
+    tables = {
+        panel.name: one.drawn_table(panel.bins).drop(columns=["from", "below"], errors="ignore")
+        for one, panel in zip(scales, panels, strict=True)
+    }
+    return pd.concat(tables, names=["feature"]).reset_index("feature")
 
 
 def _by_importance(model: Model, klass: int) -> list[Term]:
@@ -137,9 +146,10 @@ def _effect_ticks(scale: EffectScale, low: float, high: float) -> Ticks:
     return Ticks((low, high), places, labels)
 
 
-def _marks(scale: EffectScale, table: pd.DataFrame, x: Floats) -> Marks:
-    effect, lower, upper = table[EFFECT_COLUMNS].to_numpy().T
-    return Marks(x, effect, lower, upper, scale.hover_texts(table))
+def _marks(scale: EffectScale, bins: Ints, x: Floats, times: int = 1) -> Marks:
+    effect, lower, upper = (part[bins].repeat(times) for part in scale.effects)
+    texts = [text for text in scale.hover_texts(bins) for _ in range(times)]
+    return Marks(x, effect, lower, upper, texts)
 
 
 def _note(scale: EffectScale) -> str:
@@ -153,21 +163,20 @@ def _note(scale: EffectScale) -> str:
 
 
 def _levels(scale: EffectScale) -> Panel:
-    table, name = scale.table, scale.feature.name
-    table = table[scale.solid[table.index]]
-    sizes = pd.Series(scale.term.cell_exposures)[table.index]
-    drawn = table.loc[sizes.nlargest(_MOST_LEVELS).index.sort_values()]
+    solid, name = scale.bins[scale.solid[scale.bins]], scale.feature.name
+    largest = np.argsort(-scale.term.cell_exposures[solid], kind="stable")[:_MOST_LEVELS]
+    drawn = np.sort(solid[largest])
     if scale.feature.kind == "nominal":
-        drawn = drawn.sort_values("score", kind="stable")
+        drawn = drawn[np.argsort(scale.effects.score[drawn], kind="stable")]
     places, nothing = np.arange(len(drawn), dtype=np.float64), np.empty(0)
-    labels = [shortened(level, _LEVEL_LETTERS) for level in drawn["value"]]
-    levels = len(scale.table)
+    labels = [shortened(scale.labels[found], _LEVEL_LETTERS) for found in drawn]
+    levels = len(scale.bins)
     return Panel(
         name,
         scale.title + f" ({len(drawn)} of {levels:,})" * (len(drawn) < levels),
         _note(scale),
         Ticks((-0.6, len(drawn) - 0.4), places.tolist(), labels),
-        _marks(scale, drawn.iloc[:0], nothing),
+        _marks(scale, drawn[:0], nothing),
         _marks(scale, drawn, places),
         nothing,
         drawn,
@@ -175,12 +184,11 @@ def _levels(scale: EffectScale) -> Panel:
 
 
 def _numbers(scale: EffectScale) -> Panel:
-    table, feature, rows = scale.table, scale.feature, scale.term.counts[1:]
-    along = value_axis(feature, rows, is_solid=scale.solid[1:])
+    feature, rows, along = scale.feature, scale.term.counts[1:], scale.along
     shown, edges = np.flatnonzero(along.is_in_window), np.clip(along.edges, *along.window)
-    values = table.loc[shown + 1]
+    values = shown + 1
     sides = np.column_stack([edges[shown], edges[shown + 1]]).ravel()
-    ticks, missing = _value_ticks(scale, along), table.iloc[: int(scale.solid[MISSING])]
+    ticks, missing = _value_ticks(scale, along), scale.bins[: int(scale.solid[MISSING])]
     start, end = along.window
     beside = start - _ROOM_FOR_MISSING * (end - start)
     if len(missing):
@@ -192,10 +200,10 @@ def _numbers(scale: EffectScale) -> Panel:
         axis_title(scale.model, feature.name) + f", {along.kind} scale" * (along.kind != LINEAR),
         _note(scale),
         ticks,
-        _marks(scale, values.loc[values.index.repeat(2)], sides),
+        _marks(scale, values, sides, 2),
         _marks(scale, missing, np.full(len(missing), beside)),
         along.centres[deciles],
-        pd.concat([missing, values]),
+        np.append(missing, values),
     )
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from dashboard.charts.sharing import shared
 from dashboard.charts.theme import LOWERS, RAISES, plain, tint
 from dashboard.charts.ticks import round_numbers
 from ebm_engine.model import Model, amount_text, change_text
@@ -9,6 +10,7 @@ from ebm_engine.model import Model, amount_text, change_text
 _MOST_TICKS = 6
 
 
+@shared
 def diverging(middle: float = 0.5, faintest: float = 0.04) -> list[list[Any]]:
     """Return a scale that is all but transparent at `middle`, which suits a light or a dark page.
 

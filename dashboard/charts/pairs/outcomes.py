@@ -3,7 +3,9 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from dashboard.charts.packing import cells
 from dashboard.charts.pairs.colours import outcome_colours
 from dashboard.charts.pairs.panels import (
     HALVES,
@@ -13,10 +15,17 @@ from dashboard.charts.pairs.panels import (
     outcome_title,
     panel_name,
 )
-from dashboard.charts.pairs.sides import GAP, Side, as_drawn, cell_name, pair_title, sides_of
+from dashboard.charts.pairs.sides import (
+    Side,
+    cell_names,
+    in_order,
+    merged,
+    pair_title,
+    sides_of,
+)
+from dashboard.charts.sharing import shared
 from dashboard.charts.theme import FADED, ROOMY_MARGIN, Figure, axis, figure, rows_text
-from ebm_engine.arrays import Flags, Floats
-from ebm_engine.explain import merged_pair, pair_table, solid_cells
+from ebm_engine.explain import pair_table, solid_cells
 from ebm_engine.model import THIN_ROWS, Model, Term
 
 _TICKS_IN_A_PANEL, _TICKS_UP = 4, 8
@@ -25,50 +34,49 @@ _WILDEST = 0.02  # of the cells, at each end, are observed beyond the colours
 
 def outcomes_figure(model: Model, term: Term, klass: int = 0, swap: bool = False) -> Figure:
     """Draw two heatmaps on one scale, in the outcome's units. The term must have `predicted`."""
-    term = merged_pair(model, term)
+    term = merged(model, term)
     assert term.predicted is not None and term.observed is not None
     across, up = sides_of(model, term, swap)
-    predicted, observed, sizes, rows, solid = (
-        as_drawn(table, across)
+    predicted, observed, sizes, rows = (
+        in_order(table, across, up)
         for table in (
             term.predicted[..., klass],
             term.observed[..., klass],
             term.cell_exposures,
             term.counts,
-            solid_cells(term),
         )
     )
+    solid = in_order(solid_cells(term), across, up, False)
+    lines = cell_names(across, up), predicted.tolist(), observed.tolist(), rows.tolist()
     texts = [
         [
-            f"{cell_name(across, up, i, j)}<br>{means_text(model, predicted[i, j], observed[i, j])}"
-            f"<br>{rows_text(int(rows[i, j]))}"
-            for j in across.order
+            f"{name}<br>{means_text(model, *means)}<br>{rows_text(size)}" if size else ""
+            for name, *means, size in zip(*line, strict=True)
         ]
-        for i in up.order
+        for line in zip(*lines, strict=True)
     ]
     thin = (sizes > 0) & ~solid
-    shared = {"type": "heatmap", "coloraxis": "coloraxis", "hoverongaps": False, "text": texts}
+    common = {"type": "heatmap", "coloraxis": "coloraxis", "hoverongaps": False, "text": texts}
     traces = [
         {
             "name": name + suffix,
-            "z": _values(means, cells, across, up),
+            "z": cells(np.where(chosen, means, np.nan)),
             "opacity": opacity,
             "hovertemplate": "%{text}<extra></extra>",
             "xaxis": f"x{on}",
             "yaxis": f"y{on}",
-            **shared,
+            **common,
         }
         for name, means, on in zip(PANELS.values(), (predicted, observed), ("", "2"), strict=True)
-        for cells, opacity, suffix in ((solid, 1, ""), (thin, FADED, ", on few rows"))
-        if cells.any()
+        for chosen, opacity, suffix in ((solid, 1, ""), (thin, FADED, ", on few rows"))
+        if chosen.any()
     ]
     seen = np.quantile(observed[solid], [_WILDEST, 1 - _WILDEST], method="nearest")
     ends = float(min(predicted[solid].min(), seen[0])), float(max(predicted[solid].max(), seen[1]))
     average = float(np.average(observed, weights=sizes))
-    table = pair_table(model, term, klass, whole_model=True)
     return figure(
         traces,
-        table.iloc[:, [0, 1, *range(3, table.shape[1])]],  # by position, as names can repeat
+        lambda: _without_scores(pair_table(model, term, klass, whole_model=True)),
         pair_title(model, term),
         f"Training rows, with all their features: {average_key(model, average)}"
         + f". Faded cells have under {THIN_ROWS} rows" * bool(thin.any()),
@@ -79,13 +87,11 @@ def outcomes_figure(model: Model, term: Term, klass: int = 0, swap: bool = False
     )
 
 
-def _values(means: Floats, cells: Flags, across: Side, up: Side) -> list[list[float | None]]:
-    return [
-        [float(means[i, j]) if min(i, j) > GAP and cells[i, j] else None for j in across.order]
-        for i in up.order
-    ]
+def _without_scores(table: pd.DataFrame) -> pd.DataFrame:
+    return table.iloc[:, [0, 1, *range(3, table.shape[1])]]  # by position, as names can repeat
 
 
+@shared
 def _panels(across: Side, up: Side) -> dict[str, Any]:
     """Put the panels side by side or, as levels' names need the whole width, one over the other."""
     unlabelled: dict[str, Any] = {"showticklabels": False, "showgrid": False, "ticks": ""}

@@ -23,8 +23,10 @@ def average_key(model: Model, average: float) -> str:
 
 
 def means_text(model: Model, predicted: float, observed: float) -> str:
-    amounts = (plain(amount_text(model, float(mean), 3), 40) for mean in (predicted, observed))
-    return "Predicted {}<br>Observed {}".format(*amounts)
+    return (
+        f"Predicted {plain(amount_text(model, float(predicted), 3), 40)}<br>"
+        f"Observed {plain(amount_text(model, float(observed), 3), 40)}"
+    )
 
 
 def panel_name(name: str, on: str) -> dict[str, Any]:

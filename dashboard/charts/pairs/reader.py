@@ -4,12 +4,14 @@ from dashboard.charts.pairs.heatmap import heatmap_figure
 from dashboard.charts.pairs.maps import map_figure
 from dashboard.charts.pairs.outcomes import outcomes_figure
 from dashboard.charts.pairs.words import map_sentence, pair_sentence
+from dashboard.charts.sharing import shared
 from dashboard.charts.theme import Figure
 from ebm_engine.evaluation import Coordinates, coordinates
 from ebm_engine.explain import PlaceMap, place_map
 from ebm_engine.model import Model, Term
 
 
+@shared
 def place_of(model: Model, term: Term) -> Coordinates | None:
     return next((one for one in coordinates(model) if set(one[:2]) == set(term.features)), None)
 

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from dashboard.charts.sharing import shared
 from dashboard.charts.theme import (
     axis,
     plain,
     rows_text,
 )
 from dashboard.wording import signed
-from ebm_engine.arrays import Ints
+from ebm_engine.arrays import Flags, Ints
+from ebm_engine.explain import merged_pair
 from ebm_engine.model import (
     MISSING,
     Feature,
@@ -26,8 +28,10 @@ from ebm_engine.model import (
 GAP = -1  # a blank line that sets the missing values apart
 _MOST_NUMBER_TICKS, _LONG_AXIS = 10, 32
 
+merged = shared(merged_pair)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Side:
     """A Side is one feature of a pair: its positions in drawing order, and their labels."""
 
@@ -40,6 +44,7 @@ class Side:
     labels: list[str]
     ticks: list[str]
 
+    @shared
     def axis(
         self, most_ticks: int = _MOST_NUMBER_TICKS, *, has_neighbour: bool = False
     ) -> dict[str, Any]:
@@ -72,6 +77,7 @@ def _first_values(feature: Feature, positions: Ints, labels: list[str]) -> list[
     return ticks
 
 
+@shared
 def sides_of(model: Model, term: Term, swap: bool = False) -> tuple[Side, Side]:
     """Return the horizontal side and the vertical side."""
     sides = []
@@ -100,6 +106,22 @@ def as_drawn(table: np.ndarray, across: Side) -> np.ndarray:
     return table if across.side else table.T
 
 
+@shared
+def _picks(across: Side, up: Side) -> tuple[Ints, Flags]:
+    """Give each drawn cell's place in the term's flattened table, and mark those in no gap."""
+    x, y = np.array(across.order, np.intp)[None, :], np.array(up.order, np.intp)[:, None]
+    flat = y * len(across.labels) + x if across.side else x * len(up.labels) + y
+    is_cell = (x > GAP) & (y > GAP)
+    return np.where(is_cell, flat, 0), is_cell
+
+
+def in_order(table: Any, across: Side, up: Side, gap: Any = 0) -> Any:
+    """Lay one of the term's tables out as it is drawn: line by line, with `gap` in the gaps."""
+    flat, is_cell = _picks(across, up)
+    return np.where(is_cell, table.take(flat), gap)
+
+
+@shared
 def pair_title(model: Model, term: Term) -> str:
     return " & ".join(model.title(model.features[position].name) for position in term.features)
 
@@ -109,6 +131,11 @@ def cell_name(across: Side, up: Side, i: int, j: int) -> str:
         f"<b>{plain(across.name, 40)}: {plain(across.labels[j])}<br>"
         f"{plain(up.name, 40)}: {plain(up.labels[i])}</b>"
     )
+
+
+@shared
+def cell_names(across: Side, up: Side) -> list[list[str]]:
+    return [[cell_name(across, up, i, j) for j in across.order] for i in up.order]
 
 
 def cell_text(across: Side, up: Side, i: int, j: int, score: float, rows: int) -> str:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from dashboard.charts.pairs.sides import as_drawn, sides_of
+from dashboard.charts.pairs.sides import as_drawn, merged, sides_of
+from dashboard.charts.sharing import shared
 from dashboard.wording import moved_thing, per_exposure
 from ebm_engine.explain import (
     PairDeparture,
     PlaceMap,
-    merged_pair,
     solid_cells,
     usual_pair_effect,
 )
@@ -26,6 +26,7 @@ from ebm_engine.model import (
 from ebm_engine.text import listing
 
 
+@shared
 def _where(model: Model, term: Term, side: int, position: int) -> str:
     """Write "hour is 8", or "area is 50 to 80 m²"."""
     feature = model.features[term.features[side]]
@@ -44,7 +45,7 @@ def pair_sentence(model: Model, term: Term, klass: int) -> str:
     if (size := usual_pair_effect(model, term, klass)) is None:
         return ""
     own = f"The pair itself moves a prediction by about {_about(model, size)} on average."
-    term = merged_pair(model, term)
+    term = merged(model, term)
     assert term.predicted is not None
     across, up = sides_of(model, term)
     means, solid = as_drawn(term.predicted[..., klass], across), as_drawn(solid_cells(term), across)

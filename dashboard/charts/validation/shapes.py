@@ -8,6 +8,7 @@ from dashboard.charts.document import Charts, described_terms, named_groups
 from dashboard.charts.expectation_words import outcome_of
 from dashboard.charts.importance import importance_figure
 from dashboard.charts.shape_words import about_contrasts
+from dashboard.charts.sharing import sharing_work
 from dashboard.charts.theme import Figure
 from dashboard.charts.validation.blocks import Block, Cell, Chart, Grid, Text, figure_cell
 from dashboard.charts.validation.results import class_heading
@@ -113,7 +114,8 @@ def shapes(validation: Validation) -> Iterator[Block]:
         yield Text("The model has no terms: it predicts the same for every row.")
         return
     charts = Charts(range(len(model.intercept)))
-    terms = described_terms(model, charts)
+    with sharing_work():
+        terms = described_terms(model, charts)
     yield Chart([_for_paper(importance_figure(model, None, by=BY_GROUP, scale=OUTCOME))])
     for group, members in named_groups(model).items():
         yield Text(f"{group} stands for {', '.join(members)}.", "muted")
