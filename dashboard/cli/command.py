@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
 
+from dashboard.cli.garbage import not_collecting
 from dashboard.cli.output import Parser, complain, print_in_any_encoding
 from ebm_engine import DataWarning, EBMError
 
@@ -32,12 +33,8 @@ _COMMANDS = {
 
 def _load(command: str) -> ModuleType:
     """Imports make many objects and no garbage, so collecting it would only slow them."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(0)
-    try:
+    with not_collecting():
         return import_module(f"{__package__}.{command}")
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

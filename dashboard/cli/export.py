@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from dashboard.cli.garbage import not_collecting
 from dashboard.cli.output import complain, printable
 from dashboard.cli.output_flags import add_output_flags
 from dashboard.cli.reading import add_reading_flags, check_destination
@@ -76,7 +77,8 @@ def run(given: argparse.Namespace) -> None:
         raise ParameterError("--shapes and --class-label need --format svg or pdf.")
     _check_table_flags(given)
     check_destination(given.out, *filter(None, [given.model, given.file]))
-    model = at_horizon(read_model(given.model), given.horizon)
+    with not_collecting():
+        model = at_horizon(read_model(given.model), given.horizon)
     if given.horizon is not None and given.format == "html":
         raise ParameterError("The report's figures are those of the model's own horizon.")
     for remark in outdated_remarks(model):
@@ -92,9 +94,10 @@ def run(given: argparse.Namespace) -> None:
     elif model.schema.needs_init_score and given.format not in PICTURES:
         complain("warning", WITHOUT_INIT_SCORE)
     if given.format == "html":
-        from dashboard.charts.report import write_report  # the other formats need no charts
+        with not_collecting():
+            from dashboard.charts.report import write_report  # the other formats need no charts
 
-        write_report(model, given.out, given.model.stem)
+            write_report(model, given.out, given.model.stem)
     elif given.format in PICTURES:
         from dashboard.charts.gallery.paper import write_gallery
 
