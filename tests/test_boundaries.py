@@ -47,7 +47,7 @@ def test_only_the_losses_test_a_links_or_an_objectives_name():
         (path, text)
         for path, node in nodes(ast.Compare)
         if re.search(r"link\.name|objective (==|!=|in) .?'", text := ast.unparse(node))
-        and path.name != "file.py"
+        and path.name != "file_entries.py"
     ]
     assert compared == []
 
