@@ -138,8 +138,9 @@ def _choices(given: argparse.Namespace) -> Choices:
 
 def _suggestions(table: Table, model: Model) -> list[str]:
     assert model.recipe
+    objective = AUTOMATIC if model.trials and model.trials.link else model.settings["objective"]
     found = (
-        for_counts(table.frame, model.recipe, model.settings["objective"]),
+        for_counts(table.frame, model.recipe, objective),
         for_dates(table.frame, model.recipe),
     )
     return [f"{one.reason} To do so: {_flags(one.choices)}" for one in found if one]

@@ -30,7 +30,10 @@ def _unused(frame: pd.DataFrame, recipe: Recipe) -> list[str]:
 
 
 def for_counts(frame: pd.DataFrame, recipe: Recipe, objective: str | None) -> Suggestion | None:
-    """Stay quiet if the user has made classes of the numbers, or has chosen another objective."""
+    """Stay quiet if the user has made classes of the numbers, or has chosen another objective.
+
+    The automatic objective tries Poisson by itself, and takes it with any exposure.
+    """
     if recipe.event:
         return None
     is_number = recipe.task == REGRESSION
@@ -49,7 +52,7 @@ def for_counts(frame: pd.DataFrame, recipe: Recipe, objective: str | None) -> Su
         f"{exposure} seems to say how long or how much each row was observed, so the model should "
         f"predict {recipe.target} per unit of it."
     )
-    if chosen == _POISSON:
+    if chosen == _POISSON or (is_number and objective == AUTOMATIC):
         return Suggestion(about_exposure, f"Predict per {exposure}", per) if exposure else None
     reason = (
         f"{recipe.target} looks like a count. The Poisson objective suits counts: it never "

@@ -107,6 +107,17 @@ def test_nothing_is_suggested_against_a_choice():
     assert for_dates(POLICIES, replace(RECIPE, group="a")) is None
 
 
+def test_the_automatic_objective_is_told_only_of_an_exposure(tmp_path, capsys):
+    assert for_counts(POLICIES, RECIPE, "auto").choices == {"exposure": "years insured"}
+    assert for_counts(POLICIES, replace(RECIPE, exposure="years insured"), "auto") is None
+    as_classes = for_counts(POLICIES, replace(RECIPE, task="classification"), "auto")
+    assert as_classes.choices["objective"] == "poisson_deviance"
+    POLICIES.drop(columns="years insured").to_csv(tmp_path / "t.csv", index=False)
+    flags = ["--target", "claims", "--objective", "auto", "--out", str(tmp_path / "m")]
+    assert main(["train", str(tmp_path / "t.csv"), "--task", "regression", *flags]) == 0
+    assert "looks like a count" not in capsys.readouterr().err
+
+
 def test_the_command_gives_flags_that_answer_its_notes(tmp_path, capsys):
     POLICIES.to_csv(tmp_path / "t.csv", index=False)
     command = ["train", str(tmp_path / "t.csv"), "--target", "claims", "--out", str(tmp_path / "m")]

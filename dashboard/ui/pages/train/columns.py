@@ -112,8 +112,8 @@ def role_fields(table: StoredTable, recipe: Mapping[str, Any]) -> html.Details:
         field(
             "Exposure column",
             choose("exposure", "number", "duration"),
-            "For a Poisson, gamma or Tweedie objective: the prediction is a rate times this, such "
-            "as years insured.",
+            "For the Automatic, Poisson, gamma or Tweedie objective: the prediction is a rate "
+            "times this, such as years insured.",
         ),
     ]
     is_used = any(recipe.get(role) for role in CONTROLS[2:])
