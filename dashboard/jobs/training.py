@@ -153,10 +153,8 @@ class TrainingTask:
                 if settings.chooses_link:  # so that studies and remedies keep to the same loss
                     chosen = {"objective": experiment.model.settings["objective"]}
                     run = structs.replace(run, parameters=run.parameters | chosen)
-        if run.before and not self._settings.chooses_link:
-            experiment = replace(
-                experiment, model=_with_link_of(self._earlier_model(), experiment.model)
-            )
+                elif run.before:
+                    experiment = replace(experiment, model=_with_link_of(like, experiment.model))
         if run.purpose:
             experiment = replace(experiment, model=replace(experiment.model, purpose=run.purpose))
         remarks = [str(warning.message) for warning in caught if warning.category is DataWarning]

@@ -32,6 +32,7 @@ from ebm_engine.model import (
     worded_like,
 )
 from ebm_engine.scoring import Outputs, score_rows
+from ebm_engine.studies.chosen_link import check_chosen_link
 from ebm_engine.text import as_number, listing
 from ebm_engine.training import (
     BagModels,
@@ -106,13 +107,22 @@ def check_experiment(
 
 
 def split_rows(
-    frame: pd.DataFrame, recipe: Recipe, settings: TrainingSettings, file: TrainingFile
+    frame: pd.DataFrame,
+    recipe: Recipe,
+    settings: TrainingSettings,
+    file: TrainingFile,
+    earlier: Model | None = None,
 ) -> tuple[Rows, Flags, Flags, dict[str, int]]:
-    """Give every row, mark the usable ones and the test rows, and count those left out."""
+    """Give every row, mark the usable ones and the test rows, and count those left out.
+
+    The rows must suit any `earlier` model that is to be trained again on them.
+    """
     check_request(recipe, settings)
     every = rows_by_recipe(frame, _asked(recipe, settings, frame.columns), file)
     usable, left_out = usable_rows(every, recipe)
     rows, test = every.take(usable), np.zeros(len(frame), bool)
+    if earlier:
+        check_chosen_link(earlier, settings, rows.values)
     if rows.classes is None:
         loss_for(settings, None).check_target(rows.values)
     elif ignored := ignored_classes(settings.class_weight, rows.classes):

@@ -75,7 +75,7 @@ def run_again(
     """Train the model again on a table, and measure on a fifth of its rows."""
     recipe = recipe_of(model)
     settings = with_formulas_of(recipe, settings)
-    every, usable, test, left_out = split_rows(frame, recipe, settings, file)
+    every, usable, test, left_out = split_rows(frame, recipe, settings, file, model)
     for doubt in formula_doubts(every.schema, frame):
         warn(doubt)
     new, bags = train_again(model, every.take(usable & ~test), settings, reshaping, observer)

@@ -29,6 +29,7 @@ from ebm_engine.studies.banding.request import (
     banded_settings,
     edited_directions,
 )
+from ebm_engine.studies.chosen_link import check_chosen_link, link_trials
 from ebm_engine.text import level_name, listing
 from ebm_engine.training import (
     BagModels,
@@ -74,6 +75,7 @@ def train_again(
 ) -> tuple[Model, BagModels]:
     """Train on these rows with the model's pairs, make its edits again, and keep its wording."""
     _check_classes(model, rows)
+    check_chosen_link(model, settings, rows.values)
     rows = replace(rows, classes=model.classes)  # a file has as text what Python had as booleans
     kept = model.kept_terms if reshaping.kept is None else reshaping.kept
     kept = tuple(names for names in map(model.feature_names, model.terms) if names in kept)
@@ -97,6 +99,7 @@ def train_again(
         recipe=model.recipe,
         cutoff=model.cutoff,
         purpose=model.purpose,
+        trials=link_trials(model, settings),
     )
     bags = fit.bags().changed(lambda bag: _edited_again(bag, steps))
     if settings.intervals:

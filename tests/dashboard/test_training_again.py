@@ -9,7 +9,7 @@ from stocked import run_here
 from dashboard.cli import main
 from dashboard.services.reshaping import start_banding, start_retraining
 from dashboard.storage import Workspace
-from ebm_engine import ExplainableBoostingClassifier, load_model, train_table
+from ebm_engine import DataError, ExplainableBoostingClassifier, load_model, retrain, train_table
 from ebm_engine.model import Recipe
 from ebm_engine.studies import BandRequest
 
@@ -126,3 +126,31 @@ def test_a_model_that_was_retrained_is_validated_on_its_own_file(first, tmp_path
         capsys.readouterr()
         assert main(["validate", model, file, "--out", "report.html"]) == 0
         assert "differs" not in "".join(capsys.readouterr())
+
+
+def test_a_negative_target_is_refused_as_the_automatic_choice_in_every_generation(tmp_path):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.uniform(0, 2, (800, 3)), columns=list("abc"))
+    table = X.assign(cost=np.exp(X.sum(axis=1)) * rng.gamma(100, 0.01, 800))
+    refunds = table.assign(cost=table["cost"].mask(table.index < 2, -7))
+    stored = Workspace(tmp_path)
+    first, later, last = (
+        stored.datasets.add("t.csv", lambda path, rows=rows: rows.to_csv(path, index=False))
+        for rows in (table, table[100:], refunds)
+    )
+
+    def trained(data, objective):
+        reading, recipe = stored.datasets.get(data).reading, Recipe("cost", "regression", tuple(X))
+        run = stored.runs.add(data, reading, "cost", recipe, {"objective": objective})
+        return run_here(stored, run).model
+
+    def again(model_id, data):
+        return run_here(stored, start_retraining(stored, stored.models.get(model_id), data, ()))
+
+    says = "cost is below zero in 2 rows (the lowest is -7). The automatic objective chose"
+    second = again(trained(first, "auto"), later).model
+    assert again(second, last).message.startswith(says)
+    with pytest.raises(DataError, match="The automatic objective chose"):
+        retrain(load_model(stored.models.file(second)), X, refunds["cost"])
+    assert "automatic" not in again(trained(first, "poisson"), last).message
+    assert stored.models.model(trained(last, "auto")).loss.link.is_additive
