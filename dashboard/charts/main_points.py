@@ -6,7 +6,7 @@ import numpy as np
 
 from dashboard.charts.importance import drawn_scale
 from dashboard.wording import per_exposure
-from ebm_engine.explain import default_reference, find_departure, influence_table
+from ebm_engine.explain import default_reference, find_departure, influence_table, tied_features
 from ebm_engine.model import (
     BY_GROUP,
     OUTCOME,
@@ -84,13 +84,15 @@ def _direction(model: Model, term: Term) -> str:
     subject += f" of {outcome_name(model, klass)}" * model.is_multiclass
     departure = find_departure(model, term, klass, default_reference(model, term).bin)
     caution = _UNLIKE_REAL_ROWS if departure and departure.is_contrary else ""
+    is_tied = tied_features(model, feature.name)
+    proviso = "Counting only its own effect" if is_tied else "Other things equal"
     valued = effects[solid > 0]
     is_plain = not (feature.has_levels or model.schema.caption(feature.name).labels)
     if is_plain and len(valued) > 2 and np.ptp(valued) > np.ptp(effects) / 2:
         trend = np.corrcoef(valued.argsort().argsort(), np.arange(len(valued)))[0, 1]
         if abs(trend) > _STEADY:
             way = "rises" if trend > 0 else "falls"
-            return f" Other things equal, {subject} {way} as it goes up.{caution}"
+            return f" {proviso}, {subject} {way} as it goes up.{caution}"
     labels = shown_labels(model, feature, ranges)
     high, low = (labels[solid[at]] for at in (effects.argmax(), effects.argmin()))
-    return f" Other things equal, {subject} is highest at “{high}” and lowest at “{low}”.{caution}"
+    return f" {proviso}, {subject} is highest at “{high}” and lowest at “{low}”.{caution}"

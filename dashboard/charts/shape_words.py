@@ -17,6 +17,7 @@ from ebm_engine.explain import (
     lacks_exposures,
     reader_effects,
     solid_bins,
+    tied_features,
     why_no_interval,
     why_no_predictions,
 )
@@ -43,6 +44,8 @@ _ALLOWING_FOR_CENSORING = (
     "The observed risk allows for censoring: it is the predicted one, moved by the events that "
     "came less those expected."
 )
+_OWN_EFFECT = "only this feature's effect"
+_ABOUT_FORMULAS = "A formula changes together with its columns, and each has an effect of its own."
 # The opening sentence, and the verb for what the other features do.
 _DEPARTURES = {
     REVERSED: ("Some real rows go the other way.", "outweigh", "its own effect"),
@@ -57,6 +60,30 @@ _DEPARTURES = {
 
 
 def shape_sentence(model: Model, term: Term, klass: int, reference: Reference) -> str:
+    """Say what a shape shows, and what it leaves out if a formula ties it to other features."""
+    name = model.features[term.features[0]].name
+    if not (tied := tied_features(model, name)):
+        return _extremes(model, term, klass, reference, "other things equal")
+    said = _extremes(model, term, klass, reference, "counting only its own effect")
+    return f"{said} {_ties(model, name, tied)}"
+
+
+def _ties(model: Model, name: str, tied: list[str]) -> str:
+    title, others = model.title(name), all_of(list(map(model.title, tied)))
+    plural = "s" * (len(tied) > 1)
+    if name not in model.schema.formulas:
+        return (
+            f"A change in {title} also changes the formula{plural} {others}, whose "
+            f"effect{plural} this shape leaves out."
+        )
+    columns = all_of([model.title(one.name) for one in model.schema.sources_of(name)])
+    return (
+        f"This formula cannot change alone, as it is worked out from {columns}. Its shape leaves "
+        f"out the effect{plural} of {others}."
+    )
+
+
+def _extremes(model: Model, term: Term, klass: int, reference: Reference, proviso: str) -> str:
     """Say where the shape is highest and lowest against the reference, leaving out thin tails."""
     feature = model.features[term.features[0]]
     title, effects = model.title(feature.name), reader_effects(model, term, klass, reference.bin)
@@ -71,7 +98,7 @@ def shape_sentence(model: Model, term: Term, klass: int, reference: Reference) -
     parts = [f"{_comparison(model, scores[at])} {_where(model, term, at)}" for at in ends]
     said = (
         f"Compared with rows where {title} is {_quoted(feature, reference.bin, reference.name)}"
-        f"{reason}, and other things equal, {_subject(model, klass)} {', and '.join(parts)}."
+        f"{reason}, and {proviso}, {_subject(model, klass)} {', and '.join(parts)}."
     )
     doubtful = [at for at in ends if effects.lower[at] < 0 < effects.upper[at]]
     if len(doubtful) == len(ends):
@@ -138,10 +165,16 @@ def _group_name(model: Model, feature: Feature, chosen: Flags) -> str:
 
 def about_contrasts(model: Model) -> str:
     """Explain the scale on which a shape is read against a reference."""
+    if not any(tied_features(model, name) for name in model.used_formulas):
+        return _about_the_scale(model, "this feature alone")
+    return f"{_about_the_scale(model, _OWN_EFFECT)} {_ABOUT_FORMULAS}"
+
+
+def _about_the_scale(model: Model, changed: str) -> str:
     if model.is_multiclass:
         return (
             "The chart follows a row whose chances at the reference are the classes' overall "
-            "shares, and changes this feature alone. What one class gains, the others lose."
+            f"shares, and changes {changed}. What one class gains, the others lose."
         )
     if model.is_binary:
         return (
@@ -155,7 +188,7 @@ def about_contrasts(model: Model) -> str:
         )
     if is_ratio_scale(model):
         return "A relativity multiplies the prediction: ×1.2 is 20% more than at the reference."
-    return "A difference is what the prediction gains or loses when this feature alone changes."
+    return f"A difference is what the prediction gains or loses when {changed} changes."
 
 
 def about_scores(model: Model) -> str:

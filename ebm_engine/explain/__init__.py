@@ -21,7 +21,7 @@ from ebm_engine.explain.departures import (
     Departure,
     find_departure,
 )
-from ebm_engine.explain.followers import formula_inputs, input_feature
+from ebm_engine.explain.followers import formula_inputs, input_feature, tied_features
 from ebm_engine.explain.global_explanation import GlobalExplanation
 from ebm_engine.explain.importance import (
     feature_importance_table,
@@ -101,6 +101,7 @@ __all__ = [
     "shape_table",
     "solid_bins",
     "solid_cells",
+    "tied_features",
     "usual_pair_effect",
     "value_range",
     "why_no_interval",

@@ -65,6 +65,14 @@ def bound_features(model: Model) -> set[str]:
     return {*schema.formulas, *tied, *exposure}
 
 
+def tied_features(model: Model, name: str) -> list[str]:
+    """Name the other features in use that a formula ties to this one, as they share a column."""
+    schema, used = model.schema, (model.features[at].name for at in model.used_features)
+    own = set(schema.sources_of(name))
+    others = used if name in schema.formulas else model.used_formulas
+    return [one for one in others if one != name and not own.isdisjoint(schema.sources_of(one))]
+
+
 class Followers:
     """Followers give the bins that one row's formulas take, as its features move between bins.
 

@@ -10,13 +10,16 @@ from plotly.io.json import to_json_plotly
 from stocked import run_here
 from visitor import strings
 
+from dashboard.charts.main_points import main_points
+from dashboard.charts.shape_words import about_contrasts, shape_sentence
 from dashboard.services.remedies import apply_remedy
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.storage import Workspace
 from dashboard.ui.pages.rows.formulas import changeable_features
 from dashboard.ui.pages.train import terms
 from dashboard.ui.pages.train.formula_preview import preview
-from ebm_engine import Finding, ParameterError
+from ebm_engine import ExplainableBoostingRegressor, Finding, ParameterError
+from ebm_engine.explain import default_reference
 from ebm_engine.model import Recipe
 
 FORMULAS = {"use": "if(age < 25, -999, owed / limit)", "twice": "2 * age"}
@@ -98,3 +101,31 @@ def test_the_form_keeps_amounts_and_the_bands_that_still_apply(site):
     assert "bands" not in terms.parameters(form | {"keep-bands": []}, recipe)
     with pytest.raises(ParameterError, match="'age' has two amounts"):
         terms.parameters(form | {"smooth-light": ["age"]}, recipe)
+
+
+def test_a_shape_names_the_features_that_a_formula_ties_to_it():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.uniform(1, 3, (600, 4)), columns=["owed", "limit", "age", "hidden"])
+    y = X["owed"] / X["limit"] + X.sum(axis=1)
+
+    def said(formulas):
+        settings = {"interactions": 0, "feature_types": {"hidden": "ignore"}}
+        model = ExplainableBoostingRegressor(formulas=formulas, **settings).fit(X, y)._model
+        for point in main_points(model):
+            is_free = "use" not in formulas or point.feature == "age"
+            assert ("Other things equal" in point.sentence) == is_free
+        return about_contrasts(model), {
+            name: shape_sentence(model, term, 0, default_reference(model, term))
+            for name, term in zip(model.term_names, model.terms, strict=True)
+        }
+
+    about, shapes = said({"use": "owed / limit"})
+    assert "alone" not in about and "A formula changes together with its columns" in about
+    assert shapes["use"].endswith(
+        "This formula cannot change alone, as it is worked out from owed and limit. Its shape "
+        "leaves out the effects of owed and limit."
+    )
+    assert "A change in owed also changes the formula use, whose effect" in shapes["owed"]
+    assert [name for name in shapes if "other things equal" in shapes[name]] == ["age"]
+    about, shapes = said({"twice": "2 * hidden"})  # its column is no feature, so it is free
+    assert "this feature alone changes" in about and "other things equal" in shapes["twice"]
