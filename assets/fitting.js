@@ -93,10 +93,11 @@
     return Object.fromEntries(changes);
   }
 
-  // On a narrow chart a finding keeps only its sign, and points are named by the axis alone.
+  // On a narrow chart a finding keeps only its sign, points are named by the axis alone, and a bar's
+  // factor is left to its hover text.
   async function fitFigures(plot, layout, whole) {
     for (const [at, texts] of whole.texts.entries()) {
-      const fitted = texts?.map((text) => (plot._fullLayout.width < NARROW ? text.replace(/⚠.+/, "⚠").replace(/(?<=\d) points/, "") : text));
+      const fitted = texts?.map((text) => (plot._fullLayout.width < NARROW ? text.replace(/⚠.+/, "⚠").replace(/(?<=\d) points| \(×[^)]*\)/, "") : text));
       if (fitted && `${fitted}` !== `${plot.data[at].text}`) await update(plot, layout, { text: [fitted] }, {}, [at]);
     }
   }

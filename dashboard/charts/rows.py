@@ -1,6 +1,6 @@
 """One row's contributions, which lead from its baseline to its prediction."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ from dashboard.charts.theme import (
 from dashboard.wording import shortened
 from ebm_engine.explain import RowAccount
 from ebm_engine.model import BY_TERM, Model, amount_text, class_titles
+from ebm_engine.text import number_text
 
 TOP = 15
 _BAR_HEIGHT, _MOST_HOVERED_VALUES = 24, 12
@@ -36,21 +37,41 @@ _BAR = {
     "cliponaxis": False,
     "constraintext": "none",
 }
-_Bar = tuple[str, float, str, list[str] | None]  # the label, value, hover text and term to open
+
+
+class _Bar(NamedTuple):
+    label: str
+    value: float
+    hover: str
+    opens: list[str] | None = None  # the term, and its kind
+    factor: float | None = None
+
+
+def _factor(account: RowAccount, parts: Any) -> float | None:
+    """Give what these parts together multiply the baseline by. A chart with no style only adds."""
+    if account.style is None or account.factors is None:
+        return None
+    return float(np.prod(account.factors[parts]))
+
+
+def _with_factor(change: str, factor: float | None) -> str:
+    if factor is None:
+        return change
+    return f"{change} (×{f'{factor:.3f}' if 0.01 <= factor < 10 else number_text(factor, 3)})"
 
 
 def _starting_bars(account: RowAccount, scale: RowScale) -> list[_Bar]:
     """List the intercept and any offset, which are bars only in a chart with no style."""
     about = "The score before any feature is known."
     text = f"<b>Baseline</b> {plain(scale.level(account.intercept, 6))}<br>{about}"
-    bars: list[_Bar] = [("Baseline", account.intercept, text, None)]
+    bars = [_Bar("Baseline", account.intercept, text)]
     if account.offset is not None:
         name = "init_score"
         if exposure := account.model.schema.exposure:
             title, amount = account.model.title(exposure.name), account.exposure_text or ""
             name = f"{plain(title, 30)} = {plain(amount, 30)} (exposure)"
         text = f"<b>{name}</b><br>Adds {plain(scale.change(account.offset, 6))}"
-        bars.append((name, account.offset, text, None))
+        bars.append(_Bar(name, account.offset, text))
     return bars
 
 
@@ -65,13 +86,15 @@ def _part_bar(account: RowAccount, scale: RowScale, line: Any) -> _Bar:
         label += f" ({len(values):,} together)"
         said += [plain(" = ".join(one)) for one in values[:_MOST_HOVERED_VALUES]]
     said.append(f"Adds {plain(scale.change(line.contribution, 6))}")
+    if (factor := _factor(account, line.Index)) is not None:
+        said.append(f"Multiplies the prediction by {number_text(factor, 5)}")
     if account.by != BY_TERM and any(model.terms[at].is_pair for at in part.shares):
         said.append("This includes its share of the pairs that it is in")
     said += [] if pd.isna(line.rows) else [f"{rows_text(line.rows)} like it"]
     said += [f"⚠ {line.note}"] * bool(line.note)
     term = account.leading_term(part)
     opens = [model.term_names[term], "pair" if model.terms[term].is_pair else "feature"]
-    return label + " ⚠" * bool(line.note), line.contribution, "<br>".join(said), opens
+    return _Bar(label + " ⚠" * bool(line.note), line.contribution, "<br>".join(said), opens, factor)
 
 
 def _bars(account: RowAccount, scale: RowScale, show_all: bool) -> list[_Bar]:
@@ -83,7 +106,8 @@ def _bars(account: RowAccount, scale: RowScale, show_all: bool) -> list[_Bar]:
         others = "terms" if account.by == BY_TERM else "reasons"
         name, total = f"All other {others} ({len(rest):,})", float(rest.sum())
         sizes = f"Add {scale.change(total, 6)}", f"The largest is {scale.change(rest.iloc[0])}"
-        bars.append((name, total, "<br>".join([f"<b>{name}</b>", *map(plain, sizes)]), None))
+        text = "<br>".join([f"<b>{name}</b>", *map(plain, sizes)])
+        bars.append(_Bar(name, total, text, factor=_factor(account, rest.index)))
     return bars
 
 
@@ -116,7 +140,7 @@ def _total_bar(account: RowAccount, scale: RowScale, origin: float) -> tuple[str
     if account.style and scale.is_outcome:
         name = "Chance" if account.model.predicts_chances else "Prediction"
         label = f"{'Rate' if account.without_exposure else name}: {plain(level, 40)}"
-        text = scale.change(length)
+        text = _with_factor(scale.change(length), _factor(account, slice(None)))
     said = f"<b>The baseline and all the rest</b> {plain(scale.level(account.total, 7))}<br>"
     said += "Without the exposure" if account.without_exposure else f"Gives {plain(prediction)}"
     return f"<b>{label}</b>", _BAR | hover([said]) | {
@@ -146,9 +170,11 @@ def _table(account: RowAccount, scale: RowScale) -> pd.DataFrame:
     if account.style:
         fixed = {} if account.is_one_sided else {"Baseline": account.baseline}
     start = [{"name": name, "contribution": one} for name, one in fixed.items() if one is not None]
-    table = pd.concat([pd.DataFrame(start), account.lines])
+    lines, columns = account.lines, ["name", "value", "contribution", "unit", "rows", "note"]
+    if account.style and account.factors is not None:
+        lines, columns = lines.assign(factor=account.factors[lines.index]), [*columns, "factor"]
+    table = pd.concat([pd.DataFrame(start), lines])
     table = table.assign(contribution=table["contribution"] * scale.factor, unit=scale.unit)
-    columns = ["name", "value", "contribution", "unit", "rows", "note"]
     return table[columns].rename(columns={"name": account.by})
 
 
@@ -164,7 +190,7 @@ def contributions_figure(
     scale, title = RowScale.of(account), _headline(account, actual)
     if not (bars := _bars(account, scale, show_all)):
         return message_figure(title)
-    labels, effects, texts, opens = map(list, zip(*bars, strict=True))
+    labels, effects, texts, opens, _ = map(list, zip(*bars, strict=True))
     # Single bars are drawn as changes, since one by itself could seem to lead below 0%.
     of_change = bool(account.style) and (
         account.is_one_sided or (scale.is_outcome and not waterfall)
@@ -182,7 +208,7 @@ def contributions_figure(
             "y": list(range(len(values))),
             "base": bases.tolist(),
             "customdata": opens,
-            "text": [plain(scale.change(effect), 40) for effect in effects],
+            "text": [plain(_with_factor(scale.change(bar.value), bar.factor), 40) for bar in bars],
             "marker": {"color": colours if account.style else [QUIET, *colours[1:]]},
         }
     ]

@@ -1,6 +1,7 @@
 """Why one row got its prediction."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from ebm_engine.explain.lines import contribution_lines
 from ebm_engine.model import (
     BY_TERM,
     OUTCOME,
+    SCORE,
     Model,
     Part,
     class_outcome,
@@ -121,6 +123,15 @@ class RowAccount:
         if self.without_exposure:
             return float(_explicable(self.outputs).expected[0, self.klass])
         return self.expected
+
+    @cached_property
+    def factors(self) -> Floats | None:
+        """Give what each of the `parts` multiplies the baseline by, if the effects multiply."""
+        model = self.model
+        if model.predicts_chances or model.loss.link.is_additive:
+            return None
+        logs = _explicable(self.outputs).break_down(self.by, SCORE, 0).effects[0]
+        return np.asarray(np.exp(logs))
 
     def values_in(self, part: Part) -> dict[str, str]:
         """Give the row's value of each of the part's features, under its display name."""

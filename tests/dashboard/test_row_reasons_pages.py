@@ -109,6 +109,18 @@ def test_a_price_is_explained_in_dollars_from_a_line(site):
     np.testing.assert_allclose(bars["base"], np.log(baseline), atol=0.01)
 
 
+@pytest.mark.parametrize("query", ["", "scale=score"])
+def test_effects_that_multiply_show_factors_that_lead_to_the_prediction(site, query):
+    figure = site.rows("price", "contributions.figure", query)
+    true = [2 ** (1 - LARGE.mean()), 1.2 ** -QUIET.mean()]
+    written = [float(text.split("×")[1].rstrip(")")) for text in figure["data"][0]["text"]]
+    assert written == pytest.approx(true, abs=0.015)
+    ebm, factors = load_model(site.file("price")), table_of(figure)["factor"]
+    assert np.exp(ebm.intercept_) * factors.prod() == pytest.approx(ebm.predict(TABLE[:1])[0])
+    assert "effects multiply" in site.rows("price", "row-about.children", query)
+    assert "factor" not in table_of(site.rows("churn", "contributions.figure", query))
+
+
 def test_features_that_cancel_are_one_reason_until_the_finding_is_dismissed(site):
     rooms, own, noise = np.random.default_rng(1).normal(size=(3, ROWS))
     table = pd.DataFrame({"rooms": rooms, "people": 0.9 * rooms + 0.4 * own})

@@ -28,6 +28,9 @@ from ebm_engine.model import Model
 from ebm_engine.scoring import ReasonStyle, reason_style
 
 _CHOICES = ("row-class", "row-by", "row-scale", "row-toward")
+_ABOUT_FACTORS = "This model's effects multiply: the prediction is the baseline times every factor."
+_ABOUT_AMOUNTS = "The amounts share out the gap between the two."
+_ABOUT_SHAPES = "A shape's factors differ: they are against its reference, and omit pairs."
 
 
 def asked(place: Place, parameter: str, choices: Mapping[str, str]) -> str:
@@ -92,6 +95,8 @@ def _about(account: RowAccount) -> str:
         said.append("The model adds up log hazard ratios: +0.7 doubles the hazard at any time.")
     else:
         said.append("Log units are the scale on which the model adds: +0.1 is about 10% more.")
+    if account.factors is not None:
+        said += [_ABOUT_FACTORS, *[_ABOUT_AMOUNTS] * account.is_in_outcome_units, _ABOUT_SHAPES]
     return " ".join([*said, "Click a bar to see this row on its shape."])
 
 
