@@ -11,12 +11,13 @@ from dashboard.wording import per_exposure, shortened
 from ebm_engine.arrays import Flags
 from ebm_engine.evaluation import GROUP_COLUMNS, group_title
 from ebm_engine.model import Model, amount_text, class_outcome, outcome_name, size_text
-from ebm_engine.text import number_text
+from ebm_engine.text import count, number_text
 
 Line = Mapping[Any, Any]
 _FALSE_ALARMS = 0.05
 _LONGEST_NAME = 60
 _NEGLIGIBLE = 0.0005
+_LEAST_ROWS = 5  # in fewer, one unusual row would pass for a fault of the model
 _LEAST_LEAD = 2  # bands; a lead of one is common between equally good predictions
 
 
@@ -40,17 +41,23 @@ def mean_text(model: Model, line: Line, total: str = "actual") -> str:
     return amount_text(model, line[total] / line["exposure"] if line["exposure"] else np.nan, 3)
 
 
+def _is_judged(table: pd.DataFrame) -> Flags:
+    """Mark all lines but a column's groups of very few rows."""
+    return np.asarray((table["rows"] >= _LEAST_ROWS) | (GROUP_COLUMNS[0] not in table))
+
+
 def is_off(table: pd.DataFrame, prediction: str = "expected") -> Flags:
     """Mark the lines whose prediction lies outside the interval of what happened."""
     slack = 1e-9 * table[prediction].abs()
     is_low = table[prediction] + slack < table["actual_lower"]
     is_high = table[prediction] - slack > table["actual_upper"]
-    return np.asarray((is_low | is_high) & table.get("should_match", True))
+    return np.asarray((is_low | is_high) & table.get("should_match", True) & _is_judged(table))
 
 
 def are_off_beyond_chance(tables: Sequence[pd.DataFrame]) -> bool:
     """Say whether too many lines are off, or any one by more than the worst of so many would be."""
     table = pd.concat(tables)
+    table = table[_is_judged(table)]
     stretch = norm.isf(_FALSE_ALARMS / 2 / max(len(table), 1)) / norm.isf(_FALSE_ALARMS / 2)
     wider = {
         end: table["actual"] + stretch * (table[end] - table["actual"])
@@ -139,9 +146,19 @@ def expectation_sentence(
 ) -> str:
     """Say how many groups are off, how many chance would give, and which is the clearest."""
     by = " and ".join(shortened(model.title(name), _LONGEST_NAME) for name in names)
+    if not (is_judged := _is_judged(table)).any():
+        return f"By {by}, no group has the {_LEAST_ROWS} rows that are needed to judge it."
+    said = _groups_sentence(model, klass, table[is_judged], names)
+    if thin := int((~is_judged).sum()):
+        left_out = f"{count(thin, 'group')} of under {_LEAST_ROWS} rows"
+        said += f" That leaves out {left_out}, too few to judge."
+    return f"By {by}, {said}"
+
+
+def _groups_sentence(model: Model, klass: int, table: pd.DataFrame, names: Sequence[str]) -> str:
     off, groups = is_off(table), len(table)
     if not off.any():
-        return f"By {by}, what happened is within chance of what was expected in every group."
+        return "what happened is within chance of what was expected in every group."
     misses = table["actual"] - table["expected"]
     reach = table["actual"] - table["actual_lower"].where(misses > 0, table["actual_upper"])
     clearest = table.to_dict("index")[(misses / reach).abs()[off].idxmax()]
@@ -153,7 +170,7 @@ def expectation_sentence(
         else f"the model is off in {how_many}, which is more than chance gives"
     )
     return (
-        f"By {by}, {verdict}. The clearest is where {where}: "
+        f"{verdict}. The clearest is where {where}: "
         f"{_seen_and_expected(model, klass, clearest)} ({miss_words(model, clearest)})."
     )
 

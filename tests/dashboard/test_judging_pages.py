@@ -10,12 +10,13 @@ from stocked import run_here
 from visitor import Visitor, components, strings
 
 from dashboard.charts.change import change_sentences
+from dashboard.charts.expectation_words import expectation_sentence, is_off
 from dashboard.cli import main
 from dashboard.services.scored_rows import ScoredRows
 from dashboard.services.selection import selected_rows
 from dashboard.settings import ServerSettings
 from dashboard.ui.app import create_app
-from ebm_engine import ExplainableBoostingRegressor, check_data, load_model
+from ebm_engine import ExplainableBoostingRegressor, check_data, evaluate, load_model
 from ebm_engine.evaluation import Change, Question, ledger_of
 from ebm_engine.model import Recipe, with_captions
 from ebm_engine.scoring import score
@@ -308,3 +309,19 @@ def test_the_command_judges_a_file(ebm, motor):
 )
 def test_the_commands_name_a_mistake(ebm, command, words):
     assert words in ebm(command, status=1)
+
+
+def test_one_unusual_row_is_not_singled_out_as_a_group_that_is_off():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"size": rng.normal(size=400)})
+    y = X["size"] + rng.normal(size=400)
+    ebm = ExplainableBoostingRegressor().fit(X, y)
+    X["shop"] = np.repeat(["lone", "small", "large"], [1, 19, 380])
+    y += X["shop"].map({"lone": 15, "small": 1.5, "large": 0})
+    table = evaluate(ebm, X, y).actual_vs_expected("shop")
+    assert table["group"][is_off(table)].tolist() == ["small"]
+    said = expectation_sentence(ebm._model, 0, table, ["shop"])
+    assert "1 of 2 groups" in said and "The clearest is where shop is small" in said
+    assert said.endswith("That leaves out 1 group of under 5 rows, too few to judge.")
+    alone = expectation_sentence(ebm._model, 0, table[table["rows"] == 1], ["shop"])
+    assert alone == "By shop, no group has the 5 rows that are needed to judge it."
