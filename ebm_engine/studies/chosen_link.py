@@ -25,7 +25,7 @@ def check_chosen_link(model: Model, settings: TrainingSettings, values: Floats) 
         raise DataError(
             f"{model.target_name or 'The target'} is below zero in {count(below, 'row')} (the "
             f"lowest is {number_text(values.min())}). The automatic objective chose effects that "
-            "multiply for this model, which cannot go below zero, and training again keeps that "
+            "multiply, so this model cannot predict below zero, and training again keeps that "
             "choice. If those values are mistakes, correct them or remove their rows. If they are "
             "right, train a new model on these rows: the automatic objective will then choose "
             "effects that add up."
