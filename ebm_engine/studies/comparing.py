@@ -15,11 +15,11 @@ from ebm_engine.arrays import Floats
 from ebm_engine.data import Fold, Rows
 from ebm_engine.errors import DataError, DataWarning, ParameterError
 from ebm_engine.evaluation import (
-    METRIC_NAMES,
     differences,
     estimate_columns,
     few_rows_remark,
 )
+from ebm_engine.model import Loss
 from ebm_engine.scoring import Predictions, score_rows
 from ebm_engine.training import (
     ROWS_WORTH_THREADS,
@@ -106,7 +106,7 @@ def compare_learners(
     )
     absent = " and ".join(name for name in black_boxes if name not in scores)
     remark = f" Not installed: {absent}. They come with the `compare` extra." * bool(absent)
-    verdict = _verdict(table, model.loss.metric.key) + few_rows_remark(len(held_out))
+    verdict = _verdict(table, model.loss) + few_rows_remark(len(held_out))
     return Comparison(table, verdict + remark)
 
 
@@ -117,9 +117,8 @@ def _allowed_features(rows: Rows, settings: TrainingSettings) -> list[int]:
     return sorted(named) if named and not plan.pair_count else list(range(rows.features.shape[1]))
 
 
-def _verdict(table: pd.DataFrame, metric: str) -> str:
-    name, boxes = METRIC_NAMES[metric], table[table["black_box"]]
-    name = name if name.startswith(("RMSE", "Cox", "Huber")) else name.lower()
+def _verdict(table: pd.DataFrame, loss: Loss) -> str:
+    metric, name, boxes = loss.metric.key, loss.full_name, table[table["black_box"]]
     better = boxes[boxes[f"{metric}_difference_upper"] < 0]
     best = (better if len(better) else boxes).nsmallest(1, metric).iloc[0]
     own = table[metric].iloc[0] or np.nan

@@ -176,6 +176,18 @@ def test_two_objectives_share_the_test_rows_but_no_loss(site, objective, own_lin
     assert lines["Test MAE"][2].startswith(difference_text("mae", after - before))
 
 
+def test_the_verdict_names_the_loss_that_it_judges_by(site):
+    blind = {"max_rounds": 0}
+    poor, adding, median = (
+        trained(site, {"objective": one} | blind, "size") for one in ("poisson", "rmse", "quantile")
+    )
+    good = trained(site, {"objective": "poisson"}, "size")
+    better = f"on the test rows, “{good.name}” is measurably more accurate."
+    assert f"Judged by Poisson deviance {better}" in two_models(site, poor, good)[1]
+    assert f"Judged by RMSE {better}" in two_models(site, adding, good)[1]
+    assert "measurably" not in two_models(site, median, good)[1]
+
+
 def test_two_models_get_differences_only_on_the_same_rows_and_target(site):
     old, new = (trained(site, {"objective": "gamma", "max_bins": n}, "size") for n in (8, 64))
     assert " to " in two_models(site, old, new)[0]["Test gamma deviance"][2]
@@ -261,3 +273,17 @@ def test_metrics_of_any_size_stay_short_and_never_round_to_zero():
     assert metric_text("r2", -3.2e12) == "-3.2T"
     assert metric_text("log_loss", 2.5e-6) == "2.5e-06"
     assert difference_text("r2", 3.2e12) == "+3.2T"
+
+
+def test_summary_warns_of_a_random_split_of_dated_rows(site, table):
+    workspace, _, visitor = site
+    dated = table.assign(sold=pd.date_range("2020-01-01", periods=len(table)))
+    data = workspace.datasets.add("dated.csv", lambda path: dated.to_csv(path, index=False))
+
+    def warns(item):
+        return "The rows are dated by sold" in " ".join(
+            strings(visitor.page(url("summary", model=item.id)))
+        )
+
+    at_random, by_time = (trained((workspace, data, visitor), time=one) for one in (None, "sold"))
+    assert [warns(one) for one in (at_random, by_time, trained(site))] == [True, False, False]

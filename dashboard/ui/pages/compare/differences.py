@@ -22,7 +22,7 @@ from dashboard.wording import (
     value_text,
 )
 from ebm_engine.evaluation import METRIC_NAMES, differences, estimate_columns
-from ebm_engine.model import LEAK, HoldoutMetrics, Model, class_names
+from ebm_engine.model import LEAK, USUAL_OBJECTIVE, HoldoutMetrics, Model, class_names, find_loss
 from ebm_engine.scoring import score_rows
 from ebm_engine.studies import TEST
 
@@ -33,8 +33,8 @@ _ADVICE_BY_TIME = (
     "The test rows are the latest."
 )
 _OTHER_OBJECTIVE = (
-    "The objectives differ, so the two losses do not compare. Choose the objective that suits the "
-    "target: RMSE and R² tend to favour squared error."
+    "The objectives differ, so the two models' own losses do not compare. Choose the objective "
+    "that suits the target: RMSE and R² tend to favour squared error."
 )
 _OTHER_ROWS = (
     "These models were not tested on the same rows and target, so their figures do not compare "
@@ -112,22 +112,27 @@ def metrics_table(
         kept = {data.id for data in workspace.datasets.listing()}
         said.append(_OTHER_ROWS if all(item.data in kept for item in items) else _NO_ROWS)
         said += [_FEWER_ROWS] * (_conditions(models[0]) != _conditions(models[1]))
-    elif models[0].loss.objective != models[1].loss.objective:
+    answer = None if said or not gaps else _answer(gaps, models, names)
+    if gaps and models[0].loss.objective != models[1].loss.objective:
         said.append(_OTHER_OBJECTIVE)
     is_by_time = any(map(time_column, models))
     advice = None if said else html.P(_ADVICE_BY_TIME if is_by_time else _ADVICE, className="muted")
-    answer = None if said or not gaps else _answer(gaps, models[1].loss.metric.key, names)
     doubts = (notice(one, "doubt") for one in said)
     return html.Div([answer, table, *doubts, advice], className="stack")
 
 
-def _answer(gaps: dict[str, float], loss: str, names: list[str]) -> html.P | None:
-    lower, upper = (gaps.get(f"{loss}_{end}", np.nan) for end in ("lower", "upper"))
+def _answer(gaps: dict[str, float], models: list[Model], names: list[str]) -> html.P | None:
+    """Judge by the models' own loss. Two ways to predict the mean share only the RMSE."""
+    loss = models[1].loss
+    if models[0].loss.objective != loss.objective:
+        if not all(model.loss.fits_mean for model in models):
+            return None
+        loss = find_loss(USUAL_OBJECTIVE)
+    lower, upper = (gaps.get(f"{loss.metric.key}_{end}", np.nan) for end in ("lower", "upper"))
     if np.isnan(lower + upper):
         return None
-    said = "On the test rows, neither model is measurably more accurate."
-    if upper < 0 or lower > 0:
-        said = f"On the test rows, “{names[int(upper < 0)]}” is measurably more accurate."
+    better = f"“{names[int(upper < 0)]}”" if upper < 0 or lower > 0 else "neither model"
+    said = f"Judged by {loss.full_name} on the test rows, {better} is measurably more accurate."
     return html.P(said, className="answer")
 
 

@@ -7,6 +7,7 @@ from dash import Dash, Input, Output, State, html
 from dashboard.charts.main_points import main_points
 from dashboard.services.place import Place, url
 from dashboard.services.shown import shown_model
+from dashboard.services.suggestions import for_dates
 from dashboard.storage import Workspace
 from dashboard.ui.components.history import history_card
 from dashboard.ui.components.messages import notice
@@ -19,6 +20,7 @@ from dashboard.wording import (
     staleness,
     subject_name,
 )
+from ebm_engine import EBMError
 from ebm_engine.model import Model
 
 
@@ -32,6 +34,22 @@ def _answer(model: Model, ids: dict[str, Any]) -> list[Any]:
         html.P([html.Strong(grade), " ", reasons], id="model-verdict", className="answer"),
         *[html.H3("What matters most"), html.Ol(points, id="main-points")] * bool(points),
     ]
+
+
+def _split_doubts(workspace: Workspace, place: Place, model: Model) -> list[html.Div]:
+    """Repeat Train's advice on dated rows, beside the figures that it bears on."""
+    assert place.model
+    if not (place.data and model.recipe and model.test_metrics):
+        return []
+    try:
+        frame = workspace.datasets.table(place.data.id, place.model.reading).frame
+    except EBMError:  # damaged rows must not take the model's summary with them
+        return []
+    if not (by_time := for_dates(frame, model.recipe)):
+        return []
+    said = f"{by_time.reason} That is how these were drawn. "
+    again = html.A("Train again, split by time", href=place.link("train"))
+    return [notice([said, again], "doubt", id="split-doubt")]
 
 
 def cards(workspace: Workspace, place: Place) -> list[Any]:
@@ -53,6 +71,7 @@ def cards(workspace: Workspace, place: Place) -> list[Any]:
         *(notice(remark, "doubt") for remark in remarks),
         html.H3("On the test rows, which training never saw", hidden=not model.test_metrics),
         metric_cards(model),
+        *_split_doubts(workspace, place, model),
         html.P(about, className="muted"),
         *[html.P(link_sentence(model), id="link-choice")] * bool(link_sentence(model)),
     ]
