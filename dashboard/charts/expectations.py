@@ -247,7 +247,7 @@ def by_two_columns_figure(
         table,
         "Actual against expected, by two columns",
         f'<span style="color:{RAISES}">■ more</span> or <span style="color:{LOWERS}">■ less</span> '
-        f"happened than expected{unit}. Grey is within chance",
+        f"happened than expected{unit}. Grey is within chance, or has too few rows",
         max(360, 220 + 32 * len(down)),
         xaxis=axis(titles[0], tickvals=list(range(len(across))), ticktext=across, showgrid=False),
         yaxis=label_axis(down, title=titles[1], range=[len(down) - 0.5, -0.5]),

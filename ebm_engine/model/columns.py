@@ -77,7 +77,7 @@ def as_levels(column: pd.Series) -> tuple[Ints, list[str]]:
     Levels come in order of first appearance, so renaming them changes nothing.
     """
     if isinstance(column.dtype, pd.CategoricalDtype):  # as below, without boxing each level
-        codes, used = pd.factorize(column.array.codes)  # type: ignore[attr-defined]
+        codes, used = pd.factorize(column.array.codes)
         values = column.dtype.categories.take(used[used >= 0])
         codes = np.where(used < 0, -1, (used >= 0).cumsum() - 1)[codes]
     else:
