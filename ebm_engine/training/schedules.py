@@ -14,15 +14,15 @@ from ebm_engine.training.booster import Booster
 _FEW_ROWS, _MANY_ROWS = 15_000, 300_000
 # Main effects fall more slowly, as correlated features need many turns to share their credit.
 _MAIN_DECAY, _PAIR_DECAY = (0.75, 0.45), (0.5, 0.4)
-_MAIN_TREES_PER_VISIT, _PAIR_TREES_PER_VISIT = (100, 600), (5, 100)
+_MAIN_TREES_PER_VISIT, _PAIR_TREES_PER_VISIT = (100, 600), (15, 300)
 # A term whose gain is below this share of the threshold is looked at only every few sweeps.
 _NEAR_THRESHOLD, _SWEEPS_BETWEEN_LOOKS = 0.6, 4
 _LEAST_GAIN = 1e-9
 # Trees at a rate below this hardly differ from one to the next, so several are taken as one step.
 _LEAST_STEP = 0.25
-# A pair's tree is a mean over very many cuts, and so falls far short of the best step. Below a step
-# of 2, any such mean lowers the loss.
-_PAIR_STRETCH, _LONGEST_STEP = 2.5, 1.5
+# A pair's tree is a mean over very many cuts, and falls far short of the best step, so it is taken
+# several times over. Below a step of 2, any such mean lowers the loss.
+_MOST_PAIR_REPEATS, _LONGEST_STEP = 3, 1.5
 _ROWS_WORTH_GROUPING = 5000
 
 
@@ -87,9 +87,12 @@ def _visit(booster: Booster, slot: Slot, threshold: float, usual_trees: float) -
     rate, left = booster.settings.rate, booster.settings.max_rounds - slot.trees
     merged = min(math.ceil(_LEAST_STEP / rate), left)
     step = 1 - (1 - rate) ** merged
-    most = min(math.ceil(usual_trees * max(1, 0.5 / step)), left // merged)
+    repeats = 1
     if slot.term.is_pair:
-        step = min(step * _PAIR_STRETCH, _LONGEST_STEP)
+        repeats = min(_MOST_PAIR_REPEATS, int(_LONGEST_STEP / step), left // merged)
+    most = math.ceil(usual_trees * max(1, 0.5 / step) / repeats)
+    merged, step = merged * repeats, step * repeats
+    most = min(most, left // merged)
     steps, slot.gain = booster.visit(slot.term, slot.klass, threshold, step, most)
     slot.trees += steps * merged
     return steps * merged
