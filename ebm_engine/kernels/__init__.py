@@ -6,7 +6,7 @@ from ebm_engine.kernels.jit import cache_folder
 from ebm_engine.kernels.lanes import WIDTH, Lanes, lane_array, maximum, minimum, splat, square_root
 from ebm_engine.kernels.monotone import keep_increasing
 from ebm_engine.kernels.nominal import boost_levels
-from ebm_engine.kernels.ordered import RIDGE, boost_deep_trees, boost_stumps
+from ebm_engine.kernels.ordered import RIDGE, boost_ordered
 from ebm_engine.kernels.pairs import boost_pair
 from ebm_engine.kernels.rows import (
     CHUNK_ROWS,
@@ -30,10 +30,9 @@ __all__ = [
     "Lanes",
     "RowPass",
     "apply_update",
-    "boost_deep_trees",
     "boost_levels",
+    "boost_ordered",
     "boost_pair",
-    "boost_stumps",
     "cache_folder",
     "commit_update",
     "count_concordant",

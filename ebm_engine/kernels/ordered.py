@@ -28,8 +28,11 @@ SCRATCH_ROWS = 5
 @helper
 def _prepare_cuts(
     hessian: Floats32, counts: Ints, min_rows: int, scratch: Floats32
-) -> tuple[Lanes, int]:
-    """Store what trees need from the fixed Hessian; return the present values' sum and rows."""
+) -> tuple[Lanes, Lanes]:
+    """Store what trees need from the fixed Hessian.
+
+    Return its sum over the present values, and 1 if they may be split from the missing ones.
+    """
     cells, total, present_rows = len(counts), splat(0.0), 0
     for cut in range(cells - 1, 0, -1):
         store(scratch, SCRATCH_ROWS * cut + _RIGHT_INVERSE, splat(1.0) / (total + splat(RIDGE)))
@@ -42,7 +45,7 @@ def _prepare_cuts(
         store(scratch, at + _LEFT_SHARE, left / (total + splat(TINY)))
         store(scratch, at + _LEFT_INVERSE, allowed / (left + splat(RIDGE)))
         store(scratch, at + _RIGHT_INVERSE, allowed * load(scratch, at + _RIGHT_INVERSE))
-    return total, present_rows
+    return total, splat(1.0 if min(counts[0], present_rows) >= min_rows else 0.0)
 
 
 @helper
@@ -69,29 +72,25 @@ def _blend_cuts(scratch: Floats32, cells: int, present_sum: Lanes) -> tuple[Lane
     return best, first_value, total
 
 
-@kernel
-def boost_stumps(
+@helper
+def _boost_stumps(
     gradient: Floats32,
     hessian: Floats32,
-    counts: Ints,
-    min_rows: int,
+    present: tuple[Lanes, Lanes],
     threshold: float,
-    rate: float,
     max_trees: int,
     scratch: Floats32,
     update: Floats32,
 ) -> tuple[int, float]:
-    """Sum trees into `update` while a bag's gain exceeds `threshold`.
+    """Sum stumps into `update` while a bag's gain exceeds `threshold`.
 
-    A tree is the mean, a split of missing from present values, and every cut of the present values,
-    weighted by squared gain. Return the number of trees and the largest gain left.
+    A stump is the mean, a split of missing from present values, and every cut of the present
+    values, weighted by squared gain. `present` is what `_prepare_cuts` returned.
     """
-    cells = len(counts)
-    zero, ridge, bar, shrink = splat(0.0), splat(RIDGE), splat(threshold), splat(rate)
+    cells, (present_weight, separable) = len(update), present
+    zero, one, ridge, bar = splat(0.0), splat(1.0), splat(RIDGE), splat(threshold)
     missing_weight = load(hessian, 0)
-    present_weight, present_rows = _prepare_cuts(hessian, counts, min_rows, scratch)
     all_weight = missing_weight + present_weight
-    separable = splat(1.0 if min(counts[0], present_rows) >= min_rows else 0.0)
     present_sum = zero
     store(update, 0, zero)
     for cell in range(1, cells):
@@ -116,13 +115,13 @@ def boost_stumps(
             return trees, lane_max(gain)
         trees += 1
 
-        mean = if_above(gain, bar, shrink, zero) * all_sum / (all_weight + ridge)
-        missing_scale = if_above(missing_gain, bar, shrink, zero)
+        mean = if_above(gain, bar, one, zero) * all_sum / (all_weight + ridge)
+        missing_scale = if_above(missing_gain, bar, one, zero)
         step = mean + missing_scale * missing_above
         store(update, 0, load(update, 0) + step)
         store(gradient, 0, load(gradient, 0) - step * missing_weight)
         offset = mean - missing_scale * present_below
-        scale, present_sum = if_above(cut_gain, bar, shrink / total, zero), zero
+        scale, present_sum = if_above(cut_gain, bar, one / total, zero), zero
         for cell in range(1, cells):
             step = offset + scale * value
             remaining = load(gradient, cell) - step * load(hessian, cell)
@@ -134,7 +133,7 @@ def boost_stumps(
 
 
 @kernel
-def boost_deep_trees(
+def boost_ordered(
     gradient: Floats32,
     hessian: Floats32,
     counts: Ints,
@@ -146,26 +145,27 @@ def boost_deep_trees(
     scratch: Floats32,
     update: Floats32,
 ) -> tuple[int, float]:
-    """Boost as `boost_stumps` does, but with trees of several steps.
+    """Sum trees into `update` while a bag's gain exceeds `threshold`.
 
-    A tree is up to `max_leaves - 1` full steps, shrunk together.
+    A tree is up to `max_leaves - 1` full stumps, shrunk together. Return the number of trees and
+    the largest gain left.
     """
-    cells = len(counts)
-    left_over, tree = scratch[SCRATCH_ROWS * cells :], scratch[(SCRATCH_ROWS + 1) * cells :]
+    cells, present = len(counts), _prepare_cuts(hessian, counts, min_rows, scratch)
+    left_over = scratch[SCRATCH_ROWS * cells :]
+    tree = scratch[(SCRATCH_ROWS + 1) * cells : (SCRATCH_ROWS + 2) * cells]
     for cell in range(cells):
         store(update, cell, splat(0.0))
+        store(left_over, cell, load(gradient, cell))
     trees = 0
     while True:
-        for cell in range(cells):
-            store(left_over, cell, load(gradient, cell))
         most_cuts = max_leaves - 1 if trees < max_trees else 0
-        cuts, gain = boost_stumps(
-            left_over, hessian, counts, min_rows, threshold, 1.0, most_cuts, scratch, tree
-        )
+        cuts, gain = _boost_stumps(left_over, hessian, present, threshold, most_cuts, scratch, tree)
         if cuts == 0:
             return trees, gain
         trees += 1
         for cell in range(cells):
             step = splat(rate) * load(tree, cell)
+            remaining = load(gradient, cell) - step * load(hessian, cell)
             store(update, cell, load(update, cell) + step)
-            store(gradient, cell, load(gradient, cell) - step * load(hessian, cell))
+            store(gradient, cell, remaining)
+            store(left_over, cell, remaining)

@@ -87,9 +87,8 @@ class BoostedTerm:
         corner = self.counts.reshape(self.shape).cumsum(axis=0).cumsum(axis=1)
         low_first, low_second, total = corner[:, -1:], corner[-1:], corner[-1, -1]
         beside = low_second - corner
-        quadrants = (corner, low_first - corner, beside, total - low_first - beside)
-        bits = sum((rows >= min_rows) << bit for bit, rows in enumerate(quadrants))
-        return np.asarray(bits, dtype=np.uint8).ravel()
+        quadrants = np.array([corner, low_first - corner, beside, total - low_first - beside])
+        return np.packbits(quadrants >= min_rows, axis=0, bitorder="little").ravel()
 
     def monotone_lines(self) -> list[Ints]:
         """List, for each constrained axis, rows of cells along which the scores must not fall."""
@@ -107,6 +106,9 @@ class BoostedTerm:
         """Return every bag's scores, of shape (cells, classes, bags)."""
         by_cell = self.scores.transpose(2, 0, 1, 3).reshape(self.cells, len(self.scores), -1)
         return by_cell[:, :, :bags].astype(np.float64)
+
+    def mean_scores(self, bags: int) -> Floats:
+        return np.asarray(self.bag_scores(bags) @ np.full(bags, 1 / bags))
 
 
 def allocate_scores(terms: Sequence[BoostedTerm], classes: int, blocks: int) -> None:

@@ -9,10 +9,9 @@ from ebm_engine.kernels import (
     RIDGE,
     TREE_SCRATCH_ROWS,
     WIDTH,
-    boost_deep_trees,
     boost_levels,
+    boost_ordered,
     boost_pair,
-    boost_stumps,
     grow_tree,
     keep_increasing,
     lane_array,
@@ -93,10 +92,8 @@ class Booster:
             grown = boost_levels(
                 *sums, term.counts, rows, *limits, scores, self.noise, self._update
             )
-        elif leaves == 2:
-            grown = boost_stumps(*sums, term.counts, rows, *limits, *out)
         else:
-            grown = boost_deep_trees(*sums, term.counts, rows, *limits, leaves, *out)
+            grown = boost_ordered(*sums, term.counts, rows, *limits, leaves, *out)
         return grown
 
 

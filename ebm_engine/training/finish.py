@@ -131,6 +131,7 @@ def finish_terms(
 
     # Bags overlap, so they differ less than fresh samples would: the delete-d jackknife's factor.
     jackknife = np.sqrt(1 / bags.share_left_out - 1) if bags.share_left_out else 0.0
+    equally = np.full(bags.count, 1 / bags.count)  # a product is quicker than a short mean
     intercept, finished = state.baseline.copy(), []
     by_bag = [np.zeros((classes, bags.count))]
     for term in terms:
@@ -140,12 +141,14 @@ def finish_terms(
         )
         if classes > 1:  # the same amount added to every class changes nothing
             table -= table.mean(axis=-2, keepdims=True)
-        _pool_thin_cells(term, table, cell_weights, least_rows)
-        level = np.tensordot(cell_weights, table, cell_weights.ndim) / cell_weights.sum()
-        intercept += level.mean(axis=-1)
-        by_bag[0] += (level - level.mean(axis=-1, keepdims=True)) * units.stretch
+        if least_rows > 1:
+            _pool_thin_cells(term, table, cell_weights, least_rows)
+        level = (cell_weights.ravel() @ table.reshape(term.cells, -1)).reshape(classes, -1)
+        level /= cell_weights.sum()
+        intercept += level @ equally
+        by_bag[0] += (level - level @ equally[:, None]) * units.stretch
         table -= level
-        scores = table.mean(axis=-1)
+        scores = (table.reshape(-1, bags.count) @ equally).reshape(table.shape[:-1])
         table -= scores[..., None]
         errors = jackknife * np.sqrt(np.einsum("...b,...b", table, table) / bags.count)
         by_bag.append(np.multiply(table, units.stretch, out=table))

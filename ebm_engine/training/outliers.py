@@ -43,7 +43,8 @@ def fit_despite_outliers(rows: Rows, fit_to: Callable[[Rows], Fit]) -> Fit:
     for _ in range(_MOST_REFITS):
         if fit.stopped or not fit.left_out.any():
             break
-        suspects = extreme_targets(rows.take(kept), fit.model, fit.out_of_bag[kept])
+        some = rows if kept.all() else rows.take(kept)
+        suspects = extreme_targets(some, fit.model, fit.out_of_bag[kept])
         positions = np.flatnonzero(kept)[
             suspects.isolated if suspects.isolated.size else suspects.rows
         ]
@@ -52,7 +53,7 @@ def fit_despite_outliers(rows: Rows, fit_to: Callable[[Rows], Fit]) -> Fit:
         fewer = _without(kept, positions)
         refit = _for_all_rows(fit_to(rows.take(fewer)), rows, fewer)
         # The new scores are not spoiled, so they tell better whether the rows are a tail.
-        judged = extreme_targets(rows.take(kept), fit.model, refit.out_of_bag[kept]).isolated
+        judged = extreme_targets(some, fit.model, refit.out_of_bag[kept]).isolated
         wrong = np.intersect1d(positions, np.flatnonzero(kept)[judged])
         real = _without(counted, wrong)
         if (real != fewer).any():

@@ -20,7 +20,7 @@ _COARSE_BINS = 32
 # Finer tables cost time and overfit, so only a few pairs, far stronger than noise, get them.
 _FINE_PAIRS, _FINE_STRENGTH = 3, 100.0
 _MOST_FEATURES_SEARCHED = 1000
-_LEAST_SHARE_OFFERED = 1 / 3
+_LEAST_SHARE_OFFERED = 1 / 4
 
 
 def pair_axis(feature: Feature, main: BoostedTerm, effect: Floats, most: int) -> Axis:
@@ -124,9 +124,8 @@ def _topped_up(proven: list[Pair], candidates: Ints, variances: Floats, most: in
 
 def _main_effect(main: BoostedTerm, bags: int) -> tuple[Floats, float]:
     """Return the effect so far on the class that the feature moves most, and its variance."""
-    effects = main.bag_scores(bags).mean(axis=-1)
-    centred = effects - np.average(effects, axis=0, weights=main.counts)
-    variances = np.average(centred**2, axis=0, weights=main.counts)
+    effects, shares = main.mean_scores(bags), main.counts / main.counts.sum()
+    variances = shares @ np.square(effects - shares @ effects)
     return effects[:, variances.argmax()], float(variances.max())
 
 

@@ -13,7 +13,7 @@ from ebm_engine.training.cuts import bin_middles
 
 _LENGTH, _MARGIN = 0.4, 0.25  # on an axis from 0 to 1
 _SHARE_BY_RANK = 0.65
-_CURVES_ALONE, _CURVES_PER_LEVEL, _CURVES_IN_A_PAIR = 40, 10, 48
+_CURVES_ALONE, _CURVES_PER_LEVEL, _CURVES_IN_A_PAIR = 32, 10, 48
 
 # These sine waves, with random amounts, add up to a Matérn-3/2 process.
 _FREQUENCIES = np.arange(1, _CURVES_ALONE + 1) * np.pi / (1 + 2 * _MARGIN)
@@ -70,8 +70,8 @@ def _curves(axis: Axis, feature: Feature, main: BoostedTerm, is_pair: bool) -> F
     if is_pair:  # what a feature does alone is for its main effect
         waves -= counts[1:] @ waves / max(counts[1:].sum(), 1)
     if 0 < len(places) < _CURVES_ALONE:  # the same process needs no more curves than places
-        directions, lengths, _ = np.linalg.svd(waves, full_matrices=False)
-        waves = directions * lengths
+        variances, directions = np.linalg.eigh(waves @ waves.T)
+        waves = (directions * np.sqrt(np.maximum(variances, 0)))[:, ::-1]
     curves = np.zeros((axis.size, 1 + waves.shape[1]))
     curves[0, 0], curves[1:, 1:] = 1, waves
     return curves if counts[0] else curves[:, 1:]

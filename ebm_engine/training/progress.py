@@ -94,7 +94,7 @@ class Reporter:
     def _shapes(self) -> dict[int, Floats]:
         shapes = {}
         for main in self.mains:
-            shape = main.bag_scores(self._bags).mean(axis=-1) * self._units.stretch
+            shape = main.mean_scores(self._bags) * self._units.stretch
             if shape.shape[1] > 1:
                 shape -= shape.mean(axis=1, keepdims=True)
             shape -= np.average(shape, axis=0, weights=main.counts)

@@ -89,13 +89,15 @@ def move_marginal_effects(pairs: Sequence[BoostedTerm], mains: Sequence[BoostedT
         if free.keys() >= set(pair.features):
             classes, blocks, _, lanes = pair.scores.shape
             by_cell = pair.scores.reshape(classes, blocks, *pair.shape, lanes)
-            table = np.moveaxis(by_cell, (2, 3), (0, 1)).reshape(*pair.shape, -1)
+            table = by_cell.transpose(2, 3, 0, 1, 4).astype(np.float64).reshape(*pair.shape, -1)
             rows = pair.counts.reshape(pair.shape).astype(np.float64)
-            for side, effect in enumerate(marginal_effects(table.astype(np.float64), rows)):
-                moved = np.moveaxis(effect.reshape(-1, classes, blocks, lanes), 0, 2)
-                axis, moved = pair.axes[side], moved.astype(np.float32)
-                by_cell -= np.expand_dims(moved, 3 - side)
-                free[axis.feature].scores += moved[:, :, axis.positions]
+            first, second = (
+                effect.reshape(-1, classes, blocks, lanes).transpose(1, 2, 0, 3).astype(np.float32)
+                for effect in marginal_effects(table, rows)
+            )
+            by_cell -= first[:, :, :, None] + second[:, :, None]
+            for axis, moved in zip(pair.axes, (first, second), strict=True):
+                free[axis.feature].scores += moved.take(axis.positions, axis=2)
 
 
 def _prices(

@@ -26,14 +26,15 @@ def rank_pairs(
     """
     codes = np.stack([axis.codes[rows] for axis in axes])
     sizes = np.array([axis.size for axis in axes], dtype=np.int64)
+    side = sizes.max()
     by_class = np.empty((len(fit.residual), codes.shape[1]), complex)
     by_class.real, by_class.imag = fit.residual[:, rows], fit.curvature[:, rows]
 
     def rank(share: Ints) -> Floats:
         strengths = np.empty((len(by_class), len(share)))
-        sums = np.empty((sizes.max(), sizes.max()), complex)
+        tables = np.empty((2, side, side), complex)
         for derivatives, found in zip(by_class, strengths, strict=True):
-            pair_strengths(codes, sizes, share, derivatives, sums, found)
+            pair_strengths(codes, sizes, share, derivatives, tables, found)
         return np.asarray(strengths.sum(axis=0))
 
     return np.concatenate(workers.map(rank, np.array_split(pairs, workers.threads))) / fit.noise

@@ -58,7 +58,6 @@ class RowState:
         cell_zero = np.zeros(outcome.rows, np.uint16)
         self._nothing = lane_array(0)
         self._no_change = self._nothing, cell_zero, cell_zero, 0
-        self._cell_buffers = np.empty((len(self.stripes), 2 * CHUNK_ROWS), np.uint32)
         self._blocks = [self._start_block(mask) for mask in bags.in_bag]
 
     def adapt_to(self, scores: Floats) -> None:
@@ -75,7 +74,7 @@ class RowState:
     def _stored(self, scores: Floats32) -> Floats32:
         """Turn scores, in place, into the form that the state holds."""
         if self._exponential:
-            np.exp(np.clip(scores, -MAX_SCORE, MAX_SCORE, out=scores), out=scores)
+            np.exp(scores.clip(-MAX_SCORE, MAX_SCORE, out=scores), out=scores)
         return scores
 
     def _start_block(self, in_bag: Codes) -> _Block:
@@ -96,6 +95,14 @@ class RowState:
         cells = max(_MIN_CELLS, most_cells) + 3  # off the cache's stride
         self._sums = lane_array(len(self.stripes) * 2 * cells).reshape(-1, 2, cells, WIDTH)
         self._gradient, self._hessian = self._sums[0]
+        buffers = np.empty((len(self.stripes), 2 * CHUNK_ROWS), np.uint32)
+        self._stripe_arguments = {
+            sums_hessian: [
+                (rows.start, rows.stop, buffer, sums[0], sums[1] if sums_hessian else self._nothing)
+                for rows, buffer, sums in zip(self.stripes, buffers, self._sums, strict=True)
+            ]
+            for sums_hessian in (False, True)
+        }
         for block in self._blocks:
             block.change = lane_array(cells)
 
@@ -108,16 +115,11 @@ class RowState:
         pending, block.pending = block.pending or (state, *self._no_change), None
         shared = (self._parameter, state, block.class_total, self._target[klass])
         arguments = (*shared, self._weights, block.in_bag, *pending, *term.address, term.cells)
-
-        def sum_stripe(index: int) -> None:
-            rows, sums = self.stripes[index], self._sums[index]
-            out = self._cell_buffers[index], sums[0], sums[1] if sums_hessian else self._nothing
-            self._pass.build_histogram(*arguments, rows.start, rows.stop, *out)
-
-        if len(self.stripes) == 1:
-            sum_stripe(0)
+        stripes, build = self._stripe_arguments[sums_hessian], self._pass.build_histogram
+        if len(stripes) == 1:
+            build(*arguments, *stripes[0])
         else:
-            self.workers.map(sum_stripe, range(len(self.stripes)))
+            self.workers.map(lambda own: build(*arguments, *own), stripes)
             parts = self._sums[:, : 1 + sums_hessian, : term.cells]
             parts[0] = parts.sum(axis=0, dtype=np.float64)
         if sums_hessian and self._pass.is_quadratic:

@@ -6,10 +6,9 @@ import pytest
 
 from ebm_engine.kernels import (
     WIDTH,
-    boost_deep_trees,
     boost_levels,
+    boost_ordered,
     boost_pair,
-    boost_stumps,
     keep_increasing,
     lane_array,
     smooth_step,
@@ -99,7 +98,7 @@ def test_stumps(counts, limits):
     counts = np.array(counts)
     gradient, hessian = histograms(counts)
     scratch, update = dirty(8 * len(counts)), dirty(len(counts))
-    returned = boost_stumps(lanes(gradient), lanes(hessian), counts, *limits, scratch, update)
+    returned = boost_ordered(lanes(gradient), lanes(hessian), counts, *limits, 2, scratch, update)
     bags = zip(gradient.T, hessian.T, strict=True)
     assert_same_trees(
         returned, update, [kernel_oracles.stumps(*sums, counts, *limits) for sums in bags]
@@ -114,7 +113,7 @@ def test_deep_trees(counts, limits, max_leaves):
     gradient, hessian = histograms(counts)
     scratch, update = dirty(8 * len(counts)), dirty(len(counts))
     settings = (counts, *limits, max_leaves)
-    returned = boost_deep_trees(lanes(gradient), lanes(hessian), *settings, scratch, update)
+    returned = boost_ordered(lanes(gradient), lanes(hessian), *settings, scratch, update)
     bags = zip(gradient.T, hessian.T, strict=True)
     assert_same_trees(
         returned, update, [kernel_oracles.deep_trees(*sums, *settings) for sums in bags]

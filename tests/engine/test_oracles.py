@@ -71,12 +71,14 @@ def test_cyclic_schedule_is_the_textbook_method(objective, max_leaves, min_rows,
 def test_fast_finds_the_best_quadrants(seed):
     rng = np.random.default_rng(seed)
     sizes = rng.integers(2, 12, 5)
-    codes = np.array([rng.permutation(np.arange(300) % size) for size in sizes], dtype=np.uint16)
-    residual, curvature = rng.normal(size=300), rng.uniform(0.1, 1, 300)
+    codes = np.array(
+        [rng.permutation(np.arange(300 + seed) % size) for size in sizes], dtype=np.uint16
+    )
+    residual, curvature = rng.normal(size=300 + seed), rng.uniform(0.1, 1, 300 + seed)
     pairs = np.array(list(combinations(range(5), 2)))
     found = np.empty(len(pairs))
     pair_strengths(
-        codes, sizes, pairs, residual + 1j * curvature, np.empty((12, 12), complex), found
+        codes, sizes, pairs, residual + 1j * curvature, np.empty((2, 12, 12), complex), found
     )
     expected = [oracles.best_quadrants(*codes[pair], residual, curvature)[0] for pair in pairs]
     np.testing.assert_allclose(found, expected, rtol=1e-9)
