@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ebm_engine.data import Rows
-from ebm_engine.kernels import cache_folder, find_bins
+from ebm_engine.kernels import cache_folder
 from ebm_engine.model import Loss, Schema, every_loss
 from ebm_engine.training.fit import fit_model
 from ebm_engine.training.progress import COMPILING, Observer, Progress
@@ -18,7 +18,7 @@ from ebm_engine.training.settings import TrainingSettings
 # settings never reach. The last are otherwise compiled when they are first used.
 _SHARED, _RARE = "shared", "rare"
 _PATIENCE_SECONDS = 90  # a process that was suspended keeps its lock
-_USUAL = TrainingSettings(max_rounds=2, n_jobs=1)
+_USUAL = TrainingSettings(early_stopping_rounds=1, early_stopping_tolerance=0.1, n_jobs=1)
 _warm: set[str] = set()
 
 
@@ -80,9 +80,8 @@ def _compile_rare() -> None:
     with _compiling(_RARE):
         for loss in {loss.row_pass.name: loss for loss in every_loss()}.values():
             rising = {"a": int(not loss.row_pass.softmax)}
-            rare = replace(_USUAL, schedule="cyclic", monotone_constraints=rising)
+            rare = replace(_USUAL, schedule="cyclic", max_rounds=2, monotone_constraints=rising)
             fit_model(_few_rows(loss), loss, rare, None, {})
-        find_bins(np.arange(32.0), np.arange(32.0))
 
 
 def warm_up(*, only_cached: bool = False) -> None:

@@ -92,7 +92,8 @@ class Trial:
             settings = self.settings.padded(features.shape[1], len(added))
             settings = settings if with_pairs else replace(settings, interactions=0)
             rows = replace(self.rows, features=more)
-            self._fits[key] = fit_model(rows, loss, settings, lambda *_: self.stopped, {})
+            stopper = (lambda *_: True) if self.stopped else None  # an observer costs time
+            self._fits[key] = fit_model(rows, loss, settings, stopper, {})
         return self._fits[key]
 
     def _tell(self) -> None:

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -14,7 +15,7 @@ from serving import serving
 
 from dashboard.storage.processes import process_identity
 from ebm_engine.model import LogLoss, every_loss, find_loss
-from ebm_engine.training import compiling, is_worth_warming, warm_up
+from ebm_engine.training import blending, booster, compiling, is_worth_warming, warm_up
 
 
 @pytest.fixture
@@ -23,7 +24,6 @@ def fits(tmp_path, monkeypatch):
     made = []
     monkeypatch.setattr(compiling, "cache_folder", lambda: tmp_path)
     monkeypatch.setattr(compiling, "_warm", set())
-    monkeypatch.setattr(compiling, "find_bins", lambda *_: None)
     monkeypatch.setattr(
         compiling, "fit_model", lambda _, loss, how, *__: made.append((loss.name, how.schedule))
     )
@@ -92,3 +92,12 @@ def test_the_server_starts_compiling_and_leaves_nothing_behind_even_if_killed(tm
         eventually(lambda: not any(process_identity(child.pid) for child in children))
         assert "KeyboardInterrupt" not in server.stderr.read()
     assert not list(tmp_path.glob("cache/*/compiled-*"))
+
+
+@pytest.mark.parametrize("loss", [LogLoss(), find_loss("rmse")], ids=lambda loss: loss.name)
+@pytest.mark.parametrize("kernel", ["boost_ordered", "boost_levels", "boost_pair", "smooth_step"])
+def test_the_fit_that_compiles_reaches_the_kernels_of_a_usual_fit(monkeypatch, loss, kernel):
+    user = blending if kernel == "smooth_step" else booster
+    monkeypatch.setattr(user, kernel, watched := Mock(wraps=getattr(user, kernel)))
+    compiling.compile_for(loss)
+    assert watched.called
