@@ -15,9 +15,15 @@ from dashboard.storage.records import (
 from dashboard.storage.status import CurvePoint, Signal, Status
 from ebm_engine import DataWarning, EBMError, Progress
 from ebm_engine.arrays import Floats
-from ebm_engine.model import REGRESSION, LogLoss, Model, ReadOptions, Trials
+from ebm_engine.model import REGRESSION, LogLoss, Model, ReadOptions
 from ebm_engine.scoring import read_like
-from ebm_engine.studies import SET_BY_BANDS, refit_on_all_rows, run_again, run_experiment
+from ebm_engine.studies import (
+    SET_BY_BANDS,
+    refit_on_all_rows,
+    run_again,
+    run_experiment,
+    with_link_of,
+)
 from ebm_engine.training import BINNING, MAINS, Shapes, TrainingSettings, loss_for
 
 _MOST_FRAMES, _MOST_POINTS, _REPLAYED_FEATURES = 48, 1500, 6
@@ -153,8 +159,8 @@ class TrainingTask:
                 if settings.chooses_link:  # so that studies and remedies keep to the same loss
                     chosen = {"objective": experiment.model.settings["objective"]}
                     run = structs.replace(run, parameters=run.parameters | chosen)
-                elif run.before:
-                    experiment = replace(experiment, model=_with_link_of(like, experiment.model))
+                elif like and run.before:
+                    experiment = replace(experiment, model=with_link_of(like, experiment.model))
         if run.purpose:
             experiment = replace(experiment, model=replace(experiment.model, purpose=run.purpose))
         remarks = [str(warning.message) for warning in caught if warning.category is DataWarning]
@@ -171,13 +177,6 @@ def _with_bands_of(model: Model, run: TrainRun) -> TrainRun:
     chosen = run.parameters | {name: model.settings[name] for name in SET_BY_BANDS}
     unset = {name for name in SET_BY_BANDS if chosen[name] is None}
     return structs.replace(run, parameters={k: v for k, v in chosen.items() if k not in unset})
-
-
-def _with_link_of(earlier: Model | None, model: Model) -> Model:
-    """A model that keeps to a link which was chosen automatically still says so."""
-    if not (earlier and earlier.trials and earlier.loss.objective == model.loss.objective):
-        return model
-    return replace(model, trials=replace(model.trials or Trials(), link=earlier.trials.link))
 
 
 def _edited_pairs(model: Model) -> list[list[str]]:

@@ -4,9 +4,18 @@ from typing import Any
 
 import pandas as pd
 
-from ebm_engine.data import Rows, formula_doubts, with_formulas
+from ebm_engine.data import Rows, checked_formulas, formula_doubts, with_formulas
 from ebm_engine.errors import warn
-from ebm_engine.model import FEATURE_KINDS, Column, infer_kind, kind_of_column
+from ebm_engine.model import (
+    FEATURE_KINDS,
+    Column,
+    ColumnKind,
+    compile_formula,
+    infer_kind,
+    is_combination,
+    kind_of_column,
+    offers_of,
+)
 from ebm_engine.training import TrainingSettings, plan_terms
 
 
@@ -14,9 +23,16 @@ def with_own_formulas(rows: Rows, settings: TrainingSettings) -> Rows:
     """Add the formulas, which take each column as the kind of feature that it will make."""
     if not settings.formulas or settings.seeks_formulas:
         return rows
-    names = [*rows.features.columns, *settings.formulas]
+    own = list(rows.features.columns)
+    names = [*own, *settings.formulas]
     only_types = TrainingSettings(feature_types=settings.feature_types)
     declared = dict(zip(names, plan_terms(names, only_types, False).types, strict=True))
+
+    as_categories = offers_of((Column(name, ColumnKind.CATEGORY) for name in own), ())
+    for name, text in checked_formulas(settings.formulas).items():
+        columns = compile_formula(name, text, as_categories).columns if is_combination(text) else ()
+        # An ignored column has no other way to be declared a category.
+        declared |= {one: "nominal" for one in columns if declared[one] == "ignore"}
 
     def describe(name: str) -> Column:
         return Column(name, kind_of_column(_feature_kind(declared[name], rows.features[name])))

@@ -10,6 +10,7 @@ from ebm_engine.studies.banding.request import (
     banded_settings,
 )
 from ebm_engine.studies.choices import TASK_CHOICES, Choices
+from ebm_engine.studies.chosen_link import with_link_of
 from ebm_engine.studies.comparing import Comparison, compare_learners
 from ebm_engine.studies.experiment import (
     ROLES,
@@ -117,4 +118,5 @@ __all__ = [
     "train_again",
     "usual_period",
     "with_cutoff",
+    "with_link_of",
 ]

@@ -29,7 +29,7 @@ from ebm_engine.studies.banding.request import (
     banded_settings,
     edited_directions,
 )
-from ebm_engine.studies.chosen_link import check_chosen_link, link_trials
+from ebm_engine.studies.chosen_link import check_chosen_link, with_link_of
 from ebm_engine.text import level_name, listing
 from ebm_engine.training import (
     BagModels,
@@ -94,12 +94,11 @@ def train_again(
     fit = train(rows, _held_monotone(exact, earlier, list(rows.features.columns)), observer)
     steps = _possible_edits(fit.model, revisions, rows)
     edited = replace(
-        worded_like(_edited_again(fit.model, steps), model),
+        with_link_of(model, worded_like(_edited_again(fit.model, steps), model)),
         settings=settings.for_task(model.classes is not None).parameters(model.loss.classifies),
         recipe=model.recipe,
         cutoff=model.cutoff,
         purpose=model.purpose,
-        trials=link_trials(model, settings),
     )
     bags = fit.bags().changed(lambda bag: _edited_again(bag, steps))
     if settings.intervals:

@@ -4,10 +4,11 @@ Trees and smoothers err differently, and their blend is still one table for each
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ebm_engine.arrays import Floats, Floats32
+from ebm_engine.arrays import Floats, Floats32, Ints
 from ebm_engine.kernels import WIDTH, lane_array, smooth_step
 from ebm_engine.model import Feature
 from ebm_engine.training.bags import Bags
@@ -31,6 +32,17 @@ _SHARES = np.array([0, 0.2, 0.4, 0.6, 0.9])
 _LOG_PRIOR = -0.5 * ((_SHARES - 0.4) / 0.2) ** 2
 
 
+class _Basis(NamedTuple):
+    """A _Basis holds the arguments of `smooth_step` that follow from a prior and a Hessian."""
+
+    cells: Ints
+    sizes: Floats32
+    curves: Floats32
+    directions: Floats32
+    information: Floats
+    groups: int
+
+
 class _Smoother:
     """A _Smoother takes Newton steps to one term's smooth fit, and learns how much to shrink it.
 
@@ -50,17 +62,35 @@ class _Smoother:
             self._total = total
             self._prepare(hessian)
         penalties = _LEAST_PENALTY * self._largest, self._penalty, _MOST_PENALTY * self._largest
-        learning = self._noise, penalties, _FIRST_UPDATES if is_first else _LATER_UPDATES
-        seen = gradient, scores, self._bags.lanes_in_use(block)
-        self._penalty = smooth_step(*seen, *self._fixed, *learning, self._scratch, update)
+        bags, updates = (
+            self._bags.lanes_in_use(block),
+            _FIRST_UPDATES if is_first else _LATER_UPDATES,
+        )
+        self._penalty = smooth_step(
+            gradient,
+            scores,
+            bags,
+            *self._basis,
+            self._noise,
+            penalties,
+            updates,
+            self._scratch,
+            update,
+        )
 
     def _prepare(self, hessian: Floats32) -> None:
         (cells, curves), bags = self._prior, min(self._bags.count, WIDTH)
         sizes = (hessian[: cells.size, :bags] @ np.full(bags, 1 / bags, np.float32))[cells]
         weighted = np.sqrt(sizes[..., None], dtype=float) * curves
         information, directions = np.linalg.eigh(weighted.mT @ weighted)
-        narrow = (one.astype(np.float32).ravel() for one in (sizes, curves, directions))
-        self._fixed = cells.ravel(), *narrow, np.maximum(information, 0).ravel(), len(cells)
+        self._basis = _Basis(
+            cells=cells.ravel(),
+            sizes=sizes.ravel(),
+            curves=curves.astype(np.float32).ravel(),
+            directions=directions.astype(np.float32).ravel(),
+            information=np.maximum(information, 0).ravel(),
+            groups=len(cells),
+        )
         self._largest = max(float(information.max()), 0) + 1e-6
         self._penalty = self._penalty or _FIRST_PENALTY * self._largest
 
@@ -128,7 +158,7 @@ def _fit_smoothly(
     for _ in range(_SWEEPS):
         for term, klass, smoother in steps:
             booster.move(term, klass, smoother)
-        evaluator.evaluate() if outcome.loss.adapts else state.settle()
+        evaluator.end_sweep()
 
 
 def _smooth_share(evaluator: Evaluator, trees: Residuals, smooth: Floats) -> float:

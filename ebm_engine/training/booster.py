@@ -35,7 +35,7 @@ class Booster:
         self, state: RowState, terms: Sequence[BoostedTerm], settings: TrainingSettings
     ) -> None:
         self.state, self.settings, self.noise = state, settings, 1.0
-        self._blend = settings.schedule == "fast"
+        self._blends_cuts = settings.schedule == "fast"
         cells = max(term.cells for term in terms)
         state.make_room(cells)
         self._update = lane_array(cells)
@@ -79,13 +79,13 @@ class Booster:
         grown: tuple[int, float] = 1, np.inf
         if term.is_pair:
             grown = boost_pair(
-                *sums, term.allowed_quadrants(rows), term.width, *limits, self._blend, *out
+                *sums, term.allowed_quadrants(rows), term.width, *limits, self._blends_cuts, *out
             )
         elif term.is_banded or term.basis is not None:
             gradient, hessian = (one[: term.cells] for one in sums)
             best = best_scores(gradient, hessian, scores, term.basis, self.noise)
             grown = step_towards(best, scores, hessian, limits, self._update)
-        elif not self._blend:
+        elif not self._blends_cuts:
             order = _cell_order(term, *sums)
             grow_tree(*sums, term.counts, order, rows, limits[1], leaves, *out)
         elif term.unordered:

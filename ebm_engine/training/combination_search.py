@@ -10,11 +10,11 @@ import pandas as pd
 
 from ebm_engine.arrays import Floats, Ints
 from ebm_engine.data import combined, why_text_identifies
-from ebm_engine.model import MAX_BINS, Feature, Loss, Model, TriedFormula, written_name
+from ebm_engine.model import MAX_BINS, ColumnKind, Feature, Loss, Model, TriedFormula, written_name
 from ebm_engine.training.fit import Fit
+from ebm_engine.training.pairing import COARSE_BINS
 from ebm_engine.training.trials import Added, Trial
 
-_LEVELS_OF_A_PAIR = 31  # its axis pools any others
 _STRONGEST, _MOST_TRIED, _MOST_KEPT, _MOST_FAILURES = 10, 6, 3, 2
 # A combination's worth lies in rows that share it, and a small sample has few of those.
 _LARGER = 5
@@ -69,7 +69,8 @@ def find_combinations(
 
 
 def _is_large(feature: Feature) -> bool:
-    return feature.kind == "nominal" and len(feature.levels) > _LEVELS_OF_A_PAIR
+    """Say whether a pair would pool some of its levels."""
+    return feature.kind == "nominal" and feature.n_bins > COARSE_BINS
 
 
 def _pairs(trial: Trial, model: Model, usable: Sequence[int]) -> list[tuple[int, int]]:
@@ -78,16 +79,20 @@ def _pairs(trial: Trial, model: Model, usable: Sequence[int]) -> list[tuple[int,
     if not any(_is_large(features[at]) for at in usable):
         return []
     sizes = dict(zip((term.features for term in model.terms), model.importances(), strict=True))
+    # `feature_types` can make levels of a column that formulas still read as numbers or dates.
+    columns = trial.rows.schema.columns
+    read_otherwise = {one.name for one in columns if one.kind != ColumnKind.CATEGORY}
     categories = [
         at
         for at in usable
         if features[at].has_levels
+        and features[at].name not in read_otherwise
         and not why_text_identifies(
             features[at].name, table.iloc[:, at].nunique(), table.iloc[:, at].count()
         )
     ]
     strongest = sorted(sorted(categories, key=lambda at: -sizes[at,])[:_STRONGEST])
-    taken = {frozenset(columns) for columns in model.schema.combinations.values()}
+    taken = {frozenset(own) for own in model.schema.combinations.values()}
     return [
         pair
         for pair in combinations(strongest, 2)

@@ -82,6 +82,12 @@ class Evaluator:
             self._measured_at, self._residuals = state.changes, None
         return self._loss
 
+    def end_sweep(self) -> None:
+        """Bring the rows up to date, and a loss that adapts, where the loss is not needed."""
+        if self._state.outcome.loss.adapts:
+            self.evaluate()
+        self._state.settle()
+
     def training_loss(self) -> float:
         self._state.settle()
         return max(self._mean_loss(partial(self._state.pooled_scores, out_of_bag=False), _ALL), 0)

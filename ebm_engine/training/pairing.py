@@ -16,7 +16,7 @@ from ebm_engine.training.ranking import count_beyond_chance, rank_pairs, screen_
 from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.state import RowState
 
-_COARSE_BINS = 32
+COARSE_BINS = 32
 # Finer tables cost time and overfit, so only a few pairs, far stronger than noise, get them.
 _FINE_PAIRS, _FINE_STRENGTH = 3, 100.0
 _MOST_FEATURES_SEARCHED = 1000
@@ -59,7 +59,7 @@ def choose_pairs(
     """Return the listed pairs in their order, or the kept ones and then FAST's, strongest first."""
     effects, variances = zip(*(_main_effect(main, state.bags.count) for main in mains), strict=True)
     coarse = [
-        pair_axis(*own, min(_COARSE_BINS, most_bins))
+        pair_axis(*own, min(COARSE_BINS, most_bins))
         for own in zip(features, mains, effects, strict=True)
     ]
     most = plan.most_proven if plan.at_most else plan.pair_count

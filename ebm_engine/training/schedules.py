@@ -23,6 +23,7 @@ _LEAST_STEP = 0.25
 # A pair's tree is a mean over very many cuts, and falls far short of the best step, so it is taken
 # several times over. Below a step of 2, any such mean lowers the loss.
 _MOST_PAIR_REPEATS, _LONGEST_STEP = 3, 1.5
+_STEPS_TO_SETTLE = 10  # a long step may overshoot, so the last few before `max_rounds` are short
 _ROWS_WORTH_GROUPING = 5000
 
 
@@ -89,7 +90,8 @@ def _visit(booster: Booster, slot: Slot, threshold: float, usual_trees: float) -
     step = 1 - (1 - rate) ** merged
     repeats = 1
     if slot.term.is_pair:
-        repeats = min(_MOST_PAIR_REPEATS, int(_LONGEST_STEP / step), left // merged)
+        repeats = min(_MOST_PAIR_REPEATS, int(_LONGEST_STEP / step))
+        repeats = max(min(repeats, left // merged // _STEPS_TO_SETTLE), 1)
     most = math.ceil(usual_trees * max(1, 0.5 / step) / repeats)
     merged, step = merged * repeats, step * repeats
     most = min(most, left // merged)

@@ -120,7 +120,7 @@ def settle_bands(
             for klass in range(state.outcome.classes):
                 booster.visit(term, klass, 0.0, rate, 1)
             moves.append(np.abs(term.scores - before).max())
-        evaluator.evaluate() if state.outcome.loss.adapts else state.settle()
+        evaluator.end_sweep()
         if max(moves) < _SETTLED:
             break
 

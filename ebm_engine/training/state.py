@@ -50,7 +50,6 @@ class RowState:
         self._every_bag = np.array([[bags.lanes_in_use(at)] for at in range(len(bags.in_bag))])
         self._unseen_bags = np.where(self.times_left_out, bags.out_of_bag, self._every_bag)
         self._unseen_counts = np.where(self.times_left_out, self.times_left_out, bags.count)
-        self._hessians: dict[tuple[BoostedTerm, int], Floats32] = {}
         self._pass = outcome.loss.row_pass
         self._exponential = self._pass.exponential
         start = np.broadcast_to(self.baseline, outcome.target.shape)
@@ -67,6 +66,7 @@ class RowState:
             outcome.target, scores, outcome.weights
         )
         self._target = np.ascontiguousarray(target.T.clip(-_LARGEST, _LARGEST), dtype=np.float32)
+        self._hessians: dict[tuple[BoostedTerm, int, int], Floats32] = {}
         self._weights = np.ones(outcome.rows, np.float32)
         if weights is not None:
             self._weights[:] = weights
@@ -110,7 +110,7 @@ class RowState:
         self, term: BoostedTerm, klass: int, block_index: int
     ) -> tuple[Floats32, Floats32]:
         """Return the term's sums of residuals and of curvature, valid until the next call."""
-        block, known = self._blocks[block_index], self._hessians.get((term, block_index))
+        block, known = self._blocks[block_index], self._hessians.get((term, klass, block_index))
         state, sums_hessian = block.state[klass], known is None
         pending, block.pending = block.pending or (state, *self._no_change), None
         shared = (self._parameter, state, block.class_total, self._target[klass])
@@ -123,7 +123,7 @@ class RowState:
             parts = self._sums[:, : 1 + sums_hessian, : term.cells]
             parts[0] = parts.sum(axis=0, dtype=np.float64)
         if sums_hessian and self._pass.is_quadratic:
-            self._hessians[term, block_index] = self._hessian[: term.cells].copy()
+            self._hessians[term, klass, block_index] = self._hessian[: term.cells].copy()
         return self._gradient, self._hessian if known is None else known
 
     def commit(self, term: BoostedTerm, klass: int, block_index: int, update: Floats32) -> None:

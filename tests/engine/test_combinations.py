@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from ebm_engine import (
     DataError,
@@ -14,6 +15,7 @@ from ebm_engine import (
     ParameterError,
     check_data,
     counterfactuals,
+    diagnose,
     load_model,
     retrain,
     score_table,
@@ -172,3 +174,42 @@ def test_nothing_is_combined_from_an_identifier_small_categories_or_an_excluded_
     assert not found_in(*shops(0, levels=12))
     X, y = shops(0, rows=2000, levels=150)
     assert found_in(X, y) and not found_in(X.rename(columns={"shop": "customer_id"}), y)
+
+
+def coded_shops():
+    """Each shop and product has its own effect, which makes up four fifths of the variance."""
+    rng = np.random.default_rng(0)
+    shop = rng.integers(0, 80, 3000)
+    sold = rng.integers(0, 80, (80, 5))[shop, rng.integers(0, 5, 3000)]
+    y = 2 * rng.normal(size=(80, 80))[shop, sold] + rng.normal(size=3000)
+    return pd.DataFrame({"shop": shop, "product": sold}), pd.Series(y, name="y")
+
+
+@quiet
+def test_a_strong_combination_is_no_leak_and_hides_none():
+    X, y = coded_shops()
+    ebm = ExplainableBoostingRegressor(formulas={"c": "combine(shop, product)"}, interactions=0)
+
+    def leaks(X):
+        found = diagnose(ebm.fit(X, y), X, y)
+        return [one.feature for one in found if one.kind == "leak"]
+
+    X = X.astype("category")
+    assert leaks(X) == []
+    assert leaks(X.assign(later=y + np.random.default_rng(1).normal(size=len(y)))) == ["later"]
+
+
+@quiet
+def test_codes_that_a_table_reads_as_numbers_are_not_combined():
+    X, y = coded_shops()
+    types = dict.fromkeys(X, "nominal")
+    ebm = train_table(X.assign(y=y), "y", formulas="auto", feature_types=types, interactions=0)
+    assert ebm.term_names_ == ["shop", "product"]
+
+
+@quiet
+def test_a_clone_combines_codes_that_are_no_feature():
+    X, y = coded_shops()
+    types, formula = dict.fromkeys(X, "category"), {"c": "combine(shop, product)"}
+    ebm = train_table(X.assign(y=y), "y", type=types, formula=formula, drop="product")
+    assert clone(ebm).fit(X, y).score(X, y) > 0.75

@@ -91,3 +91,11 @@ def test_pairs_searched_leaves_out_constants_and_excluded_pairs():
     model = experiment(X.assign(same=1), y, exclude=[("wave", "step")]).model
     assert pairs_searched(model) == 5 * 4 // 2 - 1
     assert pairs_searched(replace(model, settings={**model.settings, "interactions": 3})) is None
+
+
+@pytest.mark.parametrize("rounds", [1, 3, 9, 30, 60])
+def test_few_rounds_do_not_overshoot_a_pair(rounds):
+    X = np.tile([[0.0, 0], [0, 1], [1, 0], [1, 1]], (500, 1))
+    y = (2 * X - 1).prod(axis=1)
+    predicted = Regressor(interactions=[(0, 1)], max_rounds=rounds).fit(X, y).predict(X[:1])
+    assert predicted == pytest.approx(1 - 0.5**rounds, abs=0.01)

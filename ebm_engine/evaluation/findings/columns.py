@@ -132,8 +132,11 @@ def _leaks(model: Model, rows: Rows, bins: Bins) -> Iterator[Finding]:
         else:
             explained[position] = 0.0
         explained[position] = max(explained[position], _explained(found, rows))
+    # A combination is meant to explain far more than either of its columns.
+    plain = [at for at in explained if model.features[at].name not in model.schema.combinations]
     for position, share in explained.items():
-        rival = max((own for other, own in explained.items() if other != position), default=1)
+        rivals = (explained[at] for at in plain if at != position and position in plain)
+        rival = max(rivals, default=1)
         if share < _LEAK_ALONE and (share < _LEAK_AHEAD or share < _LEAD * rival):
             continue
         name, by_gaps = (
