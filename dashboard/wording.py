@@ -25,13 +25,14 @@ from ebm_engine.model import (
     TOO_GOOD,
     HoldoutMetrics,
     Model,
+    class_names,
     outcome_name,
     percent,
     predicted_thing,
     scored_thing,
     target_title,
 )
-from ebm_engine.text import count, number_text
+from ebm_engine.text import all_of, count, number_text
 from ebm_engine.training import BINNING, CHOOSING, COMPILING, FINISHING, MAINS, PAIRS, RANKING
 
 _LARGE = 100  # R² has no lower limit, and decimals say nothing this far out
@@ -273,3 +274,12 @@ def formulas_of(model: Model) -> dict[str, str]:
 
 def settings_text(settings: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} {value_text(value)}" for name, value in settings.items())
+
+
+def baseline_text(model: Model) -> str:
+    values = [number_text(value) for value in model.intercept.tolist()]
+    if not model.is_multiclass:
+        return values[0]
+    return all_of(
+        [f"{one} for {name}" for one, name in zip(values, class_names(model), strict=True)]
+    )

@@ -6,7 +6,13 @@ import numpy as np
 
 from dashboard.charts.importance import drawn_scale
 from dashboard.wording import per_exposure
-from ebm_engine.explain import default_reference, find_departure, influence_table, tied_features
+from ebm_engine.explain import (
+    default_reference,
+    find_departure,
+    influence_table,
+    solid_bins,
+    tied_features,
+)
 from ebm_engine.model import (
     BY_GROUP,
     OUTCOME,
@@ -77,6 +83,8 @@ def _direction(model: Model, term: Term) -> str:
     ranges = _ranges(feature, term)
     rows, weights = np.bincount(ranges, term.counts), np.bincount(ranges, term.cell_weights)
     solid = np.flatnonzero(rows >= max(_LEAST_SHARE_OF_ROWS * rows.sum(), THIN_ROWS))
+    if feature.has_levels:  # as the shape's own sentence does, or the two would name other levels
+        solid = np.flatnonzero(solid_bins(feature, term))
     effects = np.bincount(ranges, term.cell_weights * term.scores[:, klass])[solid] / weights[solid]
     if len(solid) < 2 or not np.ptp(effects):
         return ""

@@ -64,7 +64,7 @@ def write_report(
         version=model.version,
         subject=wording.subject_name(model),
         classes=class_titles(model),
-        baseline=", ".join(number_text(value) for value in model.intercept.tolist()),
+        baseline=wording.baseline_text(model),
         link=arithmetic(model),
         measured=model.test_metrics,
         verdict=verdict(model),

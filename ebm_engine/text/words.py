@@ -41,6 +41,8 @@ def either(names: Sequence[str], most: int = 4) -> str:
 
 
 def nearest(text: str, candidates: Iterable[str]) -> str | None:
+    if text.isdigit():  # among many codes, one always looks alike
+        return next((one for one in candidates if one.lstrip("0") == text.lstrip("0")), None)
     by_folded = {candidate.casefold(): candidate for candidate in candidates}
     close = difflib.get_close_matches(text.casefold(), by_folded, n=1, cutoff=0.75)
     return by_folded[close[0]] if close else None

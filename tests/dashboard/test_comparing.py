@@ -186,6 +186,9 @@ def test_the_verdict_names_the_loss_that_it_judges_by(site):
     assert f"Judged by Poisson deviance {better}" in two_models(site, poor, good)[1]
     assert f"Judged by RMSE {better}" in two_models(site, adding, good)[1]
     assert "measurably" not in two_models(site, median, good)[1]
+    old, new = (site[0].models.model(one.id).test_metrics for one in (poor, good))
+    fall = 1 - new.validation_loss / old.validation_loss
+    assert f"It is {fall:.1%} lower for “{good.name}”" in two_models(site, poor, good)[1]
 
 
 def test_two_models_get_differences_only_on_the_same_rows_and_target(site):

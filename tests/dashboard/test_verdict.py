@@ -1,5 +1,7 @@
 """Summary's verdict and main points, on tables whose truth is known."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import simulated
 
 from dashboard.charts.main_points import main_points
 from dashboard.verdict import verdict
+from dashboard.wording import baseline_text
 from ebm_engine import ExplainableBoostingRegressor, train_table
 
 QUICK = {"interactions": 0, "outer_bags": 4}
@@ -83,3 +86,20 @@ def test_main_points_give_the_three_largest_effects_in_the_readers_words():
     assert sizes == pytest.approx([100, 50, 20], rel=0.05)
     assert "rises as" in points[0].sentence and "falls as" in points[1].sentence
     assert "highest at “Centre” and lowest at “Edge”" in points[2].sentence
+
+
+def test_a_main_point_names_an_uncommon_level_but_not_a_rare_one():
+    sizes, worth = {"a": 1500, "b": 1450, "flawed": 45, "lone": 5}, [0, 1, -3, -9]
+    X = pd.DataFrame({"grade": np.repeat(list(sizes), list(sizes.values()))})
+    y = np.repeat(worth, list(sizes.values())) + np.random.default_rng(0).normal(0, 0.1, len(X))
+    (point,) = main_points(ExplainableBoostingRegressor(**QUICK).fit(X, y)._model)
+    assert "highest at “b” and lowest at “flawed”" in point.sentence
+
+
+def test_each_class_has_its_name_beside_its_baseline():
+    table = pd.DataFrame({"x": np.arange(300) % 2, "y": ["a"] * 200 + ["b", "c"] * 50})
+    model = train_table(table, "y", max_rounds=0, sort_classes=True)._model
+    said = dict(one.split(" for ")[::-1] for one in re.split(", | and ", baseline_text(model)))
+    assert {name: float(one) for name, one in said.items()} == pytest.approx(
+        {"a": np.log(4) * 2 / 3, "b": -np.log(4) / 3, "c": -np.log(4) / 3}, abs=1e-4
+    )

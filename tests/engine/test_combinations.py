@@ -23,6 +23,7 @@ from ebm_engine import (
     train_table,
 )
 from ebm_engine.model import combined_name, combined_parts
+from ebm_engine.text import nearest
 from ebm_engine.training import trials
 
 BOTH = {"both": "combine(team, role)"}
@@ -213,3 +214,22 @@ def test_a_clone_combines_codes_that_are_no_feature():
     types, formula = dict.fromkeys(X, "category"), {"c": "combine(shop, product)"}
     ebm = train_table(X.assign(y=y), "y", type=types, formula=formula, drop="product")
     assert clone(ebm).fit(X, y).score(X, y) > 0.75
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [("team * role", "join two: combine"), ('combine("team", role)', "For the column, write team")],
+)
+def test_a_mistaken_combination_is_shown_the_way(text, hint):
+    with pytest.raises(ParameterError, match=hint):
+        ExplainableBoostingRegressor(formulas={"f": text}).fit(*staff())
+
+
+@quiet
+def test_an_identifier_that_repeats_is_not_called_useless_and_codes_get_no_spelling_hints():
+    X, y = coded_shops()
+    X = pd.DataFrame({"shop_id": (X["shop"] * 80 + X["product"] + 10_000).astype("category")})
+    ebm = ExplainableBoostingRegressor().fit(X, y)
+    (said,) = (one.message for one in diagnose(ebm, X, y) if one.kind == "identifier")
+    assert "helps only for those seen in training" in said
+    assert (nearest("16153", ["31615"]), nearest("123", ["1234", "00123"])) == (None, "00123")

@@ -28,7 +28,7 @@ def purpose(validation: Validation) -> Iterator[Block]:
         else Text("No purpose was stated, so its fitness for one cannot be judged.", "notice")
     )
     pairs = sum(term.is_pair for term in model.terms)
-    baseline = ", ".join(number_text(value) for value in model.intercept.tolist())
+    baseline = wording.baseline_text(model)
     said = (
         "The model is an Explainable Boosting Machine that predicts "
         f"{wording.subject_name(model)}. It is a sum of lookup tables, for "

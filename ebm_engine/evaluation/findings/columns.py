@@ -89,10 +89,16 @@ def _identifiers(model: Model, rows: Rows) -> Iterator[Finding]:
             distinct, present = len(unique := np.unique(values)), len(values)
             why = why_numbers_identify(feature.name, values, unique)
         if why:
+            sizes = f"as {why} ({distinct:,} different values in {present:,} rows)"
             said = (
-                f"{feature.name} seems to name rows, as {why} ({distinct:,} different values in "
-                f"{present:,} rows). What the model learns from it will not hold for new rows."
+                f"{feature.name} seems to name rows, {sizes}. What the model learns from it will "
+                "not hold for new rows."
             )
+            if present >= 2 * distinct:
+                said = (
+                    f"{feature.name} seems to name people or things, {sizes}. It helps only for "
+                    "those seen in training. Keep it if new rows will be about the same ones."
+                )
             yield Finding(IDENTIFIER, feature.name, None, said)
 
 

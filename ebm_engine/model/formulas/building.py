@@ -125,7 +125,10 @@ class Builder:
             return f"{said} For the column, write {written_name(value.content)}."
         if value.kind == DATE:
             return f"{said} Subtract another date from it, to get days."
-        return said + ' Compare it with a level, as in region = "North".' * (value.kind == CATEGORY)
+        uses = (
+            ' Compare it with a level, as in region = "North", or join two: combine(region, job).'
+        )
+        return said + uses * (value.kind == CATEGORY)
 
 
 def _key(level: str) -> float | str:

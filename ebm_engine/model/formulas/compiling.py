@@ -92,6 +92,8 @@ class _Compiler:
             complaint += " This is a part of a date."
         elif isinstance(offer, Offer):
             complaint += f" This is a {offer.kind}. If it holds codes, make it a category first."
+        elif isinstance(offer, str) and offer in self._offers:
+            complaint += f" This is text. For the column, write {parsing.written_name(offer)}."
         raise self._parsed.fault(value.node, complaint)
 
     def value(self, node: ast.expr, depth: int = 0) -> Value:

@@ -27,6 +27,7 @@ from ebm_engine.scoring import score_rows
 from ebm_engine.studies import TEST
 
 _LOSS = "loss"
+_LUCK_OF_A_RUN = 0.005  # other bags can move the out-of-bag loss by this share
 _ADVICE = "Choose by the out-of-bag loss, so that the test rows stay a fair check."
 _ADVICE_BY_TIME = (
     "The out-of-bag loss mixes earlier and later rows, so it understates the error on later ones. "
@@ -116,9 +117,24 @@ def metrics_table(
     if gaps and models[0].loss.objective != models[1].loss.objective:
         said.append(_OTHER_OBJECTIVE)
     is_by_time = any(map(time_column, models))
-    advice = None if said else html.P(_ADVICE_BY_TIME if is_by_time else _ADVICE, className="muted")
+    advice = (
+        None
+        if said
+        else html.P(_ADVICE_BY_TIME if is_by_time else _advice(models, names), className="muted")
+    )
     doubts = (notice(one, "doubt") for one in said)
     return html.Div([answer, table, *doubts, advice], className="stack")
+
+
+def _advice(models: list[Model], names: list[str]) -> str:
+    losses = [(model.test_metrics or HoldoutMetrics()).validation_loss or 0 for model in models]
+    if min(losses) <= 0:
+        return _ADVICE
+    if (fall := 1 - min(losses) / max(losses)) < _LUCK_OF_A_RUN:
+        return (
+            f"{_ADVICE} It is about the same for both, so take the one that is easier to explain."
+        )
+    return f"{_ADVICE} It is {fall:.1%} lower for “{names[int(np.argmin(losses))]}”."
 
 
 def _answer(gaps: dict[str, float], models: list[Model], names: list[str]) -> html.P | None:
@@ -158,6 +174,7 @@ def _leaks(model: Model) -> set[str]:
 def _described(model: Model) -> dict[str, Any]:
     return model_settings(model) | {
         "terms": len(model.terms),
+        "of which pairs": sum(term.is_pair for term in model.terms),
         "training rows": int(model.terms[0].counts.sum()) if model.terms else None,
         "edits": sum(len(revision.edits) for revision in model.revisions),
     }

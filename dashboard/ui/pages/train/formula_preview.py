@@ -75,6 +75,9 @@ def _summary(values: pd.Series, rows: int) -> str:
         sizes = values.value_counts()
         lone = f", with {(sizes == 1).sum():,} in only one row" * bool((sizes == 1).any())
         said.append(f"It has {count(len(sizes), 'combination')}{lone}.")
+        said += ["Most rows have one to themselves, so it can learn little."] * bool(
+            (sizes == 1).sum() > len(values) / 2
+        )
     elif values.count():
         low, middle, high = (_result(one) for one in values.quantile([0, 0.5, 1]))
         said.append(f"It runs from {low} to {high}, with a median of {middle}.")
