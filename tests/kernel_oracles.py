@@ -181,7 +181,7 @@ def derivatives(family, y, score, klass):
     return (down - up) / (2 * size), (low - 2 * middle + high) / size**2
 
 
-def smooth_step(gradient, sizes, scores, curves, noise, penalty, updates):
+def smooth_step(gradient, sizes, scores, curves, noise, penalty):
     """Each bag's step to a mean plus a ridge fit of the curves, and the penalty that all share.
 
     `gradient` and `scores` have a column for each bag, and `curves` one for each curve.
@@ -189,10 +189,10 @@ def smooth_step(gradient, sizes, scores, curves, noise, penalty, updates):
     targets = scores + gradient / sizes[:, None]
     centred = targets - np.average(targets, axis=0, weights=sizes)
     information = curves.T @ np.diag(sizes) @ curves
-    for left in range(updates, -1, -1):
+    for is_learning in (True, False):
         inverse = np.linalg.inv(information + penalty * np.eye(len(information)))
         amounts = inverse @ curves.T @ np.diag(sizes) @ centred
-        if left:
+        if is_learning:
             penalty = noise * np.trace(inverse @ information) / (amounts**2).sum(axis=0).mean()
     fitted = curves @ amounts
     return fitted + np.average(targets - fitted, axis=0, weights=sizes) - scores, penalty

@@ -8,8 +8,10 @@ from ebm_engine.kernels.pairs import PAIR_RIDGE
 
 
 @helper
-def _gain(quadrant: complex) -> float:
-    return quadrant.real * quadrant.real / (quadrant.imag + PAIR_RIDGE)
+def _gain(one: complex, other: complex) -> float:
+    """Add two quadrants' gains over a common denominator, as divisions set the pace."""
+    first, second = one.imag + PAIR_RIDGE, other.imag + PAIR_RIDGE
+    return (one.real * one.real * second + other.real * other.real * first) / (first * second)
 
 
 @kernel
@@ -48,6 +50,5 @@ def pair_strengths(
             for j in range(width - 1):
                 corner = sums[i, j]
                 beside = sums[height - 1, j] - corner
-                gain = _gain(corner) + _gain(low - corner) + _gain(beside)
-                best = max(best, gain + _gain(total - low - beside))
+                best = max(best, _gain(corner, low - corner) + _gain(beside, total - low - beside))
         strengths[index] = best

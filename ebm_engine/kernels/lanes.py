@@ -20,7 +20,8 @@ WIDTH = 16
 Lanes = Any  # exists only inside compiled code
 
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
-_FLAGS = ("arcp", "contract", "afn", "ninf", "nnan")
+# No "arcp": x86 would then estimate and refine each quotient, which is slower than dividing.
+_FLAGS = ("contract", "ninf", "nnan")
 
 
 def lane_array(rows: int) -> Floats32:

@@ -85,7 +85,8 @@ def _boost_stumps(
     """Sum stumps into `update` while a bag's gain exceeds `threshold`.
 
     A stump is the mean, a split of missing from present values, and every cut of the present
-    values, weighted by squared gain. `present` is what `_prepare_cuts` returned.
+    values, weighted by squared gain. `present` is what `_prepare_cuts` returned. Return the number
+    of stumps and the last gain seen.
     """
     cells, (present_weight, separable) = len(update), present
     zero, one, ridge, bar = splat(0.0), splat(1.0), splat(RIDGE), splat(threshold)
@@ -111,7 +112,7 @@ def _boost_stumps(
         missing_gain = excess * (missing_above + present_below)
         cut_gain, value, total = _blend_cuts(scratch, cells, present_sum)
         gain = maximum(cut_gain, missing_gain)
-        if trees == max_trees or not any_above(gain, bar):
+        if not (max_trees and any_above(gain, bar)):
             return trees, lane_max(gain)
         trees += 1
 
@@ -130,6 +131,8 @@ def _boost_stumps(
             store(gradient, cell, remaining)
             store(scratch, SCRATCH_ROWS * cell + _LEFT_SUM, present_sum)
             value = value - load(scratch, SCRATCH_ROWS * cell + _JUMP)
+        if trees == max_trees:
+            return trees, lane_max(gain)
 
 
 @kernel

@@ -92,7 +92,7 @@ class RowPass:
     """A RowPass is a loss's own kernel, which sums its derivatives over the rows.
 
     `derivatives(state, target, parameter)` works on lanes, and gives the residual and the
-    curvature. With `softmax`, its state is the odds of one class against the rest.
+    curvature. With `softmax`, its state is one class's probability.
 
     A visit's trees rest on a second-order model of the loss, which for most losses holds only up
     to a modest `largest_step`. A loss that `is_quadratic` has the same Hessian at every visit.
@@ -182,7 +182,7 @@ def _histogram_pass(derivatives: Any, exponential: bool, softmax: bool) -> Calla
                     if is_pending:
                         store(totals, row, total)
                     own = load(states, row)
-                    value = own / maximum(total - own, own * splat(1e-7))
+                    value = own / maximum(total, own)  # the running total may have rounded down
                 residual, curvature = derivatives(value, splat(targets[row]), parameter)
                 weight, own_cell = if_bit(bags[row], splat(row_weights[row]), zero), own_cells[row]
                 store(gradient, own_cell, load(gradient, own_cell) + weight * residual)

@@ -51,7 +51,6 @@ def smooth_step(
     groups: int,
     noise: float,
     penalties: tuple[float, float, float],
-    updates: int,
     scratch: Floats32,
     update: Floats32,
 ) -> float:
@@ -60,7 +59,8 @@ def smooth_step(
     The arrays are flat. `cells` and their Hessian `sizes` have shape (groups, places), and `curves`
     (places, curves). `information` and `directions` are the eigenvalues and eigenvectors of each
     group's Hessian of the curves' amounts. `penalties` are the least, the present and the most.
-    The penalty first takes some of MacKay's `updates`, on the bags whose bits are set.
+    The penalty first takes one of MacKay's updates, on the bags whose bits are set. More would
+    overdo it, as nearly certain scores look like no evidence until they have shrunk.
     """
     places, amounts = len(cells) // groups, len(information) // groups
     left, right = scratch[: len(scratch) // 2], scratch[len(scratch) // 2 :]
@@ -79,14 +79,13 @@ def smooth_step(
 
     least, penalty, most = penalties
     used = lane_sum(if_bit(bags, splat(1.0), splat(0.0)))
-    for _ in range(updates):
-        freedom, squares = 0.0, splat(0.0)
-        for at in range(len(information)):
-            inverse = 1 / (information[at] + penalty)
-            amount = load(left, at) * splat(inverse)
-            freedom, squares = freedom + information[at] * inverse, squares + amount * amount
-        size = lane_sum(if_bit(bags, squares, splat(0.0))) / used
-        penalty = min(max(noise * freedom / (size + 1e-30), least), most)
+    freedom, squares = 0.0, splat(0.0)
+    for at in range(len(information)):
+        inverse = 1 / (information[at] + penalty)
+        amount = load(left, at) * splat(inverse)
+        freedom, squares = freedom + information[at] * inverse, squares + amount * amount
+    size = lane_sum(if_bit(bags, squares, splat(0.0))) / used
+    penalty = min(max(noise * freedom / (size + 1e-30), least), most)
 
     for at in range(len(information)):
         store(left, at, load(left, at) * splat(1 / (information[at] + penalty)))

@@ -93,7 +93,7 @@ def scores_by_part(
         table = np.zeros((len(parts), batch.stop - first, classes))
         for total, part in zip(table, parts, strict=True):
             for at, share in part.shares.items():
-                total += share * by_term[at]
+                total += by_term[at] if share == 1 else share * by_term[at]
         start = np.tile(model.intercept, (batch.stop - first, 1))
         yield batch, start if offset is None else start + offset[batch], table.swapaxes(0, 1)
 

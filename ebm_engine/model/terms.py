@@ -92,24 +92,29 @@ class Term:
         shares = self.cell_weights.ravel() / self.cell_weights.sum()
         return np.asarray(shares @ np.abs(self.scores).reshape(len(shares), -1))
 
+    @cached_property
+    def _steps(self) -> list[Ints]:
+        """Give how far into the flat table each bin of each feature leads. UNSEEN is the last."""
+        strides = (self.counts.shape[1], 1) if self.is_pair else (1,)
+        return [
+            np.concatenate((axis * stride, (self.counts.size,)))
+            for axis, stride in zip(self.axes, strides, strict=True)
+        ]
+
     def cells(self, bins: Bins, rows: slice = slice(None)) -> Ints:
         """Return each row's cell in the flattened table. An unseen level lands beyond its end."""
-        size, width = self.counts.size, self.counts.shape[-1]
-        strides = (width, 1) if self.is_pair else (1,)
-        found = [
-            np.concatenate((axis * stride, (size,))).take(
-                bins[feature][rows]
-            )  # UNSEEN takes the last
-            for feature, axis, stride in zip(self.features, self.axes, strides, strict=True)
-        ]
-        return found[0] + found[1] if self.is_pair else found[0]
+        found = self._steps[0].take(bins[self.features[0]][rows])
+        if self.is_pair:
+            found += self._steps[1].take(bins[self.features[1]][rows])
+        return found
 
     def contributions(self, bins: Bins, rows: slice = slice(None)) -> Floats:
         """Return each row's contribution, of shape (rows, classes). An unseen level gets zero."""
         flat = self.scores.reshape(self.counts.size, -1)
-        return np.concatenate((flat, np.zeros((1, flat.shape[1])))).take(
-            self.cells(bins, rows), 0, mode="clip"
-        )
+        padded = np.concatenate((flat, np.zeros((1, flat.shape[1]))))
+        if self.is_pair:
+            return padded.take(self.cells(bins, rows), 0, mode="clip")
+        return padded.take(self._steps[0], 0).take(bins[self.features[0]][rows], 0)
 
 
 def rounded(table: Floats, digits: int) -> Floats:

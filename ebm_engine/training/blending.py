@@ -21,9 +21,7 @@ from ebm_engine.training.settings import TrainingSettings
 from ebm_engine.training.stage import FULL_TRUST, settle_bands, trust_in
 from ebm_engine.training.state import RowState
 
-_SWEEPS = 3  # the smooth fit starts from the trees' tables, so few do
-# Nearly certain scores look like no evidence, so the penalty is learned slowly, as they shrink.
-_FIRST_UPDATES, _LATER_UPDATES = 2, 1
+_SWEEPS = 2  # the smooth fit starts from the trees' tables, so few do
 # Shrinking nearly certain scores raises the Hessian, and steps with the old one would diverge.
 _MOST_GROWTH = 1.5
 _FIRST_PENALTY, _LEAST_PENALTY, _MOST_PENALTY = 1e-3, 1e-7, 1e6  # over the largest information
@@ -57,25 +55,14 @@ class _Smoother:
     def __call__(
         self, gradient: Floats32, hessian: Floats32, scores: Floats32, block: int, update: Floats32
     ) -> None:
-        is_first, total = not self._penalty, float(hessian[: len(scores)].sum())
-        if is_first or total > _MOST_GROWTH * self._total:
+        total = float(hessian[: len(scores)].sum())
+        if not self._penalty or total > _MOST_GROWTH * self._total:
             self._total = total
             self._prepare(hessian)
         penalties = _LEAST_PENALTY * self._largest, self._penalty, _MOST_PENALTY * self._largest
-        bags, updates = (
-            self._bags.lanes_in_use(block),
-            _FIRST_UPDATES if is_first else _LATER_UPDATES,
-        )
+        bags = self._bags.lanes_in_use(block)
         self._penalty = smooth_step(
-            gradient,
-            scores,
-            bags,
-            *self._basis,
-            self._noise,
-            penalties,
-            updates,
-            self._scratch,
-            update,
+            gradient, scores, bags, *self._basis, self._noise, penalties, self._scratch, update
         )
 
     def _prepare(self, hessian: Floats32) -> None:

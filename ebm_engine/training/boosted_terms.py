@@ -69,6 +69,10 @@ class BoostedTerm:
         return not (self.is_pair or self.axes[0].direction) and self.basis is None
 
     @property
+    def has_cuts(self) -> bool:
+        return not (self.unordered or self.is_banded) and self.basis is None
+
+    @property
     def row_cells(self) -> Codes:
         first, second, width = self.address
         return first * np.uint16(width) + second if self.is_pair else first
@@ -84,6 +88,8 @@ class BoostedTerm:
         return self._allowed[min_rows]
 
     def _quadrants_with(self, min_rows: int) -> Ints:
+        if min_rows == 1:  # an empty quadrant has no residual, and so gets no value anyway
+            return np.full(self.cells, 0b1111, np.uint8)
         corner = self.counts.reshape(self.shape).cumsum(axis=0).cumsum(axis=1)
         low_first, low_second, total = corner[:, -1:], corner[-1:], corner[-1, -1]
         beside = low_second - corner

@@ -102,9 +102,12 @@ class Evaluator:
 
     def _mean_loss(self, scores_of: Callable[[slice], Floats], which: str) -> float:
         state, outcome, shares = self._state, self._state.outcome, self._shares[which]
+        # The bags' own precision, in which NumPy's exp and log are three times as quick.
+        precision = np.float32 if outcome.loss.classifies else np.float64
 
         def part(rows: slice) -> float:
-            own = outcome.loss.weighed_losses(self._target[rows], scores_of(rows), outcome.weights)
+            scores = scores_of(rows).astype(precision, copy=False)
+            own = outcome.loss.weighed_losses(self._target[rows], scores, outcome.weights)
             return float(np.einsum("r,r", own, shares[rows]))
 
         each = state.workers.map if len(state.stripes) > 1 else map

@@ -13,7 +13,7 @@ from ebm_engine.training.cuts import bin_middles
 
 _LENGTH, _MARGIN = 0.4, 0.25  # on an axis from 0 to 1
 _SHARE_BY_RANK = 0.65
-_CURVES_ALONE, _CURVES_PER_LEVEL, _CURVES_IN_A_PAIR = 32, 10, 48
+_CURVES_ALONE, _CURVES_PER_LEVEL, _CURVES_IN_A_PAIR = 24, 10, 32
 
 # These sine waves, with random amounts, add up to a Matérn-3/2 process.
 _FREQUENCIES = np.arange(1, _CURVES_ALONE + 1) * np.pi / (1 + 2 * _MARGIN)

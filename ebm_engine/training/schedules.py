@@ -16,13 +16,13 @@ _FEW_ROWS, _MANY_ROWS = 15_000, 300_000
 _MAIN_DECAY, _PAIR_DECAY = (0.75, 0.45), (0.5, 0.4)
 _MAIN_TREES_PER_VISIT, _PAIR_TREES_PER_VISIT = (100, 600), (15, 300)
 # A term whose gain is below this share of the threshold is looked at only every few sweeps.
-_NEAR_THRESHOLD, _SWEEPS_BETWEEN_LOOKS = 0.6, 4
+_NEAR_THRESHOLD, _SWEEPS_BETWEEN_LOOKS = 0.8, 4
 _LEAST_GAIN = 1e-9
 # Trees at a rate below this hardly differ from one to the next, so several are taken as one step.
 _LEAST_STEP = 0.25
-# A pair's tree is a mean over very many cuts, and falls far short of the best step, so it is taken
-# several times over. Below a step of 2, any such mean lowers the loss.
-_MOST_PAIR_REPEATS, _LONGEST_STEP = 3, 1.5
+# A tree is a mean over many cuts, and falls short of the best step, a pair's most of all. So it is
+# taken up to this many times over, in a step this long. Below 2, any such mean lowers the loss.
+_MAIN_REPEATS, _PAIR_REPEATS = (2, 1.0), (3, 1.5)
 _STEPS_TO_SETTLE = 10  # a long step may overshoot, so the last few before `max_rounds` are short
 _ROWS_WORTH_GROUPING = 5000
 
@@ -89,9 +89,9 @@ def _visit(booster: Booster, slot: Slot, threshold: float, usual_trees: float) -
     merged = min(math.ceil(_LEAST_STEP / rate), left)
     step = 1 - (1 - rate) ** merged
     repeats = 1
-    if slot.term.is_pair:
-        repeats = min(_MOST_PAIR_REPEATS, int(_LONGEST_STEP / step))
-        repeats = max(min(repeats, left // merged // _STEPS_TO_SETTLE), 1)
+    if slot.term.has_cuts:
+        times, longest = _PAIR_REPEATS if slot.term.is_pair else _MAIN_REPEATS
+        repeats = max(min(times, int(longest / step), left // merged // _STEPS_TO_SETTLE), 1)
     most = math.ceil(usual_trees * max(1, 0.5 / step) / repeats)
     merged, step = merged * repeats, step * repeats
     most = min(most, left // merged)

@@ -321,21 +321,21 @@ def test_the_row_passes_of_percentiles_typical_values_and_survival(objective):
 
 
 @pytest.mark.parametrize("shape", [(1, 23, 9), (5, 7, 3), (11, 1, 1), (2, 3, 6)])
-@pytest.mark.parametrize(("bags", "updates"), [(16, 0), (16, 4), (5, 4)])
-def test_a_smooth_step_is_a_ridge_fit_with_a_learned_penalty(shape, bags, updates):
-    (groups, places, amounts), rng = shape, np.random.default_rng(updates)
+@pytest.mark.parametrize("bags", [16, 5])
+def test_a_smooth_step_is_a_ridge_fit_with_a_learned_penalty(shape, bags):
+    (groups, places, amounts), rng = shape, np.random.default_rng(0)
     cells = rng.permutation(groups * places)
     gradient, scores = rng.normal(size=(2, len(cells), WIDTH))
     sizes, curves = rng.uniform(1, 9, (groups, places)), rng.normal(size=(places, amounts))
     information, directions = np.linalg.eigh(curves.T @ (sizes[..., None] * curves))
     fixed = [one.astype(np.float32).ravel() for one in (sizes, curves, directions)]
     seen = lanes(gradient), lanes(scores), np.uint16((1 << bags) - 1), cells
-    learning = 0.7, (1e-9, 2.0, 1e9), updates
+    learning = 0.7, (1e-9, 2.0, 1e9)
     scratch, update = lane_array(2 * groups * max(places, amounts)), lane_array(len(cells))
     penalty = smooth_step(*seen, *fixed, information.ravel(), groups, *learning, scratch, update)
 
     own = gradient[cells, :bags], sizes.ravel(), scores[cells, :bags]
-    expected = kernel_oracles.smooth_step(*own, np.kron(np.eye(groups), curves), 0.7, 2.0, updates)
+    expected = kernel_oracles.smooth_step(*own, np.kron(np.eye(groups), curves), 0.7, 2.0)
     np.testing.assert_allclose(update[cells, :bags], expected[0], atol=1e-4)
     assert penalty == pytest.approx(expected[1], rel=1e-4)
 

@@ -9,10 +9,13 @@ from ebm_engine.model.losses.loss import Loss, Metric
 
 
 def _logistic(odds: Lanes, target: Lanes, _: float) -> tuple[Lanes, Lanes]:
-    one = splat(1.0)
-    against = one / (one + odds)
+    against = splat(1.0) / (splat(1.0) + odds)
     likely = odds * against
-    return target * against - (one - target) * likely, likely * against
+    return target - likely, likely * against
+
+
+def _softmax(likely: Lanes, target: Lanes, _: float) -> tuple[Lanes, Lanes]:
+    return target - likely, likely - likely * likely
 
 
 class LogLoss(Loss):
@@ -37,7 +40,7 @@ class SoftmaxLoss(LogLoss):
     """SoftmaxLoss is for three or more classes. The target has a column for each."""
 
     link = MULTINOMIAL_LOGIT
-    row_pass = RowPass(_logistic, exponential=True, softmax=True)
+    row_pass = RowPass(_softmax, exponential=True, softmax=True)
 
     def row_losses(self, target: Floats, score: Floats) -> Floats:
         below_top = score - score.max(axis=1, keepdims=True)
