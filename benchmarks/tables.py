@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy.stats import gmean
+from threadpoolctl import threadpool_limits
 
 from benchmarks import learners, manifest
 from benchmarks.learners import AUTOMATIC, CATBOOST, INTERPRET, LIGHTGBM, OURS, XGBOOST
@@ -113,7 +114,8 @@ def main() -> None:
     results = []
     for entry in manifest.entries(given.folder, given.only):
         asked = _slow_peers(given, entry["name"])
-        results.append(measure(given.folder, entry, [OURS, LIGHTGBM, XGBOOST, *asked]))
+        with threadpool_limits(1):
+            results.append(measure(given.folder, entry, [OURS, LIGHTGBM, XGBOOST, *asked]))
     publish("tables", summarise(results), write=given.write)
     if given.write:
         plot(results, DOCS / "time-against-loss.png")
