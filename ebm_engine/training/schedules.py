@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -22,7 +23,7 @@ _LEAST_GAIN = 1e-9
 _LEAST_STEP = 0.25
 # A tree is a mean over many cuts, and falls short of the best step, a pair's most of all. So it is
 # taken up to this many times over, in a step this long. Below 2, any such mean lowers the loss.
-_MAIN_REPEATS, _PAIR_REPEATS = (2, 1.0), (3, 1.5)
+_NO_REPEATS, _MAIN_REPEATS, _PAIR_REPEATS = (1, 1.0), (2, 1.0), (3, 1.5)
 _STEPS_TO_SETTLE = 10  # a long step may overshoot, so the last few before `max_rounds` are short
 _ROWS_WORTH_GROUPING = 5000
 
@@ -84,17 +85,22 @@ def _shuffled(booster: Booster, slots: Sequence[Slot], rng: np.random.Generator)
     return order
 
 
-def _visit(booster: Booster, slot: Slot, threshold: float, usual_trees: float) -> int:
-    rate, left = booster.settings.rate, booster.settings.max_rounds - slot.trees
+@lru_cache(maxsize=4096)  # on a small table, this would cost as much as a pass over the rows
+def _steps(
+    rate: float, left: int, usual_trees: float, most_repeats: tuple[int, float]
+) -> tuple[float, int, int]:
+    """Return a step's length, the most steps in a visit, and how many trees each stands for."""
     merged = min(math.ceil(_LEAST_STEP / rate), left)
-    step = 1 - (1 - rate) ** merged
-    repeats = 1
-    if slot.term.has_cuts:
-        times, longest = _PAIR_REPEATS if slot.term.is_pair else _MAIN_REPEATS
-        repeats = max(min(times, int(longest / step), left // merged // _STEPS_TO_SETTLE), 1)
+    step, (times, longest) = 1 - (1 - rate) ** merged, most_repeats
+    repeats = max(min(times, int(longest / step), left // merged // _STEPS_TO_SETTLE), 1)
     most = math.ceil(usual_trees * max(1, 0.5 / step) / repeats)
-    merged, step = merged * repeats, step * repeats
-    most = min(most, left // merged)
-    steps, slot.gain = booster.visit(slot.term, slot.klass, threshold, step, most)
-    slot.trees += steps * merged
-    return steps * merged
+    return step * repeats, min(most, left // (merged * repeats)), merged * repeats
+
+
+def _visit(booster: Booster, slot: Slot, threshold: float, usual_trees: float) -> int:
+    term, settings = slot.term, booster.settings
+    repeats = _PAIR_REPEATS if term.is_pair else _MAIN_REPEATS if term.has_cuts else _NO_REPEATS
+    step, most, each = _steps(settings.rate, settings.max_rounds - slot.trees, usual_trees, repeats)
+    steps, slot.gain = booster.visit(term, slot.klass, threshold, step, most)
+    slot.trees += steps * each
+    return steps * each
