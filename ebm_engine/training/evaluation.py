@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -103,7 +104,7 @@ class Evaluator:
     def _mean_loss(self, scores_of: Callable[[slice], Floats], which: str) -> float:
         state, outcome, shares = self._state, self._state.outcome, self._shares[which]
         # The bags' own precision, in which NumPy's exp and log are three times as quick.
-        precision = np.float32 if outcome.loss.classifies else np.float64
+        precision: Any = np.float32 if outcome.loss.classifies else np.float64
 
         def part(rows: slice) -> float:
             scores = scores_of(rows).astype(precision, copy=False)

@@ -18,7 +18,7 @@ _MAIN_DECAY, _PAIR_DECAY = (0.75, 0.45), (0.5, 0.4)
 _MAIN_TREES_PER_VISIT, _PAIR_TREES_PER_VISIT = (100, 600), (15, 300)
 # A term whose gain is below this share of the threshold is looked at only every few sweeps.
 _NEAR_THRESHOLD, _SWEEPS_BETWEEN_LOOKS = 0.8, 4
-_LEAST_GAIN = 1e-9
+_LEAST_GAIN, _MOST_LAST_SWEEPS, _LAST_TREES_PER_VISIT = 1e-9, 50, 4
 # Trees at a rate below this hardly differ from one to the next, so several are taken as one step.
 _LEAST_STEP = 0.25
 # A tree is a mean over many cuts, and falls short of the best step, a pair's most of all. So it is
@@ -66,13 +66,24 @@ def fast_sweeps(booster: Booster, slots: Sequence[Slot], rng: np.random.Generato
         slots = [slot for slot in slots if slot.trees < booster.settings.max_rounds]
         threshold = decay * min(threshold, max((slot.gain for slot in slots), default=0))
         if threshold < _LEAST_GAIN:
-            return
+            break
         trees = 1
         for position in _shuffled(booster, slots, rng):
             is_due = (sweep + position) % _SWEEPS_BETWEEN_LOOKS == 0
             if is_due or slots[position].gain > _NEAR_THRESHOLD * threshold:
                 trees = max(trees, _visit(booster, slots[position], threshold, usual))
         yield trees
+    yield from _last_sweeps(booster, slots)
+
+
+def _last_sweeps(booster: Booster, slots: Sequence[Slot]) -> Iterator[int]:
+    """Go on once the threshold is spent, as a few correlated terms may still be sharing credit."""
+    for _ in range(_MOST_LAST_SWEEPS):
+        slots = [slot for slot in slots if slot.trees < booster.settings.max_rounds]
+        grown = [_visit(booster, slot, _LEAST_GAIN, _LAST_TREES_PER_VISIT) for slot in slots]
+        if not any(grown):
+            return
+        yield max(grown)
 
 
 def _shuffled(booster: Booster, slots: Sequence[Slot], rng: np.random.Generator) -> list[int]:

@@ -85,7 +85,7 @@ def test_a_user_trains_shares_and_scores_by_token(sign_in, issuer, stack, saved)
     eventually(lambda: requests.post(route, headers=token).status_code == 401)
     owner.type("#stored-model .share input", "Colleague@example.org" + Keys.ENTER)
     owner.sees("shared with colleague@example.org", "#toast")
-    owner.click("#sign-out")
+    owner.find("#sign-out").click()  # the page goes, so there is nothing to wait for on it
     eventually(lambda: "You have signed out." in owner.texts("main p"))
     assert issuer.signed_out == ["id-owner"]
 

@@ -257,3 +257,13 @@ def test_a_feature_only_in_a_pair_and_a_model_without_terms(tmp_path):
     for model in (only_pair, nothing):
         model.save(tmp_path / "model.json")
         assert_array_equal(load_model(tmp_path / "model.json").predict(X), model.predict(X))
+
+
+def test_two_features_that_nearly_agree_each_get_their_own_effect():
+    rng = np.random.default_rng(0)
+    fires = rng.random(4000) < 0.4
+    is_good = fires & (rng.random(4000) < 0.93)
+    X = pd.DataFrame({"fires": fires * 1.0, "rating": np.where(is_good, "good", "poor")})
+    model = Regressor(interactions=0).fit(X, 20 * is_good - 5 * fires + rng.normal(0, 1, 4000))
+    without, having = model.predict(pd.DataFrame({"fires": [0.0, 1.0], "rating": "poor"}))
+    assert having - without == pytest.approx(-5, abs=0.3)
